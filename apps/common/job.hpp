@@ -1,0 +1,105 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "apps/common/common_options.hpp"
+#include "apps/common/progress_meter.hpp"
+#include "apps/common/summary.hpp"
+#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/io/hdf5/result_file.hpp"
+
+namespace quadriga {
+class Context;
+}
+
+namespace quadriga::app {
+
+/// Wall time of each stage of a run, on the slowest rank and with device work included.
+struct Seconds {
+  double read = 0, setup = 0, compute = 0, write = 0;
+};
+
+/// How a run ended.
+struct Outcome {
+  std::string status = "ok";
+  bool missed_goal = false;
+  Seconds seconds;
+  Summary summary;
+};
+
+/// What a command runs with: the context, the common options, timed stages, and the ways to report.
+class Job {
+ public:
+  Job(std::string program, Context const& context, CommonOptions const& options, Outcome& outcome);
+  Job(Job const&) = delete;
+  Job& operator=(Job const&) = delete;
+  ~Job();
+
+  [[nodiscard]] Context const& context() const { return *context_; }
+  [[nodiscard]] CommonOptions const& options() const { return *options_; }
+
+  /// Rank 0's summary is the one that is printed.
+  [[nodiscard]] Summary& summary() { return outcome_->summary; }
+
+  /// These run `work`, add its time to the stage, and return its result. Collective.
+  template <class Work>
+  auto read(Work&& work) {
+    return timed(outcome_->seconds.read, work);
+  }
+  template <class Work>
+  auto setup(Work&& work) {
+    return timed(outcome_->seconds.setup, work);
+  }
+
+  /// For a writer of its own, such as one of FITS. For HDF5, see write().
+  template <class Work>
+  auto writing(Work&& work) {
+    return timed(outcome_->seconds.write, work);
+  }
+
+  /// Runs the whole computation: once, or under --repeat N once to warm up and then N times, keeping the median time.
+  /// So `work` starts from scratch each time. Collective.
+  void compute(std::function<void()> const& work);
+
+  /// If there is an --output, has `fill` write the result and commits it. Collective.
+  void write(std::function<void(io::ResultFile&)> const& fill);
+
+  /// Under --verify, runs `check` and reports its verdict. It is false if it is false on any rank. Collective.
+  void verify(std::function<bool()> const& check);
+
+  /// Names the outcome of a run that exits 0.
+  void succeed(std::string status);
+
+  /// Names the outcome of a run that missed its goal and exits 1, and tells the user why and what to try.
+  void miss(std::string status, std::string const& message);
+
+  /// Prints a line on standard error, from rank 0.
+  void note(std::string const& message);
+
+  /// Shows the progress of long work, counted in `units`, from rank 0.
+  [[nodiscard]] Progress progress(std::string units);
+
+ private:
+  /// Seconds on the slowest rank.
+  double time(std::function<void()> const& work);
+
+  template <class Work>
+  auto timed(double& seconds, Work& work) {
+    if constexpr (std::is_void_v<decltype(work())>) {
+      seconds += time(work);
+    } else {
+      std::optional<decltype(work())> result;
+      seconds += time([&] { result.emplace(work()); });
+      return std::move(*result);
+    }
+  }
+
+  std::string program_;
+  Context const* context_;
+  CommonOptions const* options_;
+  Outcome* outcome_;
+  ProgressMeter meter_;
+};
+
+}  // namespace quadriga::app

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "apps/common/options.hpp"
+
+namespace quadriga::app {
+
+class Job;
+
+/// What --help says of a command.
+struct CommandHelp {
+  std::string name;  ///< Empty for a program's only command.
+  std::string purpose;
+  std::string example;  ///< The arguments after the program's name.
+};
+
+/// One thing that a program does. It holds the values of its options.
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  [[nodiscard]] virtual CommandHelp help() const = 0;
+
+  /// Declares the command's own options. The common ones are added for it.
+  virtual void define(Options& options) = 0;
+
+  /// The inputs as the user named them, so that the output is not written over one.
+  [[nodiscard]] virtual std::vector<std::string> inputs() const = 0;
+
+  /// Reads, computes, writes and fills the summary. Runs on every rank, and throws on failure.
+  virtual void run(Job& job) = 0;
+};
+
+struct Program {
+  std::string name;
+  std::string purpose;
+  std::vector<std::unique_ptr<Command>> commands;
+};
+
+/// The whole of main(): starts MPI and Kokkos, runs the command, prints the summary, and returns the exit code.
+int run(Program const& program, int argc, char** argv);
+
+}  // namespace quadriga::app

@@ -1,0 +1,73 @@
+#include "apps/common/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+namespace quadriga::app {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// A file's name need not be valid UTF-8, but JSON must be.
+std::string dump(Json const& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string describe(Json const& value) {
+  constexpr std::size_t most = 8;
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_float()) return fmt::format("{:.10g}", value.get<double>());
+  if (!value.is_structured()) return dump(value);
+  if (value.is_array() && !value.empty() && value.front().is_object())
+    return fmt::format("{} (see --json)", value.size());
+  std::vector<std::string> parts;
+  for (auto const& [key, item] : value.items()) {
+    if (parts.size() == most) {
+      parts.push_back(fmt::format("and {} more", value.size() - most));
+      break;
+    }
+    parts.push_back(value.is_object() ? key + " " + describe(item) : describe(item));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+Summary::Summary() : object_(std::make_unique<Json>(Json::object())) {}
+Summary::Summary(Summary&&) noexcept = default;
+Summary& Summary::operator=(Summary&&) noexcept = default;
+Summary::~Summary() = default;
+
+template <class Value>
+Summary& Summary::store(std::string const& key, Value const& value) {
+  (*object_)[key] = value;
+  return *this;
+}
+
+Summary& Summary::set(std::string const& key, bool value) { return store(key, value); }
+Summary& Summary::set(std::string const& key, Index value) { return store(key, value); }
+Summary& Summary::set(std::string const& key, double value) { return store(key, value); }
+Summary& Summary::set(std::string const& key, std::string const& value) { return store(key, value); }
+Summary& Summary::set(std::string const& key, std::vector<Index> const& values) { return store(key, values); }
+Summary& Summary::set(std::string const& key, std::vector<double> const& values) { return store(key, values); }
+Summary& Summary::set(std::string const& key, Summary const& object) { return store(key, *object.object_); }
+
+Summary& Summary::set(std::string const& key, std::vector<Summary> const& objects) {
+  Json list = Json::array();
+  for (Summary const& object : objects) list.push_back(*object.object_);
+  return store(key, list);
+}
+
+Summary& Summary::append(Summary const& other) {
+  object_->update(*other.object_);
+  return *this;
+}
+
+std::string Summary::json() const { return dump(*object_) + "\n"; }
+
+std::string Summary::text() const {
+  std::string text;
+  for (auto const& [key, value] : object_->items()) text += fmt::format("{:<21} {}\n", key, describe(value));
+  return text;
+}
+
+}  // namespace quadriga::app

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "quadriga/core/runtime/index.hpp"
+
+namespace quadriga::app {
+
+/// What a run reports: a JSON object whose keys keep the order in which they were first set.
+class Summary {
+ public:
+  Summary();
+  Summary(Summary&&) noexcept;
+  Summary& operator=(Summary&&) noexcept;
+  ~Summary();
+
+  Summary& set(std::string const& key, bool value);
+  Summary& set(std::string const& key, double value);  ///< null if not finite.
+  Summary& set(std::string const& key, std::string const& value);
+  Summary& set(std::string const& key, char const* value) { return set(key, std::string(value)); }
+  Summary& set(std::string const& key, std::vector<Index> const& values);
+  Summary& set(std::string const& key, std::vector<double> const& values);
+  Summary& set(std::string const& key, Summary const& object);
+  Summary& set(std::string const& key, std::vector<Summary> const& objects);
+  Summary& set(std::string const& key, Index value);
+  Summary& set(std::string const& key, int value) { return set(key, Index{value}); }
+
+  /// Sets all keys of `other`.
+  Summary& append(Summary const& other);
+
+  /// One line of JSON.
+  [[nodiscard]] std::string json() const;
+
+  /// A line for each key, for people. Long lists are shortened.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  template <class Value>
+  Summary& store(std::string const& key, Value const& value);
+
+  std::unique_ptr<nlohmann::ordered_json> object_;
+};
+
+}  // namespace quadriga::app

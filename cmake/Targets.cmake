@@ -1,0 +1,48 @@
+# How the project's libraries and programs are declared. Both functions take these lists:
+#   SOURCES   files that include Kokkos
+#   HOST      files that do not, and so need no device compiler
+#   CUDA      kernels tuned for CUDA
+#   PORTABLE  the portable kernels behind the same functions, built when those are not
+#   LINK      libraries
+
+# The library's headers are included as quadriga/core/... and quadriga/io/...
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/quadriga)
+foreach(room core io)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${room} ${PROJECT_BINARY_DIR}/include/quadriga/${room} SYMBOLIC)
+endforeach()
+
+function(_quadriga_configure target)
+  cmake_parse_arguments(arg "" "" "SOURCES;HOST;CUDA;PORTABLE;LINK" ${ARGN})
+  target_sources(${target} PRIVATE ${arg_SOURCES} ${arg_HOST})
+  if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
+    target_sources(${target} PRIVATE ${arg_CUDA})
+  else()
+    target_sources(${target} PRIVATE ${arg_PORTABLE})
+  endif()
+  target_link_libraries(${target} PUBLIC ${arg_LINK})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
+    $<$<BOOL:${QUADRIGA_WERROR}>:-Werror> $<$<BOOL:${QUADRIGA_NATIVE}>:-march=native>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+    target_compile_options(${target} PRIVATE -Wno-restrict) # GCC 12 warns falsely on "text" + std::string.
+  endif()
+  if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA" AND arg_HOST)
+    set_source_files_properties(${arg_HOST} PROPERTIES COMPILE_OPTIONS --host-only)
+  endif()
+endfunction()
+
+# Declares the static library Quadriga::<name>.
+function(quadriga_library name)
+  add_library(quadriga_${name} STATIC)
+  add_library(Quadriga::${name} ALIAS quadriga_${name})
+  _quadriga_configure(quadriga_${name} ${ARGN})
+endfunction()
+
+# Declares a program that lands in <build>/<folder>, and that includes by paths from the top of the tree.
+function(quadriga_program name folder)
+  add_executable(${name})
+  _quadriga_configure(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+endfunction()

@@ -1,0 +1,124 @@
+#include "quadriga/core/runtime/detail/host.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <vector>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include "quadriga/core/runtime/error.hpp"
+
+namespace quadriga::detail {
+namespace {
+
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+cpu_set_t affinity() {
+  cpu_set_t cpus;
+  if (sched_getaffinity(0, sizeof(cpus), &cpus) != 0) {
+    throw SystemError(fmt::format("sched_getaffinity failed: {}", std::strerror(errno)));
+  }
+  return cpus;
+}
+
+Cores cores_of(cpu_set_t const& cpus) {
+  Cores cores;
+  for (std::size_t cpu = 0; cpu < cores.size(); ++cpu) {
+    if (!CPU_ISSET(cpu, &cpus)) continue;
+    std::ifstream siblings(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu));
+    std::size_t first = 0;
+    cores.set(siblings >> first ? first : cpu);
+  }
+  return cores;
+}
+
+/// The number after `key` in a file of "key number" lines.
+double lookup(std::filesystem::path const& path, std::string const& key, double absent) {
+  std::ifstream file(path);
+  for (std::string word; file >> word;) {
+    if (double value = 0; word == key && file >> value) return value;
+  }
+  return absent;
+}
+
+/// What the tightest of this process's control groups (version 2) has left. Cached files do not count as taken.
+double control_group_room() {
+  std::ifstream groups("/proc/self/cgroup");
+  double room = unlimited;
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    std::filesystem::path folder = "/sys/fs";
+    for (auto const& part : std::filesystem::path("cgroup/" + line.substr(4))) {
+      folder /= part;
+      if (double limit = 0; std::ifstream(folder / "memory.max") >> limit) {
+        room = std::min(room, limit - lookup(folder / "memory.stat", "anon", 0));
+      }
+    }
+  }
+  return room;
+}
+
+}  // namespace
+
+Cores bound_cores() {
+  cpu_set_t cpus = affinity();
+#ifdef _OPENMP
+  // Under OMP_PROC_BIND, OpenMP has narrowed this thread to one place already. Its places are the whole binding.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> members(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, members.data());
+    for (int const cpu : members) CPU_SET(cpu, &cpus);
+  }
+#endif
+  return cores_of(cpus);
+}
+
+Cores allowed_cores() {
+  // Asked for every processor, the kernel grants those that the job may use.
+  cpu_set_t const bound = affinity();
+  cpu_set_t all;
+  std::memset(&all, 0xff, sizeof(all));
+  if (sched_setaffinity(0, sizeof(all), &all) != 0) return cores_of(bound);
+  cpu_set_t const allowed = affinity();
+  if (sched_setaffinity(0, sizeof(bound), &bound) != 0) {
+    throw SystemError(fmt::format("sched_setaffinity failed: {}", std::strerror(errno)));
+  }
+  return cores_of(allowed);
+}
+
+int threads_for(Cores const& own, std::span<Cores const> node) {
+  double share = 0;
+  for (std::size_t core = 0; core < own.size(); ++core) {
+    if (own[core]) share += 1.0 / double(std::ranges::count_if(node, [&](Cores const& rank) { return rank[core]; }));
+  }
+  return std::max(1, static_cast<int>(share + 1e-9));
+}
+
+int idle_cores(Cores const& allowed, std::span<Cores const> node) {
+  Cores idle = allowed;
+  for (Cores const& rank : node) idle &= ~rank;
+  return static_cast<int>(idle.count());
+}
+
+double free_host_bytes() {
+  return std::min(1024 * lookup("/proc/meminfo", "MemAvailable:", unlimited), control_group_room());
+}
+
+std::string describe_bytes(double bytes) {
+  constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
+}
+
+}  // namespace quadriga::detail

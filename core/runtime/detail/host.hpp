@@ -1,0 +1,31 @@
+// What Linux says of this node's cores and memory, and how the ranks on it divide them.
+#pragma once
+
+#include <bitset>
+#include <span>
+#include <string>
+
+namespace quadriga::detail {
+
+/// Physical cores, each by the number of its first hardware thread.
+using Cores = std::bitset<1024>;
+
+/// The cores that this process is bound to.
+[[nodiscard]] Cores bound_cores();
+
+/// The cores that it could be bound to: the node's, or those that a scheduler or container gave the job.
+[[nodiscard]] Cores allowed_cores();
+
+/// The threads for the rank with the cores `own`, given those of all ranks on the node. Shared cores are divided.
+[[nodiscard]] int threads_for(Cores const& own, std::span<Cores const> node);
+
+/// How many of the `allowed` cores no rank is bound to.
+[[nodiscard]] int idle_cores(Cores const& allowed, std::span<Cores const> node);
+
+/// Memory that can be taken without swapping, within the limit of the job's control group.
+[[nodiscard]] double free_host_bytes();
+
+/// As in "1.5 GiB".
+[[nodiscard]] std::string describe_bytes(double bytes);
+
+}  // namespace quadriga::detail

@@ -1,0 +1,13 @@
+// The host's threads, for code that holds no kernels and so does not include Kokkos.
+#pragma once
+
+#include <functional>
+
+namespace quadriga {
+
+[[nodiscard]] int host_threads();
+
+/// Calls `task(i)` for each i in [0, count), from the host's threads, and waits for all. `task` must not throw.
+void on_host_threads(int count, std::function<void(int)> const& task);
+
+}  // namespace quadriga

@@ -1,0 +1,68 @@
+#include "quadriga/core/runtime/memory.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "quadriga/core/runtime/context.hpp"
+#include "quadriga/core/runtime/detail/device.hpp"
+#include "quadriga/core/runtime/detail/host.hpp"
+
+namespace quadriga {
+namespace {
+
+namespace tools = Kokkos::Tools::Experimental;
+
+std::atomic<Index> allocations = 0, device_bytes = 0, peak_device_bytes = 0;
+tools::EventSet loaded_tool{};
+
+bool on_gpu(Kokkos::Tools::SpaceHandle const& space) {
+  return !runs_on_host && std::strcmp(space.name, Memory::name()) == 0;
+}
+
+void on_allocate(Kokkos::Tools::SpaceHandle space, char const* label, void const* data, std::uint64_t bytes) {
+  ++allocations;
+  if (on_gpu(space)) peak_device_bytes = std::max<Index>(peak_device_bytes, device_bytes += static_cast<Index>(bytes));
+  if (loaded_tool.allocate_data != nullptr) loaded_tool.allocate_data(space, label, data, bytes);
+}
+
+void on_deallocate(Kokkos::Tools::SpaceHandle space, char const* label, void const* data, std::uint64_t bytes) {
+  if (on_gpu(space)) device_bytes -= static_cast<Index>(bytes);
+  if (loaded_tool.deallocate_data != nullptr) loaded_tool.deallocate_data(space, label, data, bytes);
+}
+
+void require(double need, double limit, char const* kind, std::string_view what) {
+  if (need <= limit) return;
+  throw InputError(std::string(what) + " needs " + detail::describe_bytes(need) + " of " + kind +
+                   " memory on a rank that has " + detail::describe_bytes(limit) +
+                   " free; use more nodes or a smaller problem");
+}
+
+}  // namespace
+
+void require_memory(Context const& context, MemoryNeed need, std::string_view what) {
+  context.comm().agree([&] {
+    if (auto const free = detail::free_device_bytes()) require(need.device, *free, "GPU", what);
+    require(need.host + (runs_on_host ? need.device : 0), detail::free_host_bytes() / context.ranks_on_node(), "host",
+            what);
+  });
+}
+
+void track_allocations() {
+  if (tools::get_callbacks().allocate_data == on_allocate) return;
+  loaded_tool = tools::get_callbacks();
+  tools::set_allocate_data_callback(on_allocate);
+  tools::set_deallocate_data_callback(on_deallocate);
+}
+
+Index view_allocations() { return allocations; }
+
+Index peak_memory_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return Index{usage.ru_maxrss} * 1024 + peak_device_bytes;
+}
+
+}  // namespace quadriga

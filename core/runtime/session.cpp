@@ -1,0 +1,112 @@
+#include "quadriga/core/runtime/session.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <set>
+
+#include "quadriga/core/runtime/context.hpp"
+#include "quadriga/core/runtime/detail/device.hpp"
+#include "quadriga/core/runtime/detail/host.hpp"
+#include "quadriga/core/runtime/host_threads.hpp"
+#include "quadriga/core/runtime/memory.hpp"
+
+namespace quadriga {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+bool mentions(Arguments const& arguments, std::string_view word) {
+  return std::any_of(arguments.begin(), arguments.end(),
+                     [&](std::string const& one) { return one.substr(0, one.find('=')).find(word) != one.npos; });
+}
+
+bool is_set(char const* variable) { return std::getenv(variable) != nullptr; }
+
+/// The GPU for this rank, or nothing where that is left to Kokkos.
+std::optional<int> choose_device(SessionOptions const& options, int node_rank) {
+  std::optional<int> const count = detail::count_devices();
+  if (!options.device) {
+    if (!count || mentions(options.kokkos_arguments, "device") || is_set("KOKKOS_DEVICE_ID")) return std::nullopt;
+    return node_rank % *count;
+  }
+  std::string const asked = "--device " + std::to_string(*options.device);
+  if (runs_on_host && *options.device > 0) throw InputError(asked + ": this build runs on the host, which is device 0");
+  if (count && *options.device >= *count) {
+    throw InputError(asked + ": the GPUs that this rank sees are 0 to " + std::to_string(*count - 1));
+  }
+  return runs_on_host ? std::nullopt : options.device;
+}
+
+Arguments kokkos_arguments(Arguments const& given, int threads, std::optional<int> device) {
+  // Kokkos would advise on binding from every rank; the placement is reported once instead.
+  Arguments arguments{"quadriga", "--kokkos-disable-warnings"};
+  for (std::string const& argument : given) {
+    // Kokkos renamed this flag, and both names work here with every version.
+    bool const sets_threads =
+        argument.starts_with("--kokkos-threads=") || argument.starts_with("--kokkos-num-threads=");
+    arguments.push_back(sets_threads ? std::string(kokkos_threads_flag) + argument.substr(argument.find('='))
+                                     : argument);
+  }
+  if (!mentions(given, "threads") && !is_set("OMP_NUM_THREADS") && !is_set("KOKKOS_NUM_THREADS")) {
+    arguments.push_back(std::string(kokkos_threads_flag) + "=" + std::to_string(threads));
+  }
+  if (device) arguments.push_back("--kokkos-device-id=" + std::to_string(*device));
+  return arguments;
+}
+
+}  // namespace
+
+struct Session::Library {
+  explicit Library(Arguments arguments) {
+    std::vector<char*> pointers;
+    for (std::string& argument : arguments) pointers.push_back(argument.data());
+    int count = static_cast<int>(pointers.size());
+    pointers.push_back(nullptr);
+    Kokkos::initialize(count, pointers.data());
+    if (count > 1) unknown_argument = pointers[1];  // Kokkos has removed those that it knows.
+  }
+  Library(Library const&) = delete;
+  Library& operator=(Library const&) = delete;
+  ~Library() { Kokkos::finalize(); }
+
+  std::string unknown_argument;
+};
+
+std::string backend_name() {
+  std::string name = Exec::name();
+  for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
+  return name;
+}
+
+Session::Session(World const& world, SessionOptions const& options) {
+  Communicator const& comm = world.comm();
+  Communicator const node = comm.node();
+  detail::Cores const own = detail::bound_cores();
+  std::vector<detail::Cores> const bindings = node.all_gather(own);
+  std::optional<int> const device = comm.agree([&] { return choose_device(options, node.rank()); });
+
+  comm.agree([&] {
+    kokkos_ = std::make_unique<Library>(
+        kokkos_arguments(options.kokkos_arguments, detail::threads_for(own, bindings), device));
+    if (!kokkos_->unknown_argument.empty()) throw InputError(kokkos_->unknown_argument + " is not an option of Kokkos");
+  });
+  track_allocations();
+  placement_.gpu_aware_mpi = !runs_on_host && comm.all(options.gpu_aware_mpi.value_or(World::gpu_aware()));
+  context_ = std::make_unique<Context>(comm.handle(), ContextOptions{.gpu_aware_mpi = placement_.gpu_aware_mpi});
+
+  int const threads = host_threads();
+  placement_.fewest_threads = comm.all_reduce(threads, Reduce::min);
+  placement_.most_threads = comm.all_reduce(threads, Reduce::max);
+  placement_.idle_cores = comm.all_reduce(detail::idle_cores(detail::allowed_cores(), bindings), Reduce::max);
+  placement_.device_name = detail::device_name();
+  if (!runs_on_host) {
+    std::vector<Index> const used = node.all_gather(detail::device_identity());
+    auto const distinct = static_cast<int>(std::set<Index>(used.begin(), used.end()).size());
+    placement_.devices = comm.all_reduce(node.rank() == 0 ? distinct : 0, Reduce::sum);
+  }
+}
+
+Session::~Session() = default;
+
+}  // namespace quadriga

@@ -1,0 +1,121 @@
+#include "quadriga/io/hdf5/library.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace quadriga::io::detail {
+namespace {
+
+static_assert(std::is_same_v<hid_t, std::int64_t>, "Handle keeps an hid_t");
+
+/// MPI-IO counts in `int`, so no box is larger than this.
+constexpr Index largest_box = Index{1} << 26;
+
+std::string innermost_cause() {
+  std::string cause = "unknown HDF5 error";
+  auto const keep_first = [](unsigned depth, H5E_error2_t const* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
+  // A failed system call comes with a long list of its arguments.
+  std::string const mark = "error message = '";
+  std::size_t const start = cause.find(mark);
+  if (start == std::string::npos) return cause;
+  cause.erase(0, start + mark.size());
+  return cause.substr(0, cause.find('\''));
+}
+
+}  // namespace
+
+Hdf5Error::Hdf5Error() : SystemError(innermost_cause()) {}
+
+Handle::~Handle() {
+  if (id_ >= 0) H5Idec_ref(id_);
+}
+
+Handle file_access() {
+  check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
+  Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
+  // Files are replaced by renaming, never changed in place, and many cluster file systems refuse HDF5's locks.
+  check(H5Pset_file_locking(access.get(), false, true));
+  return access;
+}
+
+Handle complex_type(char const* real_name, char const* imaginary_name) {
+  Handle type = own(H5Tcreate(H5T_COMPOUND, 2 * sizeof(double)));
+  check(H5Tinsert(type.get(), real_name, 0, H5T_NATIVE_DOUBLE));
+  check(H5Tinsert(type.get(), imaginary_name, sizeof(double), H5T_NATIVE_DOUBLE));
+  return type;
+}
+
+Handle memory_type(Element element) {
+  switch (element) {
+    case Element::int32:
+      return own(H5Tcopy(H5T_NATIVE_INT32));
+    case Element::int64:
+      return own(H5Tcopy(H5T_NATIVE_INT64));
+    case Element::float32:
+      return own(H5Tcopy(H5T_NATIVE_FLOAT));
+    case Element::float64:
+      return own(H5Tcopy(H5T_NATIVE_DOUBLE));
+    case Element::complex128:
+      break;
+  }
+  return complex_type("r", "i");
+}
+
+Handle make_space(std::vector<Index> const& shape) {
+  if (shape.empty()) return own(H5Screate(H5S_SCALAR));
+  std::vector<hsize_t> const extents(shape.begin(), shape.end());
+  return own(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+}
+
+std::vector<Index> shape_of(Handle const& space) {
+  if (H5Sget_simple_extent_type(space.get()) == H5S_NULL) return {0};
+  std::vector<hsize_t> extents(check(H5Sget_simple_extent_ndims(space.get())));
+  check(H5Sget_simple_extent_dims(space.get(), extents.data(), nullptr));
+  return {extents.begin(), extents.end()};
+}
+
+bool has_link(Handle const& group, std::string const& path) {
+  // H5Lexists fails, and does not just say no, if a group on the way is missing.
+  std::string reached = ".";
+  for (auto const& part : std::filesystem::path(path).relative_path()) {
+    reached += "/" + part.string();
+    if (check(H5Lexists(group.get(), reached.c_str(), H5P_DEFAULT)) == 0) return false;
+  }
+  return true;
+}
+
+void for_each_box(Handle const& dataset, Index first, Index count,
+                  std::function<void(hid_t, hid_t, Index)> const& transfer) {
+  Handle const space = own(H5Dget_space(dataset.get()));
+  std::vector<Index> const shape = shape_of(space);
+  if (shape.empty()) {
+    if (count > 0) transfer(H5S_ALL, H5S_ALL, 0);
+    return;
+  }
+  for (Index done = 0; done < count;) {
+    // From the last axis outwards, take whole axes while the position is at their start and enough is left.
+    std::vector<hsize_t> start(shape.size());
+    std::vector<Index> box(shape.size(), 1);
+    Index const left = std::min(count - done, largest_box);
+    Index position = first + done, items = 1;
+    bool whole_so_far = true;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+      Index const at = position % shape[axis];
+      position /= shape[axis];
+      start[axis] = at;
+      if (whole_so_far) box[axis] = std::clamp<Index>(left / items, 1, shape[axis] - at);
+      items *= box[axis];
+      whole_so_far = whole_so_far && box[axis] == shape[axis];
+    }
+    std::vector<hsize_t> const extents(box.begin(), box.end());
+    check(H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, start.data(), nullptr, extents.data(), nullptr));
+    transfer(make_space(box).get(), space.get(), done);
+    done += items;
+  }
+}
+
+}  // namespace quadriga::io::detail

@@ -1,0 +1,49 @@
+// What the reader and the writer both need of the HDF5 library.
+#pragma once
+
+#include <hdf5.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "quadriga/core/runtime/error.hpp"
+#include "quadriga/core/runtime/index.hpp"
+#include "quadriga/io/hdf5/element.hpp"
+#include "quadriga/io/hdf5/handle.hpp"
+
+namespace quadriga::io::detail {
+
+/// A call to HDF5 failed. The message is the library's innermost cause, and the caller adds the place.
+class Hdf5Error : public SystemError {
+ public:
+  Hdf5Error();
+};
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) throw Hdf5Error();
+  return status;
+}
+
+inline Handle own(hid_t id) { return Handle(check(id)); }
+
+/// Properties for opening a file. From here on, HDF5 leaves the printing of its errors to us.
+[[nodiscard]] Handle file_access();
+
+[[nodiscard]] Handle memory_type(Element element);
+[[nodiscard]] Handle complex_type(char const* real_name, char const* imaginary_name);
+
+/// An empty shape is a scalar.
+[[nodiscard]] Handle make_space(std::vector<Index> const& shape);
+[[nodiscard]] std::vector<Index> shape_of(Handle const& space);
+
+/// Whether `path` leads from `group` to a link. A dataset on the way is an Hdf5Error.
+[[nodiscard]] bool has_link(Handle const& group, std::string const& path);
+
+/// Covers items [first, first + count) of a dataset, counted in C order, with a few boxes, and for each calls
+/// `transfer(memory_space, file_space, items_before_it)`.
+void for_each_box(Handle const& dataset, Index first, Index count,
+                  std::function<void(hid_t, hid_t, Index)> const& transfer);
+
+}  // namespace quadriga::io::detail

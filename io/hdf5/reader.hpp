@@ -1,0 +1,71 @@
+// Reading HDF5. Each rank opens the file and reads its own part, and nothing here communicates:
+// call it inside Communicator::agree. Every fault in a file is an InputError that names the object.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "quadriga/core/runtime/index.hpp"
+#include "quadriga/io/hdf5/element.hpp"
+#include "quadriga/io/hdf5/handle.hpp"
+#include "quadriga/io/location.hpp"
+
+namespace quadriga::io {
+
+/// Whether the file has the HDF5 signature or the location names an object in it. Throws if it cannot be read.
+[[nodiscard]] bool is_hdf5(Location const& location);
+
+/// A group or dataset of an HDF5 file that is open for reading.
+class Hdf5Object {
+ public:
+  /// If there is no such object, the error lists what the file does hold.
+  explicit Hdf5Object(Location location);
+
+  [[nodiscard]] Location const& location() const { return location_; }
+  [[nodiscard]] bool is_dataset() const;
+
+  /// The names in a group.
+  [[nodiscard]] std::vector<std::string> children() const;
+  [[nodiscard]] bool contains(std::string const& name) const;
+
+  /// The dataset `name` in this group.
+  [[nodiscard]] Hdf5Object dataset(std::string const& name) const;
+
+  /// This object if it is a dataset; else the group's dataset `name`; else its only dataset.
+  [[nodiscard]] Hdf5Object find_dataset(std::string const& name) const;
+
+  /// Attributes, or nothing where they are absent.
+  [[nodiscard]] std::optional<std::vector<Index>> integers_attribute(std::string const& name) const;
+  [[nodiscard]] std::optional<Index> integer_attribute(std::string const& name) const;
+  [[nodiscard]] std::optional<std::string> text_attribute(std::string const& name) const;
+
+  /// A dataset's extents, and their product.
+  [[nodiscard]] std::vector<Index> shape() const;
+  [[nodiscard]] Index size() const;
+  [[nodiscard]] bool is_complex() const;
+
+  /// Reads items [first, first + values.size()) of a dataset, counted in C order, from any numeric type.
+  /// A value that T cannot hold, such as 1.5 for an integer or a complex number for a real one, is an error.
+  template <class T>
+  void read(Index first, std::span<T> values) const {
+    read_items(first, static_cast<Index>(values.size()), element_of<T>(), values.data());
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> read(Index first, Index count) const {
+    std::vector<T> values(count);
+    read(first, std::span<T>(values));
+    return values;
+  }
+
+ private:
+  void read_items(Index first, Index count, Element element, void* values) const;
+  [[nodiscard]] std::optional<detail::Handle> attribute(std::string const& name) const;
+
+  Location location_;
+  detail::Handle handle_;
+};
+
+}  // namespace quadriga::io

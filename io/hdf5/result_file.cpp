@@ -1,0 +1,145 @@
+#include "quadriga/io/hdf5/result_file.hpp"
+
+#include <fmt/format.h>
+
+#include "quadriga/io/hdf5/library.hpp"
+#include "quadriga/io/hdf5/reader.hpp"
+
+namespace quadriga::io {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::Handle;
+using detail::own;
+
+Handle making_groups() {
+  Handle links = own(H5Pcreate(H5P_LINK_CREATE));
+  detail::check(H5Pset_create_intermediate_group(links.get(), 1));
+  detail::check(H5Pset_char_encoding(links.get(), H5T_CSET_UTF8));
+  return links;
+}
+
+/// Whether writing to `target` has to keep what its file holds.
+bool adds_to_file(Location const& target) {
+  return target.names_object() && fs::exists(target.file) && fs::file_size(target.file) > 0;
+}
+
+}  // namespace
+
+void ResultFile::check(Communicator const& comm, Location const& target) {
+  StagedFile::check(comm, target.file);
+  comm.agree([&] {
+    if (comm.rank() != 0 || !adds_to_file(target)) return;
+    Location parent{target.file};
+    for (auto const& part : fs::path(target.object).relative_path()) {
+      Hdf5Object const group(parent);
+      if (group.is_dataset()) throw InputError(parent.str() + ": is a dataset, so it cannot hold " + target.object);
+      if (!group.contains(part)) return;
+      parent = parent / part;
+    }
+  });
+}
+
+ResultFile::ResultFile(Communicator const& comm, Location const& target, std::string const& command)
+    : comm_(&comm), target_(target), staged_(comm, target.file) {
+  bool const adding = comm.any(comm.rank() == 0 && adds_to_file(target));
+  step([&] {
+    if (adding && comm.rank() == 0) fs::copy_file(target.file, staged_.path(), fs::copy_options::overwrite_existing);
+  });
+  step([&] {
+    Handle const access = detail::file_access();
+    if (comm.size() > 1) detail::check(H5Pset_fapl_mpio(access.get(), comm.handle(), MPI_INFO_NULL));
+    char const* const path = staged_.path().c_str();
+    file_ = own(adding ? H5Fopen(path, H5F_ACC_RDWR, access.get())
+                       : H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access.get()));
+  });
+  step([&] {
+    char const* const name = target.object.c_str();
+    if (!target.names_object()) {
+      group_ = own(H5Gopen2(file_.get(), name, H5P_DEFAULT));
+      return;
+    }
+    if (detail::has_link(file_, name)) detail::check(H5Ldelete(file_.get(), name, H5P_DEFAULT));
+    group_ = own(H5Gcreate2(file_.get(), name, making_groups().get(), H5P_DEFAULT, H5P_DEFAULT));
+  });
+  set_integer("format_version", format_version);
+  set_text("quadriga_version", QUADRIGA_VERSION);
+  set_text("command", command);
+}
+
+ResultFile::~ResultFile() {
+  // Closing is collective, and this rank may be the only one that is giving up. HDF5 closes it when MPI ends.
+  if (comm_->size() > 1) {
+    group_.release();
+    file_.release();
+  }
+}
+
+void ResultFile::step(std::function<void()> const& work) {
+  comm_->agree([&] {
+    try {
+      work();
+    } catch (std::exception const& error) {
+      throw SystemError(fmt::format("{}: cannot be written: {}", target_.str(), error.what()));
+    }
+  });
+}
+
+void ResultFile::write_runs(std::string const& name, std::vector<Index> const& shape, Element element,
+                            std::vector<Run> const& runs) {
+  Handle type, dataset;
+  step([&] {
+    type = detail::memory_type(element);
+    dataset = own(H5Dcreate2(group_.get(), name.c_str(), type.get(), detail::make_space(shape).get(),
+                             making_groups().get(), H5P_DEFAULT, H5P_DEFAULT));
+  });
+  step([&] {
+    std::size_t const width = H5Tget_size(type.get());
+    for (Run const& run : runs) {
+      detail::for_each_box(dataset, run.first, run.count, [&](hid_t memory, hid_t file, Index before) {
+        void const* const source = static_cast<char const*>(run.values) + before * width;
+        detail::check(H5Dwrite(dataset.get(), type.get(), memory, file, H5P_DEFAULT, source));
+      });
+    }
+  });
+  step([&] { detail::check(H5Dclose(dataset.release())); });
+}
+
+void ResultFile::set_attribute(std::string const& object, std::string const& name, hid_t type,
+                               std::vector<Index> const& shape, void const* values) {
+  step([&] {
+    Handle const attribute =
+        own(H5Acreate_by_name(group_.get(), object.c_str(), name.c_str(), type, detail::make_space(shape).get(),
+                              H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    detail::check(H5Awrite(attribute.get(), type, values));
+  });
+}
+
+void ResultFile::set_integer(std::string const& name, Index value, std::string const& object) {
+  set_attribute(object, name, H5T_NATIVE_INT64, {}, &value);
+}
+
+void ResultFile::set_integers(std::string const& name, std::vector<Index> const& values, std::string const& object) {
+  set_attribute(object, name, H5T_NATIVE_INT64, {std::ssize(values)}, values.data());
+}
+
+void ResultFile::set_real(std::string const& name, double value, std::string const& object) {
+  set_attribute(object, name, H5T_NATIVE_DOUBLE, {}, &value);
+}
+
+void ResultFile::set_text(std::string const& name, std::string const& value, std::string const& object) {
+  // Of variable length, which h5py reads as str.
+  Handle const type = own(H5Tcopy(H5T_C_S1));
+  detail::check(H5Tset_size(type.get(), H5T_VARIABLE));
+  detail::check(H5Tset_cset(type.get(), H5T_CSET_UTF8));
+  char const* const text = value.c_str();
+  set_attribute(object, name, type.get(), {}, static_cast<void const*>(&text));
+}
+
+void ResultFile::commit() {
+  step([&] { detail::check(H5Gclose(group_.release())); });
+  step([&] { detail::check(H5Fclose(file_.release())); });
+  staged_.commit();
+}
+
+}  // namespace quadriga::io

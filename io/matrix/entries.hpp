@@ -1,0 +1,38 @@
+// The entries of a matrix or graph file, spread over the ranks in no particular way.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "quadriga/core/sparse/entry.hpp"
+#include "quadriga/io/hdf5/reader.hpp"
+#include "quadriga/io/text/text_file.hpp"
+
+namespace quadriga {
+class Context;
+}
+
+namespace quadriga::io {
+
+/// Which entries a file leaves out. With symmetry, each stored (i, j) off the diagonal stands for (j, i) as well.
+enum class Symmetry { general, symmetric, skew };
+
+struct Entries {
+  Index rows = 0, columns = 0;
+  Symmetry symmetry = Symmetry::general;
+  bool has_values = true;            ///< If not, every value is 1.
+  bool dense = false;                ///< The file is an array, and stores its zeros too.
+  std::vector<sparse::Entry> share;  ///< As stored, from 0: in range and finite, but not mirrored, sorted or merged.
+};
+
+/// Whether the first line that is not blank is a Matrix Market banner. Moves past the blank lines.
+[[nodiscard]] bool is_matrix_market(TextFile& file);
+
+/// Reads a real, integer or pattern Matrix Market file, in coordinate or array form. Collective.
+[[nodiscard]] Entries read_matrix_market(Context const& context, std::filesystem::path const& path);
+
+/// Reads an HDF5 group with `indptr` and `indices` (CSR, or CSC if its attributes say so) or with `row` and `col`,
+/// optionally `data`, and the attribute `shape`. Collective.
+[[nodiscard]] Entries read_sparse_group(Context const& context, Location const& location);
+
+}  // namespace quadriga::io

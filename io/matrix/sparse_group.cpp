@@ -1,0 +1,163 @@
+// Sparse matrices in HDF5, as SciPy's arrays and AnnData's groups hold them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/io/matrix/entries.hpp"
+
+namespace quadriga::io {
+namespace {
+
+/// Offsets that are read at a time.
+constexpr Index offsets_block = Index{1} << 20;
+
+[[noreturn]] void fail(Hdf5Object const& object, std::string const& cause) {
+  throw InputError(object.location().str() + ": " + cause);
+}
+
+Hdf5Object open_array(Hdf5Object const& group, std::string const& name, std::optional<Index> items = {}) {
+  Hdf5Object array = group.dataset(name);
+  if (array.shape().size() != 1) fail(array, fmt::format("has {} axes, where one is needed", array.shape().size()));
+  if (items && array.size() != *items)
+    fail(array, fmt::format("has {} items, where {} are needed", array.size(), *items));
+  return array;
+}
+
+bool by_columns(Hdf5Object const& group) {
+  return std::ranges::any_of(std::array{"encoding-type", "format", "h5sparse_format"}, [&](char const* name) {
+    return lower_case(group.text_attribute(name).value_or("")).starts_with("csc");
+  });
+}
+
+/// This rank's entries are numbers [first, first + share.size()).
+struct Run {
+  Index first;
+  std::span<sparse::Entry> share;
+};
+
+void read_indices(Hdf5Object const& array, Run run, Index sparse::Entry::*axis, Index extent) {
+  std::vector<Index> const indices = array.read<Index>(run.first, std::ssize(run.share));
+  for (Index i = 0; i < std::ssize(indices); ++i) {
+    if (indices[i] < 0 || indices[i] >= extent) {
+      fail(array, fmt::format("item {} is {}, outside the range 0 to {} that the attribute shape allows", run.first + i,
+                              indices[i], extent - 1));
+    }
+    run.share[i].*axis = indices[i];
+  }
+}
+
+void read_values(Hdf5Object const& array, Run run) {
+  std::vector<double> const values = array.read<double>(run.first, std::ssize(run.share));
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    sparse::Entry& entry = run.share[i];
+    entry.value = values[i];
+    if (!std::isfinite(entry.value)) {
+      fail(array,
+           fmt::format("item {}, at row {} and column {}, is {}", run.first + i, entry.row, entry.column, entry.value));
+    }
+  }
+}
+
+/// Calls `use(line, begin, end)` with the offsets of lines [first, last), until it returns false.
+template <class Use>
+void for_each_line(Hdf5Object const& offsets, Index first, Index last, Use const& use) {
+  for (; first < last; first += offsets_block) {
+    std::vector<Index> const block = offsets.read<Index>(first, std::min(offsets_block, last - first) + 1);
+    for (Index i = 0; i + 1 < std::ssize(block); ++i) {
+      if (!use(first + i, block[i], block[i + 1])) return;
+    }
+  }
+}
+
+/// Each rank checks its own share of the offsets.
+void check_offsets(Communicator const& comm, Hdf5Object const& offsets, Index entries) {
+  Index const lines = offsets.size() - 1;
+  Index const start = offsets.read<Index>(0, 1).front(), end = offsets.read<Index>(lines, 1).front();
+  if (start != 0 || end != entries) {
+    fail(offsets, fmt::format("runs from {} to {}, but there are {} indices, counted from 0", start, end, entries));
+  }
+  Partition const shares = Partition::even(lines, comm.size());
+  for_each_line(offsets, shares.first(comm.rank()), shares.first(comm.rank() + 1),
+                [&](Index line, Index from, Index to) {
+                  if (to < from) fail(offsets, fmt::format("falls from {} to {} at item {}", from, to, line + 1));
+                  return true;
+                });
+}
+
+void expand_offsets(Hdf5Object const& offsets, Run run, Index sparse::Entry::*axis) {
+  Index const lines = offsets.size() - 1, end = run.first + std::ssize(run.share);
+  auto const ends_before_share = [&](Index line) { return offsets.read<Index>(line + 1, 1).front() <= run.first; };
+  Index first = 0;
+  for (Index last = lines; first < last;) {
+    Index const middle = first + (last - first) / 2;
+    if (ends_before_share(middle)) {
+      first = middle + 1;
+    } else {
+      last = middle;
+    }
+  }
+  for_each_line(offsets, first, lines, [&](Index line, Index from, Index to) {
+    for (Index i = std::max(from, run.first); i < std::min(to, end); ++i) run.share[i - run.first].*axis = line;
+    return to < end;
+  });
+}
+
+}  // namespace
+
+Entries read_sparse_group(Context const& context, Location const& location) {
+  using sparse::Entry;
+  Communicator const& comm = comm_of(context);
+  Hdf5Object const group = comm.agree([&] { return Hdf5Object(location); });
+  Entries entries;
+  bool compressed = false;
+  Index const total = comm.agree([&] {
+    compressed = group.contains("indptr");
+    if (!compressed && !group.contains("row")) {
+      fail(group, fmt::format("a sparse matrix is a group with indptr and indices, or with row and col; this {}",
+                              group.is_dataset() ? "is a dataset"
+                                                 : fmt::format("holds [{}]", fmt::join(group.children(), ", "))));
+    }
+    std::vector<Index> const shape = group.integers_attribute("shape").value_or(std::vector<Index>{});
+    if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) fail(group, "needs the attribute shape: rows and columns");
+    entries.rows = shape[0];
+    entries.columns = shape[1];
+    entries.has_values = group.contains("data");
+    return open_array(group, compressed ? "indices" : "row").size();
+  });
+  require_memory(context, {.host = (sizeof(Entry) + 8.0) * double(total) / comm.size()},
+                 fmt::format("{}: reading {} entries", location.str(), total));
+
+  Partition const shares = Partition::even(total, comm.size());
+  entries.share.assign(shares.count(comm.rank()), {0, 0, 1});
+  Run const run{shares.first(comm.rank()), entries.share};
+  if (compressed) {
+    bool const transposed = comm.agree([&] { return by_columns(group); });
+    Hdf5Object const offsets = comm.agree([&] {
+      Hdf5Object array = open_array(group, "indptr");
+      Index const lines = transposed ? entries.columns : entries.rows;
+      if (array.size() - 1 != lines) {
+        fail(array, fmt::format("has {} items, but needs one more than the {} {}", array.size(), lines,
+                                transposed ? "columns" : "rows"));
+      }
+      check_offsets(comm, array, total);
+      return array;
+    });
+    comm.agree([&] {
+      expand_offsets(offsets, run, transposed ? &Entry::column : &Entry::row);
+      read_indices(open_array(group, "indices"), run, transposed ? &Entry::row : &Entry::column,
+                   transposed ? entries.rows : entries.columns);
+    });
+  } else {
+    comm.agree([&] {
+      read_indices(open_array(group, "row"), run, &Entry::row, entries.rows);
+      read_indices(open_array(group, "col", total), run, &Entry::column, entries.columns);
+    });
+  }
+  if (entries.has_values) comm.agree([&] { read_values(open_array(group, "data", total), run); });
+  return entries;
+}
+
+}  // namespace quadriga::io

@@ -1,0 +1,172 @@
+#include "quadriga/io/text/text_file.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <exception>
+#include <limits>
+
+#include "quadriga/core/runtime/host_threads.hpp"
+#include "quadriga/io/location.hpp"
+
+namespace quadriga::io {
+namespace {
+
+/// The text that one thread parses at a time.
+constexpr Index part_bytes = Index{1} << 20;
+
+}  // namespace
+
+/// The uncompressed bytes, through a window that moves forwards cheaply. zlib reads a plain file as it is.
+class TextFile::Stream {
+ public:
+  explicit Stream(std::filesystem::path const& path) : path_(path), file_(gzopen(path.c_str(), "rb"), gzclose) {
+    if (!file_) throw InputError(path.string() + ": cannot be opened");
+    compressed_ = gzdirect(file_.get()) == 0;
+  }
+
+  /// `count` bytes from `offset`, or fewer at the end of the file. They are valid until the next call.
+  std::string_view read(Index offset, Index count) {
+    if (offset < first_ || offset > end()) {
+      if (gzseek(file_.get(), offset, SEEK_SET) < 0) fail();
+      window_.clear();
+      first_ = offset;
+    }
+    if (offset + count > end()) {
+      window_.erase(0, offset - first_);
+      first_ = offset;
+      std::size_t const kept = window_.size();
+      window_.resize(std::max(count, Index{1} << 16));
+      window_.resize(kept + gzfread(window_.data() + kept, 1, window_.size() - kept, file_.get()));
+      if (int error = Z_OK; gzerror(file_.get(), &error), error != Z_OK) fail();
+    }
+    return std::string_view(window_).substr(offset - first_, count);
+  }
+
+  /// A compressed file has to be read through to learn this.
+  Index size() {
+    if (!compressed_) return static_cast<Index>(std::filesystem::file_size(path_));
+    while (!read(end(), part_bytes).empty()) {
+    }
+    return end();
+  }
+
+ private:
+  [[nodiscard]] Index end() const { return first_ + std::ssize(window_); }
+
+  [[noreturn]] void fail() {
+    int error = Z_OK;
+    throw InputError(gzerror(file_.get(), &error));  // It starts with the file's name.
+  }
+
+  std::filesystem::path path_;
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
+  bool compressed_ = false;
+  std::string window_;
+  Index first_ = 0;
+};
+
+TextFile::TextFile(std::filesystem::path path) : path_(std::move(path)) {
+  require_readable(path_);
+  stream_ = std::make_unique<Stream>(path_);
+  if (stream_->read(0, 3) == "\xEF\xBB\xBF") offset_ = 3;
+}
+
+TextFile::TextFile(TextFile&&) noexcept = default;
+TextFile::~TextFile() = default;
+
+/// The shortest run of at least `least` bytes from `offset` that ends with a line, or else the rest of the file.
+std::string_view TextFile::whole_lines(Index offset, Index least) {
+  for (Index margin = 256;; margin *= 2) {
+    std::string_view const text = stream_->read(offset, least + margin);
+    if (std::ssize(text) < least) return text;
+    std::size_t const end = after_line_end(text, least - 1 + line_end(text.substr(least - 1)));
+    if (end < text.size() || std::ssize(text) < least + margin) return text.substr(0, end);
+  }
+}
+
+std::optional<std::string> TextFile::peek() {
+  std::string_view const line = whole_lines(offset_, 1);
+  if (line.empty()) return std::nullopt;
+  return std::string(line.substr(0, line_end(line)));
+}
+
+void TextFile::skip() {
+  offset_ += std::ssize(whole_lines(offset_, 1));
+  ++line_number_;
+}
+
+void TextFile::fail(Index line, std::string const& cause) const {
+  throw InputError(fmt::format("{}:{}: {}", path_.string(), line, cause));
+}
+
+void TextFile::parse_line(std::function<void(Fields&)> const& parse) {
+  std::string const line = peek().value_or("");
+  try {
+    Fields fields(line);
+    parse(fields);
+  } catch (LineError const& error) {
+    fail(line_number_, error.what());
+  }
+}
+
+/// Lines are counted only for a message, by reading the file again.
+Index TextFile::line_at(Index offset) {
+  Index line = line_number_;
+  for (Index at = offset_; at < offset; ++line) at += std::ssize(whole_lines(at, 1));
+  return line;
+}
+
+int TextFile::parts_per_block() { return 4 * host_threads(); }
+
+void TextFile::parse_block(std::string_view block, Index offset, ParsePart const& parse) {
+  int const count = parts_per_block();
+  std::vector<std::string_view> parts(count);
+  std::size_t first = 0;
+  for (int part = 0; part < count; ++part) {
+    std::size_t const from = std::max<std::size_t>(first, even_split(std::ssize(block), count, part + 1));
+    std::size_t const end = after_line_end(block, from + line_end(block.substr(from)));
+    parts[part] = block.substr(first, end - first);
+    first = end;
+  }
+  std::vector<std::exception_ptr> errors(count);
+  on_host_threads(count, [&](int part) {
+    std::string_view text = parts[part];
+    try {
+      parse(part, text);
+    } catch (...) {
+      errors[part] = std::current_exception();
+      parts[part] = text;
+    }
+  });
+  for (int part = 0; part < count; ++part) {
+    try {
+      if (errors[part]) std::rethrow_exception(errors[part]);
+    } catch (LineError const& error) {
+      fail(line_at(offset + (parts[part].data() - block.data())), error.what());
+    }
+  }
+}
+
+void TextFile::parse_blocks(Communicator const& comm, ParsePart const& parse, std::function<void()> const& collect) {
+  comm.agree([&] {
+    // A line belongs to the rank in whose share of the bytes it starts.
+    Index at = offset_, end = std::numeric_limits<Index>::max();
+    if (comm.size() > 1) {
+      Index const body = stream_->size() - offset_;
+      at += even_split(body, comm.size(), comm.rank());
+      end = offset_ + even_split(body, comm.size(), comm.rank() + 1);
+      if (at > offset_) at += std::ssize(whole_lines(at - 1, 1)) - 1;
+    }
+    while (at < end) {
+      std::string_view const block = whole_lines(at, std::min(end - at, parts_per_block() * part_bytes));
+      if (block.empty()) break;
+      parse_block(block, at, parse);
+      collect();
+      at += std::ssize(block);
+    }
+  });
+}
+
+}  // namespace quadriga::io

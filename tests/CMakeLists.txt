@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+
+quadriga_library(test_harness HOST support/harness.cpp LINK Quadriga::runtime GTest::gtest GTest::gmock)
+target_include_directories(quadriga_test_harness PUBLIC ${PROJECT_SOURCE_DIR})
+
+# Open MPI is to start more ranks than cores, also as root, and to have waiting ranks yield their core.
+set(test_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+  OMP_WAIT_POLICY=passive)
+
+# Declares the program <build>/tests/test-<name> from the lists that quadriga_program takes, and runs it on 1 to 4 ranks.
+function(quadriga_test name)
+  quadriga_program(test-${name} tests ${ARGN})
+  target_link_libraries(test-${name} PRIVATE Quadriga::test_harness)
+  foreach(ranks 1 2 3 4)
+    add_test(NAME ${name}-on-${ranks}
+      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test-${name}>)
+    set_tests_properties(${name}-on-${ranks} PROPERTIES TIMEOUT 300 PROCESSORS ${ranks} ENVIRONMENT "${test_environment}")
+  endforeach()
+endfunction()
+

@@ -1,0 +1,77 @@
+# shellcheck shell=bash
+# Shared by the scripts in tools/: where things are, which back end to use, and how to install packages.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck disable=SC2034  # Read by the scripts that source this file.
+deps=${QUADRIGA_DEPS:-$root/build/deps}
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+say() { printf '== %s\n' "$*" >&2; }
+
+die() {
+  printf '%s: %s\n' "$(basename "$0")" "$*" >&2
+  exit 2
+}
+
+have() { command -v "$1" >/dev/null; }
+
+have_gpu() { have nvidia-smi && nvidia-smi -L 2>/dev/null | grep -q '^GPU'; }
+
+# Prints the back end: the one asked for, else CUDA where it can be both built and run.
+choose_backend() {
+  case ${1:-} in
+    host | cuda) echo "$1" ;;
+    '')
+      if have nvcc && have_gpu; then
+        say "Back end: cuda (found a GPU and nvcc)"
+        echo cuda
+      else
+        say "Back end: host, with OpenMP (cuda needs both a GPU and nvcc)"
+        echo host
+      fi
+      ;;
+    *) die "unknown back end '$1'; use host or cuda" ;;
+  esac
+}
+
+as_root() {
+  if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! have apt-get; then
+    say "Not a Debian system; assuming that these are installed: $*"
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing ${missing[*]}"
+  # One unreachable third-party source fails the update, yet does not matter to these packages.
+  as_root apt-get -qq update || say "Some package lists could not be updated"
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Lets Open MPI start as root, and start more ranks than there are cores.
+relax_mpirun() {
+  export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+}
+
+# Prints the prefix of a Kokkos for this back end that the site provides, as a module or Spack does, if there is one.
+site_kokkos() {
+  local prefix prefixes found
+  IFS=: read -ra prefixes <<<"${Kokkos_ROOT:-}:${CMAKE_PREFIX_PATH:-}"
+  for prefix in "${prefixes[@]}"; do
+    [[ -n $prefix && -f $prefix/include/KokkosCore_config.h ]] || continue
+    found=host
+    if grep -q '^#define KOKKOS_ENABLE_CUDA$' "$prefix/include/KokkosCore_config.h"; then found=cuda; fi
+    if [[ $found == "$1" ]]; then
+      echo "$prefix"
+      return
+    fi
+  done
+  return 1
+}
