@@ -4,6 +4,7 @@ project(Quadriga VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Four HPC programs on
 option(QUADRIGA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(QUADRIGA_BENCHMARKS "Build the benchmarks" OFF)
 option(QUADRIGA_CUDA_KERNELS "On CUDA, use the kernels tuned for it in place of the portable ones" ON)
+option(QUADRIGA_REQUIRE_CUDA "Refuse a Kokkos that has no CUDA back end" OFF)
 option(QUADRIGA_NATIVE "Compile for this machine's processor" OFF)
 option(QUADRIGA_WERROR "Treat compiler warnings as errors" OFF)
 

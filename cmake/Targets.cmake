@@ -10,6 +10,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/quadriga)
 foreach(room core io)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${room} ${PROJECT_BINARY_DIR}/include/quadriga/${room} SYMBOLIC)
 endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/version.hpp.in ${PROJECT_BINARY_DIR}/include/quadriga/version.hpp)
 
 function(_quadriga_configure target)
   cmake_parse_arguments(arg "" "" "SOURCES;HOST;CUDA;PORTABLE;LINK" ${ARGN})

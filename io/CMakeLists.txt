@@ -5,5 +5,4 @@ quadriga_library(io
        text/fields.cpp text/text_file.cpp
   LINK Quadriga::runtime)
 target_link_libraries(quadriga_io PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
-target_compile_definitions(quadriga_io PRIVATE QUADRIGA_VERSION="${PROJECT_VERSION}")
 

@@ -11,6 +11,7 @@
 
 #include "apps/common/deck.hpp"
 #include "quadriga/io/text/fields.hpp"
+#include "quadriga/version.hpp"
 
 namespace quadriga::app {
 namespace {

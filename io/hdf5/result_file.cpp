@@ -4,6 +4,7 @@
 
 #include "quadriga/io/hdf5/library.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
+#include "quadriga/version.hpp"
 
 namespace quadriga::io {
 namespace {
