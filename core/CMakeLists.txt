@@ -1,1 +1,2 @@
 add_subdirectory(runtime)
+add_subdirectory(sparse)

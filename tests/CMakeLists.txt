@@ -20,3 +20,4 @@ function(quadriga_test name)
   endforeach()
 endfunction()
 
+add_subdirectory(sparse)

@@ -1,0 +1,24 @@
+#include <cub/device/device_scan.cuh>
+
+#include "quadriga/core/runtime/detail/check_cuda.hpp"
+#include "quadriga/core/sparse/scan.hpp"
+
+namespace quadriga::sparse {
+
+template <class T>
+void exclusive_scan(Exec const& exec, Vector<T> const& items, Workspace& workspace) {
+  if (length(items) == 0) return;
+  std::size_t bytes = 0;
+  auto const scan = [&](void* storage) {
+    quadriga::detail::check_cuda(
+        cub::DeviceScan::ExclusiveSum(storage, bytes, items.data(), items.data(), length(items), exec.cuda_stream()),
+        "cub::DeviceScan::ExclusiveSum");
+  };
+  scan(nullptr);  // Only sets `bytes`.
+  scan(workspace.take<char>(static_cast<Index>(bytes)));
+}
+
+template void exclusive_scan(Exec const&, Vector<std::int32_t> const&, Workspace&);
+template void exclusive_scan(Exec const&, Vector<std::int64_t> const&, Workspace&);
+
+}  // namespace quadriga::sparse

@@ -1,0 +1,28 @@
+#include <cub/device/device_radix_sort.cuh>
+
+#include "quadriga/core/runtime/detail/check_cuda.hpp"
+#include "quadriga/core/sparse/sort.hpp"
+#include "quadriga/core/sparse/workspace.hpp"
+
+namespace quadriga::sparse::detail {
+
+bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> values, Index count, int bits) {
+  cub::DoubleBuffer<std::uint64_t> key_pair(keys.items, keys.spare);
+  cub::DoubleBuffer<std::uint64_t> value_pair(reinterpret_cast<std::uint64_t*>(values.items),
+                                              reinterpret_cast<std::uint64_t*>(values.spare));
+  std::size_t bytes = 0;
+  auto const sort = [&](void* storage) {
+    quadriga::detail::check_cuda(
+        values.items == nullptr
+            ? cub::DeviceRadixSort::SortKeys(storage, bytes, key_pair, count, 0, bits, exec.cuda_stream())
+            : cub::DeviceRadixSort::SortPairs(storage, bytes, key_pair, value_pair, count, 0, bits, exec.cuda_stream()),
+        "cub::DeviceRadixSort");
+  };
+  Workspace workspace;
+  sort(nullptr);  // Only sets `bytes`.
+  sort(workspace.take<char>(static_cast<Index>(bytes)));
+  exec.fence();
+  return key_pair.Current() == keys.spare;
+}
+
+}  // namespace quadriga::sparse::detail
