@@ -1,2 +1,3 @@
 add_subdirectory(runtime)
+add_subdirectory(krylov)
 add_subdirectory(sparse)

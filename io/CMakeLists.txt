@@ -6,3 +6,4 @@ quadriga_library(io
   LINK Quadriga::runtime)
 target_link_libraries(quadriga_io PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
+add_subdirectory(krylov)

@@ -1,0 +1,1 @@
+quadriga_library(io_krylov SOURCES system.cpp LINK Quadriga::io Quadriga::krylov fmt::fmt)
