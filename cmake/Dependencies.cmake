@@ -20,6 +20,10 @@ endif()
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+  # fmt 9 turns constexpr off for nvcc, yet in C++20 still checks its format strings at compile time.
+  set_property(TARGET fmt::fmt APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS FMT_USE_CONSTEXPR=1)
+endif()
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
