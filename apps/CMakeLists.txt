@@ -1,2 +1,3 @@
+add_subdirectory(optimize)
 add_subdirectory(common)
 add_subdirectory(solve)

@@ -1,0 +1,1 @@
+quadriga_program(quadriga-optimize bin SOURCES main.cpp LINK Quadriga::app Quadriga::optimize)

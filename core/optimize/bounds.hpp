@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "quadriga/core/runtime/index.hpp"
+
+namespace quadriga::optimize {
+
+/// The range of each variable, both ends included. Equal ends hold a variable fixed.
+struct Bounds {
+  std::vector<double> lower, upper;
+
+  [[nodiscard]] Index dimension() const { return static_cast<Index>(lower.size()); }
+};
+
+}  // namespace quadriga::optimize

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "quadriga/core/runtime/vector.hpp"
+
+namespace quadriga::optimize {
+
+/// A batch of points in device memory, laid out as suits the device.
+template <class T>
+struct Points {
+  T* data = nullptr;
+  Index count = 0, dimension = 0;
+  Index point_stride = 0, coordinate_stride = 0;
+
+  KOKKOS_INLINE_FUNCTION T& operator()(Index point, Index coordinate) const {
+    return data[point * point_stride + coordinate * coordinate_stride];
+  }
+};
+
+/// A function to minimise. T is float or double.
+template <class T>
+class Objective {
+ public:
+  virtual ~Objective() = default;
+
+  /// Sets values(i) to the function at point i, on `exec`, and may be asynchronous. A value must depend on its point
+  /// alone. One that is not finite marks the point as invalid.
+  virtual void score(Exec const& exec, Points<T> const& points, Vector<T> const& values) const = 0;
+
+  /// Whether score() keeps the rules of Replay, which makes small populations several times faster on a GPU.
+  [[nodiscard]] virtual bool replayable() const { return false; }
+};
+
+}  // namespace quadriga::optimize
