@@ -1,0 +1,1 @@
+quadriga_test(apps HOST reporting_test.cpp LINK Quadriga::app)

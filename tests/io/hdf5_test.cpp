@@ -1,0 +1,120 @@
+#include <gmock/gmock.h>
+
+#include <complex>
+#include <numeric>
+#include <random>
+
+#include "quadriga/io/hdf5/reader.hpp"
+#include "quadriga/io/hdf5/result_file.hpp"
+#include "tests/support/harness.hpp"
+
+namespace quadriga::io {
+namespace {
+
+using test::comm;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+void write_number(Location const& target, double number) {
+  ResultFile file(comm(), target, "test");
+  file.write_whole<double>("number", {}, {number});
+  file.commit();
+}
+
+double read_number(Location const& location) { return Hdf5Object(location).dataset("number").read<double>(0, 1)[0]; }
+
+TEST(Location, SplitsFileAndObject) {
+  EXPECT_EQ(Location::parse("a.h5://b//c/").object, "/b/c");
+  EXPECT_EQ(Location::parse("run:3/a.h5:/b").file, "run:3/a.h5");
+  EXPECT_FALSE(Location::parse("a.h5:/").names_object());
+  EXPECT_EQ((Location::parse("a.h5") / "x").str(), "a.h5:/x");
+}
+
+TEST(Hdf5, AnyRunOfItemsIsWrittenAndReadWhateverTheShape) {
+  std::mt19937 random(2);
+  Location const target{test::scratch_path("runs.h5")};
+  std::vector<std::vector<Index>> const shapes{{37}, {5, 7}, {3, 1, 4, 5}, {2, 0}};
+  std::vector<Index> all(60);
+  std::iota(all.begin(), all.end(), Index{1} << 60);
+  auto const items = [](auto const& shape) {
+    return std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies{});
+  };
+  ResultFile file(comm(), target, "test");
+  for (auto const& shape : shapes) {
+    std::vector<Piece<Index>> pieces;
+    for (Index first = 0, count = 0; first < items(shape); first += count) {
+      count = std::min<Index>(items(shape) - first, 1 + Index(random() % 23));
+      if (int(random() % comm().size()) == comm().rank())
+        pieces.push_back({first, std::span(all).subspan(first, count)});
+    }
+    file.write_pieces("deep/down/" + std::to_string(items(shape)), shape, pieces);
+  }
+  file.commit();
+
+  for (auto const& shape : shapes) {
+    Hdf5Object const dataset(target / "deep/down" / std::to_string(items(shape)));
+    EXPECT_EQ(dataset.shape(), shape);
+    for (Index first = 0; first < items(shape); ++first) {
+      Index const count = Index(random()) % (items(shape) - first + 1);
+      EXPECT_EQ(dataset.read<Index>(first, count), std::vector(all.begin() + first, all.begin() + first + count));
+    }
+  }
+}
+
+TEST(Hdf5, KeepsAttributesAndRefusesLossyReads) {
+  using Complex = std::complex<double>;
+  Location const target{test::scratch_path("types.h5")};
+  ResultFile file(comm(), target, "say 'é'");
+  file.write_whole<double>("real", {2}, {2.0, 1.5});
+  file.write_whole<Complex>("complex", {1}, {{1, -2}});
+  file.set_integers("shape", {3, Index{1} << 62});
+  file.commit();
+
+  Hdf5Object const root(target);
+  EXPECT_EQ(root.text_attribute("command"), "say 'é'");
+  EXPECT_EQ(root.integer_attribute("format_version"), 1);
+  EXPECT_EQ(root.integer_attribute("absent"), std::nullopt);
+  EXPECT_EQ(root.integers_attribute("shape"), (std::vector<Index>{3, Index{1} << 62}));
+  EXPECT_THAT(root.dataset("complex").read<Complex>(0, 1), ElementsAre(Complex(1, -2)));
+  EXPECT_THAT(root.dataset("real").read<Index>(0, 1), ElementsAre(2));
+  EXPECT_THAT(test::input_error([&] { (void)root.dataset("real").read<Index>(0, 2); }),
+              HasSubstr("not a whole number"));
+  EXPECT_THAT(test::input_error([&] { (void)root.dataset("complex").read<double>(0, 1); }), HasSubstr("holds complex"));
+  EXPECT_THAT(test::input_error([&] { (void)root.dataset("other"); }), HasSubstr("the file holds complex, real"));
+}
+
+TEST(ResultFile, WritingAGroupReplacesItAndKeepsTheRest) {
+  Location const file{test::scratch_path("groups.h5")};
+  write_number(file, 1);
+  write_number(file / "a/b", 2);
+  write_number(file / "c", 3);
+  write_number(file / "a", 4);
+  EXPECT_EQ(read_number(file), 1);
+  EXPECT_EQ(read_number(file / "c"), 3);
+  EXPECT_EQ(read_number(file / "a"), 4);
+  EXPECT_THAT(Hdf5Object(file / "a").children(), ElementsAre("number"));
+  EXPECT_THAT(test::input_error([&] { ResultFile::check(comm(), file / "number/x"); }), HasSubstr("is a dataset"));
+}
+
+TEST(ResultFile, LeavesNoTraceUnlessItIsCommitted) {
+  std::filesystem::path const folder = test::scratch_path("abandoned");
+  std::filesystem::create_directory(folder);
+  Location const target{folder / "result.h5"};
+  write_number(target, 1);
+  ResultFile(comm(), target, "test").write_whole<double>("number", {}, {2});
+  comm().barrier();
+  EXPECT_EQ(read_number(target), 1);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
+}
+
+TEST(ResultFile, RefusesATargetThatCannotBeWritten) {
+  auto const refusal = [](Location const& target) {
+    return test::input_error([&] { ResultFile::check(comm(), target); });
+  };
+  EXPECT_THAT(refusal({test::scratch_path("no/such/folder.h5")}), HasSubstr("No such file"));
+  EXPECT_THAT(refusal({test::scratch_path("")}), HasSubstr("is a folder"));
+  EXPECT_THAT(refusal({test::scratch_file("notes.txt", "text"), "/group"}), HasSubstr("cannot be read as HDF5"));
+}
+
+}  // namespace
+}  // namespace quadriga::io

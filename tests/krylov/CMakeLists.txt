@@ -1,0 +1,1 @@
+quadriga_test(krylov SOURCES operator_test.cpp solver_test.cpp LINK Quadriga::krylov)

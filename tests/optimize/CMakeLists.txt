@@ -1,0 +1,1 @@
+quadriga_test(optimize SOURCES optimizer_test.cpp LINK Quadriga::optimize)
