@@ -28,7 +28,7 @@ void find_stretches(Exec const& exec, Vector<Offset> const& offsets, Index steps
 }
 
 template <class Offset, class Row>
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(threads, 6)
     expand_rows(Offset const* __restrict__ offsets, Index const* __restrict__ first_rows, Index row_count, Index steps,
                 Index first_row, Row* __restrict__ rows) {
   constexpr int width = 16 / sizeof(Row), packs = per_thread / width;
@@ -48,11 +48,20 @@ __global__ void __launch_bounds__(threads)
   __syncthreads();
   int const later_rows = static_cast<int>(min(last_row, row_count - 1) - row);
   Offset const* const starts = offsets + row;
-#pragma unroll 4
-  for (int r = 1 + thread; r <= later_rows; r += threads) {
-    Offset const start = starts[r], stop = starts[r + 1];
-    int const place = lead + static_cast<int>(start - first);
-    if (start < stop && place < end) marks[place] = r;
+  constexpr int loads = 24 / sizeof(Offset);  // Of rows, in flight together.
+  for (int done = 1 + thread; done <= later_rows; done += loads * threads) {
+    Offset start[loads], stop[loads];
+#pragma unroll
+    for (int i = 0; i < loads; ++i) {
+      int const r = done + i * threads;
+      start[i] = r <= later_rows ? starts[r] : 0;
+      stop[i] = r <= later_rows ? starts[r + 1] : 0;
+    }
+#pragma unroll
+    for (int i = 0; i < loads; ++i) {
+      int const place = lead + static_cast<int>(start[i] - first);
+      if (start[i] < stop[i] && place < end) marks[place] = done + i * threads;
+    }
   }
   __syncthreads();
 

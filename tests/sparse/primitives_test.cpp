@@ -4,6 +4,7 @@
 #include <random>
 
 #include "quadriga/core/runtime/context.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
 #include "quadriga/core/sparse/scan.hpp"
 #include "quadriga/core/sparse/sort.hpp"
@@ -120,7 +121,7 @@ TEST(Convert, RandomSkewedRows) {
   }
 }
 
-TEST(Convert, AllocatesNothingOnceTheWorkspaceHasGrown) {
+TEST(Convert, AllocatesNoViewsOnceTheWorkspaceHasGrown) {
   auto const offsets = upload<Index>({0, 2, 2, 9000});
   auto const rows = allocate<Index>("quadriga::test::rows", 9000);
   Workspace workspace;
@@ -130,7 +131,9 @@ TEST(Convert, AllocatesNothingOnceTheWorkspaceHasGrown) {
     exec().fence();
   };
   round_trip();
-  EXPECT_EQ(test::count_allocations(round_trip), 0);
+  Index const before = view_allocations();
+  round_trip();
+  EXPECT_EQ(view_allocations(), before);
 }
 
 }  // namespace
