@@ -7,3 +7,4 @@ quadriga_library(io
 target_link_libraries(quadriga_io PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
 add_subdirectory(krylov)
+add_subdirectory(graph)

@@ -1,0 +1,45 @@
+#include "apps/graph/graph_command.hpp"
+#include "quadriga/io/graph/write_results.hpp"
+
+namespace quadriga::app {
+namespace {
+
+class PartitionCommand : public GraphCommand {
+ public:
+  [[nodiscard]] CommandHelp help() const override {
+    return {"partition", "Assigns each vertex to a part, and counts the edges between parts",
+            "partition gen:grid:100 --parts 7 --method range -o parts.h5"};
+  }
+
+  void define(Options& options) override {
+    using graph::PartitionMethod;
+    define_input(options);
+    options.integer("--parts", options_.parts, {1, graph::max_parts}, "The number of parts");
+    options.choice("--method", options_.method,
+                   {{"modulo", PartitionMethod::modulo}, {"range", PartitionMethod::range}},
+                   "The id modulo the number of parts, or equal runs of ascending ids");
+  }
+
+  void run(Job& job) override {
+    Context const& context = job.context();
+    graph::Graph const graph = load(job);
+    auto partitioner = job.setup([&] { return graph::Partitioner(context, graph, options_); });
+    graph::PartitionResult const* result = nullptr;
+    job.compute([&] { result = &partitioner.run(); });
+    job.summary().set("part_sizes", result->sizes).set("edge_cut", result->edge_cut);
+    job.verify([&] { return graph::verify_partition(context, graph, options_, *result); });
+    job.write([&](io::ResultFile& file) {
+      io::write_partition(file, context, graph, *result);
+      file.set_integer("parts", options_.parts);
+    });
+  }
+
+ private:
+  graph::PartitionOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> partition_command() { return std::make_unique<PartitionCommand>(); }
+
+}  // namespace quadriga::app

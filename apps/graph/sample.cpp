@@ -1,0 +1,78 @@
+#include "apps/graph/graph_command.hpp"
+#include "quadriga/io/graph/read_graph.hpp"
+#include "quadriga/io/graph/write_results.hpp"
+
+namespace quadriga::app {
+namespace {
+
+/// -1 keeps every arc, as it does in DGL and PyTorch Geometric.
+std::vector<Index> to_fanouts(std::string const& text) {
+  std::vector<Index> fanouts;
+  for (std::string const& item : split(text, ',')) {
+    fanouts.push_back(to_integer(item) == -1 ? graph::max_vertices : to_integer(item, {1}));
+  }
+  if (fanouts.empty()) throw InputError("expected a fanout for each layer, as in 10,10");
+  return fanouts;
+}
+
+class SampleCommand : public GraphCommand {
+ public:
+  [[nodiscard]] CommandHelp help() const override {
+    return {"sample", "Samples mini-batches for a graph neural network with LABOR-0",
+            "sample gen:kronecker:16 --fanout 10,10 --batch-size 1024 --shuffle -o batches.h5"};
+  }
+
+  void define(Options& options) override {
+    define_input(options);
+    options.choice("--method", method_, {{"labor", "labor"}}, "The sampler");
+    options.custom(
+        "--fanout", "K,K,...", [this](std::string const& text) { options_.fanouts = to_fanouts(text); },
+        "In-arcs that a vertex keeps on average in each layer, from the seeds outward; -1 keeps all", "10,10");
+    options.text("--seeds", "FILE|all", seeds_, "The vertices to sample for: one id a line, or an HDF5 dataset");
+    options.integer("--batch-size", batch_options_.size, {1}, "Seeds in a batch; by default there is one batch");
+    options.flag("--shuffle", batch_options_.shuffle, "Batch the seeds in a random order");
+    options.choice("--importance", importance_, {{"0", 0}}, "Iterations of importance sampling; 0 is LABOR-0");
+    options.flag("--layer-dependency", options_.layer_dependency, "Use the same random numbers in every layer");
+  }
+
+  [[nodiscard]] std::vector<std::string> inputs() const override {
+    std::vector<std::string> files = GraphCommand::inputs();
+    if (seeds_ != "all") files.push_back(seeds_);
+    return files;
+  }
+
+  void run(Job& job) override {
+    Context const& context = job.context();
+    options_.seed = batch_options_.seed = job.options().seed;
+    graph::Graph const graph = load(job);
+    std::optional<Vector<Index>> listed;
+    if (seeds_ != "all") listed = job.read([&] { return io::read_vertices(context, seeds_, graph.ids); });
+    auto const batches = job.setup([&] { return graph::make_batches(context, graph, listed, batch_options_); });
+    auto const in = job.setup([&] { return graph::in_arcs(context, graph); });
+    auto sampler = job.setup([&] { return graph::LaborSampler(context, graph, in, options_); });
+    Progress const progress = job.progress("batches");
+    graph::Sample const* sample = nullptr;
+    job.compute([&] { sample = &sampler.run(batches, progress); });
+
+    std::vector<Summary> layers;
+    for (graph::LayerSize const& size : sample->layers) {
+      layers.emplace_back().set("vertices", size.sources).set("edges", size.arcs).set("scanned", size.scanned);
+    }
+    job.summary().set("method", method_).set("importance", importance_);
+    job.summary().set("seeds", batches.total).set("batches", batches.count()).set("layers", layers);
+    job.verify([&] { return graph::verify_sample(context, graph, in, batches, options_, *sample); });
+    job.write([&](io::ResultFile& file) { io::write_sample(file, context, graph, batches, *sample); });
+  }
+
+ private:
+  std::string method_ = "labor", seeds_ = "all";
+  int importance_ = 0;
+  graph::SampleOptions options_;
+  graph::BatchOptions batch_options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> sample_command() { return std::make_unique<SampleCommand>(); }
+
+}  // namespace quadriga::app

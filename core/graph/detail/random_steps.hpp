@@ -1,0 +1,12 @@
+// The step that each use passes to random_bits(), so that one seed gives them independent numbers.
+#pragma once
+
+#include <cstdint>
+
+namespace quadriga::graph::detail {
+
+inline constexpr std::uint64_t weight_step = 0, scramble_step = 1, shuffle_step = 2;
+inline constexpr std::uint64_t first_quadrant_step = 16;  ///< One step for every four bits of a Kronecker id.
+inline constexpr std::uint64_t first_layer_step = 32;     ///< One step for every layer of a sample.
+
+}  // namespace quadriga::graph::detail

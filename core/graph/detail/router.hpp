@@ -1,0 +1,64 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "quadriga/core/runtime/exchange.hpp"
+#include "quadriga/core/sparse/workspace.hpp"
+
+namespace quadriga::graph::detail {
+
+/// Sends items to the ranks that own their keys, in one message for each pair of ranks, and carries answers back.
+/// Its buffers grow and are kept. All is collective. On one rank nothing moves, and what goes in comes back as it is.
+class Router {
+ public:
+  explicit Router(Context const& context) : context_(&context), exchange_(context) {}
+
+  /// Item i is to go to the last rank r with starts[r] <= keys[i] >> shift, or else to rank 0.
+  void plan(Vector<Index> const& keys, std::span<Index const> starts, int shift = 0);
+
+  /// Returns what arrives, by sender and in each sender's order. It lives in `store`, which grows if it has to.
+  /// T is Index or double.
+  template <class T>
+  [[nodiscard]] Vector<T> send(Vector<T> const& items, Vector<T>& store);
+
+  template <class T>
+  [[nodiscard]] Vector<T> send(Vector<T> const& items) {
+    Vector<T> store;
+    return send(items, store);
+  }
+
+  /// Given an answer for each item that arrived, returns the answer for each item that was sent.
+  /// It lives in `store`, which may be the memory of `answers`.
+  [[nodiscard]] Vector<Index> reply(Vector<Index> const& answers, Vector<Index>& store);
+
+  /// Items of a distributed array: `share` is this rank's, as split by `shares`. Position -1 gives -1.
+  /// They are valid until the next fetch.
+  [[nodiscard]] Vector<Index> fetch(Vector<Index> const& share, Partition const& shares,
+                                    ConstVector<std::int32_t> const& positions);
+
+ private:
+  Context const* context_;
+  Exchange exchange_;
+  Partition outgoing_, incoming_;
+  Vector<Index> places_;  ///< Of each item in the outgoing messages.
+  Vector<Index> starts_, tallies_, run_starts_, packed_, asked_, fetched_;
+  sparse::Workspace workspace_;
+};
+
+/// A key that stands for `weight` items.
+struct KeySample {
+  Index key = 0;
+  double weight = 0;
+};
+
+inline constexpr Index samples_per_rank = 1024;
+
+/// Samples of this rank's `keys`, drawn at random, whose weights add up to `weight`.
+[[nodiscard]] std::vector<KeySample> sample_keys(Context const& context, Vector<Index> const& keys, double weight);
+
+/// The first key of each rank, from 0, so that ranks get about equal shares of the samples' weight.
+/// Every rank gives the same number of samples. Collective.
+[[nodiscard]] std::vector<Index> balanced_starts(Context const& context, std::vector<KeySample> const& samples);
+
+}  // namespace quadriga::graph::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "quadriga/core/graph/detail/kernels.hpp"
+#include "quadriga/core/graph/detail/random_steps.hpp"
+#include "quadriga/core/graph/sample.hpp"
+#include "quadriga/core/runtime/random.hpp"
+
+namespace quadriga::graph::detail {
+
+/// The number that each source draws in one layer of one batch, as a multiple of 2^-32.
+/// It is computed again for every arc, so it is the two multiplications of SplitMix64 under a key from Philox.
+class SourceDraws {
+ public:
+  SourceDraws(SampleOptions const& options, Index batch, Index layer)
+      : key_(random_bits(options.seed, batch, first_layer_step + (options.layer_dependency ? 0 : layer)).half(0)) {}
+
+  KOKKOS_FUNCTION std::uint64_t operator()(Vertex source) const { return draw(key_, source) >> 32; }
+
+ private:
+  std::uint64_t key_;
+};
+
+}  // namespace quadriga::graph::detail

@@ -1,0 +1,91 @@
+// Lists of edges and of vertices, as SNAP, KONECT, LDBC and spreadsheets write them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "quadriga/io/graph/detail/heading.hpp"
+#include "quadriga/io/graph/detail/text_graph.hpp"
+
+namespace quadriga::io::detail {
+namespace {
+
+struct Columns {
+  int source = 0, target = 1;
+  int weight = -1;  ///< -1 if there is none.
+};
+
+/// Source, target and weight come first, unless a header row puts them elsewhere.
+Columns choose_columns(Heading const& heading) {
+  Columns const named{heading.source_column(), heading.target_column(), heading.column({"weight", "weights"})};
+  if (named.source < 0 || named.target < 0 || std::ssize(heading.names) != heading.columns) {
+    return {0, 1, heading.columns > 2 ? 2 : -1};
+  }
+  bool const third_is_free = std::max(named.source, named.target) == 1 && heading.columns > 2;
+  return {named.source, named.target, named.weight < 0 && third_is_free ? 2 : named.weight};
+}
+
+/// KONECT's first line is "% sym unweighted", with sym, asym or bip and then the kind of weights.
+std::string konect_kind(std::string const& comment) {
+  std::istringstream line(lower_case(comment));
+  char mark = 0;
+  std::string kind;
+  line >> mark >> kind;
+  return mark == '%' ? kind : "";
+}
+
+Index id_field(Fields& fields, std::string_view what, std::function<void(Index)> const& check) {
+  Index const id = fields.integer(what);
+  if (id < 0) throw LineError(fmt::format("{} is {}, but ids run from 0 to 2^63 - 1", what, id));
+  if (check) check(id);
+  return id;
+}
+
+}  // namespace
+
+TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& path, EdgeListRules const& rules) {
+  TextFile file = comm.agree([&] { return TextFile(path); });
+  Heading const heading = comm.agree([&] { return read_heading(file, 2); });
+  std::string const kind = konect_kind(heading.first_comment);
+  if (kind == "bip" && !rules.take_bipartite) {
+    throw InputError(path.string() +
+                     ": a bipartite KONECT file numbers each side from 1, so one id would name two vertices; renumber "
+                     "one side, or use --format edges to read it as it is");
+  }
+  if (heading.columns == 0 && !rules.allow_empty) {
+    throw InputError(path.string() + ": holds no edges; expected lines with two vertex ids");
+  }
+
+  Columns const columns = choose_columns(heading);
+  int const last = std::max({columns.source, columns.target, columns.weight});
+  std::string const expected = fmt::format("source and target, as on line {}", file.line_number());
+  auto const parse = [&](Fields& fields, std::vector<sparse::Entry>& entries) {
+    sparse::Entry entry{0, 0, 1};
+    for (int column = 0; column <= last; ++column) {
+      if (column == columns.source) {
+        entry.row = id_field(fields, "the source's id", rules.check_end);
+      } else if (column == columns.target) {
+        entry.column = id_field(fields, "the target's id", rules.check_end);
+      } else if (column == columns.weight) {
+        entry.value = fields.real("a weight");
+      } else {
+        fields.text("another column");
+      }
+    }
+    if (heading.columns == 2) fields.finish(expected);
+    entries.push_back(entry);
+  };
+  return {file.parse_body<sparse::Entry>(comm, parse), std::nullopt, columns.weight >= 0, kind == "sym"};
+}
+
+std::vector<Index> read_id_list(Communicator const& comm, std::filesystem::path const& path,
+                                std::function<void(Index)> const& check) {
+  TextFile file = comm.agree([&] { return TextFile(path); });
+  comm.agree([&] { return read_heading(file, 1); });
+  return file.parse_body<Index>(comm, [&](Fields& fields, std::vector<Index>& ids) {
+    ids.push_back(id_field(fields, "a vertex id", check));
+    fields.finish("one vertex id");
+  });
+}
+
+}  // namespace quadriga::io::detail

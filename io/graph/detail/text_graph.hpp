@@ -1,0 +1,54 @@
+// The readers of graphs in text. Each is collective, and gives each rank a run of the file.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "quadriga/core/runtime/communicator.hpp"
+#include "quadriga/core/sparse/entry.hpp"
+#include "quadriga/io/graph/format.hpp"
+#include "quadriga/io/text/text_file.hpp"
+
+namespace quadriga::io::detail {
+
+struct TextGraph {
+  std::vector<sparse::Entry> share;  ///< From row to column, by the file's ids.
+  std::optional<Index> declared;     ///< The ids run from 1 to this.
+  bool weighted = false;
+  bool undirected = false;  ///< The file says so.
+};
+
+/// What an edge list's reader does beyond parsing.
+struct EdgeListRules {
+  bool take_bipartite = false;           ///< Read a file whose two sides number their vertices apart all the same.
+  bool allow_empty = false;              ///< The vertices are declared elsewhere.
+  std::function<void(Index)> check_end;  ///< Sees every id, from several threads, and may throw LineError.
+};
+
+/// SNAP, KONECT and CSV.
+[[nodiscard]] TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& path,
+                                       EdgeListRules const& rules);
+
+/// One id a line. `check` is as in EdgeListRules.
+[[nodiscard]] std::vector<Index> read_id_list(Communicator const& comm, std::filesystem::path const& path,
+                                              std::function<void(Index)> const& check = {});
+
+/// Lists every edge in both directions.
+[[nodiscard]] TextGraph read_metis(Communicator const& comm, std::filesystem::path const& path);
+
+[[nodiscard]] TextGraph read_dimacs(Communicator const& comm, std::filesystem::path const& path);
+
+/// Not collective.
+[[nodiscard]] GraphFormat text_format(std::filesystem::path const& path);
+
+/// The .v file beside an LDBC .e file. Not collective.
+[[nodiscard]] std::filesystem::path ldbc_vertex_file(std::filesystem::path const& edges);
+
+/// The next field as a count, and as a vertex from 1 to the `declared` count that a header gave on `line`.
+[[nodiscard]] Index count_field(Fields& fields, std::string_view what);
+[[nodiscard]] Index declared_vertex(Fields& fields, Index declared, Index line);
+
+}  // namespace quadriga::io::detail

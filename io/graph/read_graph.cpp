@@ -1,0 +1,218 @@
+#include "quadriga/io/graph/read_graph.hpp"
+
+#include <algorithm>
+
+#include "quadriga/core/graph/generate.hpp"
+#include "quadriga/io/graph/detail/text_graph.hpp"
+#include "quadriga/io/matrix/entries.hpp"
+
+namespace quadriga::io {
+namespace {
+
+using graph::EdgeList;
+using graph::Listing;
+using graph::VertexIds;
+
+/// The first of all ranks' `ids` that has no position.
+std::optional<Index> first_missing(Context const& context, Vector<Index> const& ids, Vector<Index> const& positions) {
+  auto const found = to_host(context.exec(), positions);
+  auto const missing = std::ranges::find(found, -1);
+  std::optional<Index> own;
+  if (missing != found.end()) own = read_item(context.exec(), ids, missing - found.begin());
+  for (std::optional<Index> const id : context.comm().all_gather(own)) {
+    if (id) return id;
+  }
+  return std::nullopt;
+}
+
+/// A check for a second reading of a file, which finds the line of an id that turned out to be wrong.
+std::function<void(Index)> refuse(Index wrong, std::string const& cause) {
+  return [wrong, cause](Index id) {
+    if (id == wrong) throw LineError(cause);
+  };
+}
+
+EdgeList generate(Context const& context, std::string const& input, GraphReadOptions const& options) {
+  std::size_t const colon = input.rfind(':');
+  std::string const kind = lower_case(input.substr(0, colon));
+  std::optional<Index> const size = parse_integer(std::string_view(input).substr(colon + 1));
+  if (!size || (kind != "gen:kronecker" && kind != "gen:grid")) {
+    throw InputError(quote(input) + " is not a generated graph; use gen:kronecker:SCALE or gen:grid:N");
+  }
+  try {
+    return (kind == "gen:grid" ? graph::grid : graph::kronecker)(context, *size, {options.seed, options.weights});
+  } catch (InputError const& error) {
+    throw InputError(input + ": " + error.what());
+  }
+}
+
+/// Reads one file. Each format's function returns the graph as the file describes it.
+class Reader {
+ public:
+  Reader(Context const& context, Location location, GraphReadOptions const& options)
+      : context_(context), comm_(context.comm()), location_(std::move(location)), options_(options) {}
+
+  [[nodiscard]] EdgeList read() const {
+    GraphFormat const format = comm_.agree([&] {
+      if (options_.format) return *options_.format;
+      return is_hdf5(location_) ? GraphFormat::hdf5 : detail::text_format(location_.file);
+    });
+    switch (format) {
+      case GraphFormat::edges:
+        return from_text(detail::read_edge_list(comm_, location_.file, {options_.format.has_value(), false, {}}));
+      case GraphFormat::matrix_market:
+        return from_matrix(read_matrix_market(context_, location_.file), 1);
+      case GraphFormat::metis:
+        return from_text(detail::read_metis(comm_, location_.file), Listing::edges_twice);
+      case GraphFormat::dimacs:
+        return from_text(detail::read_dimacs(comm_, location_.file));
+      case GraphFormat::ldbc:
+        return ldbc();
+      case GraphFormat::hdf5:
+        break;
+    }
+    return hdf5();
+  }
+
+ private:
+  /// With `declared` vertices, their ids count from `first_id`, and the entries count from `first_end`.
+  [[nodiscard]] EdgeList upload(std::vector<sparse::Entry> const& share, bool weighted, std::optional<Index> declared,
+                                Index first_id, Index first_end) const {
+    if (declared == 0) throw InputError(location_.str() + ": declares a graph without vertices");
+    if (declared > graph::max_vertices) {
+      throw InputError(location_.str() + ": declares " + std::to_string(*declared) +
+                       " vertices, and a graph can have " + std::to_string(graph::max_vertices));
+    }
+    weighted = weighted && options_.weights;
+    graph::require_build_memory(context_, static_cast<double>(declared.value_or(0)) / comm_.size(),
+                                static_cast<double>(share.size()), weighted, location_.str() + ": the graph");
+    std::vector<Index> ends;
+    std::vector<double> weights;
+    ends.reserve(2 * share.size());
+    weights.reserve(weighted ? share.size() : 0);
+    for (sparse::Entry const& entry : share) {
+      ends.push_back(entry.row - first_end);
+      ends.push_back(entry.column - first_end);
+      if (weighted) weights.push_back(entry.value);
+    }
+    EdgeList edges;
+    edges.ends = to_device(context_.exec(), "quadriga::graph::ends"_label, ends);
+    if (weighted) edges.weights = to_device(context_.exec(), "quadriga::graph::listed_weights"_label, weights);
+    if (declared) edges.vertices = VertexIds::consecutive(context_, first_id, *declared);
+    return edges;
+  }
+
+  [[nodiscard]] EdgeList from_text(detail::TextGraph const& text, Listing if_undirected = Listing::edges_once) const {
+    EdgeList edges = upload(text.share, text.weighted, text.declared, 1, text.declared ? 1 : 0);
+    edges.directed = !text.undirected;
+    if (text.undirected) edges.listing = if_undirected;
+    return edges;
+  }
+
+  [[nodiscard]] EdgeList from_matrix(Entries matrix, Index first_id) const {
+    if (matrix.rows != matrix.columns) {
+      throw InputError(location_.str() + ": a graph needs a square matrix, and this one is " +
+                       std::to_string(matrix.rows) + " x " + std::to_string(matrix.columns));
+    }
+    auto& share = matrix.share;
+    if (matrix.dense) std::erase_if(share, [](sparse::Entry const& entry) { return entry.value == 0; });
+    if (matrix.symmetry == Symmetry::skew) {  // The two arcs differ in weight, so the graph is directed.
+      for (std::size_t i = 0, stored = share.size(); i < stored; ++i) {
+        share.push_back({share[i].column, share[i].row, -share[i].value});
+      }
+    }
+    EdgeList edges = upload(share, matrix.has_values, matrix.rows, first_id, 0);
+    edges.directed = matrix.symmetry != Symmetry::symmetric;
+    if (!edges.directed) edges.listing = Listing::edges_once;
+    return edges;
+  }
+
+  [[nodiscard]] EdgeList ldbc() const {
+    auto const vertex_file = comm_.agree([&] {
+      require_readable(location_.file);
+      return detail::ldbc_vertex_file(location_.file);
+    });
+    auto const ids = detail::read_id_list(comm_, vertex_file);
+    VertexIds vertices = VertexIds::number(context_, to_device(context_.exec(), "quadriga::graph::ids"_label, ids));
+    if (vertices.count() == 0) throw InputError(vertex_file.string() + ": lists no vertices");
+    EdgeList edges = from_text(detail::read_edge_list(comm_, location_.file, {false, true, {}}));
+    auto const positions = vertices.positions_of(context_, edges.ends);
+    if (auto const id = first_missing(context_, edges.ends, positions)) {
+      std::string const cause = "vertex " + std::to_string(*id) + " is not listed in " + vertex_file.string();
+      std::ignore = detail::read_edge_list(comm_, location_.file, {false, true, refuse(*id, cause)});
+      throw InputError(location_.str() + ": " + cause);
+    }
+    edges.ends = positions;
+    edges.vertices = std::move(vertices);
+    return edges;
+  }
+
+  [[nodiscard]] EdgeList hdf5() const {
+    Entries matrix = read_sparse_group(context_, location_);
+    Index const vertices = matrix.rows;
+    EdgeList edges = from_matrix(std::move(matrix), 0);
+    Hdf5Object const group = comm_.agree([&] { return Hdf5Object(location_); });
+    if (comm_.agree([&] { return group.integer_attribute("directed") == 0; })) {
+      edges.directed = false;
+      edges.listing = Listing::edges_twice;
+    }
+    if (comm_.agree([&] { return group.contains("vertex_id"); })) {
+      auto const ids = comm_.agree([&] { return own_stored_ids(group.dataset("vertex_id"), vertices); });
+      edges.vertices = VertexIds(context_, to_device(context_.exec(), "quadriga::graph::ids"_label, ids));
+    }
+    return edges;
+  }
+
+  [[nodiscard]] std::vector<Index> own_stored_ids(Hdf5Object const& dataset, Index vertices) const {
+    if (dataset.size() != vertices) {
+      throw InputError(dataset.location().str() + ": has " + std::to_string(dataset.size()) + " items for " +
+                       std::to_string(vertices) + " vertices");
+    }
+    Partition const shares = Partition::even(vertices, comm_.size());
+    Index const first = shares.first(comm_.rank());
+    std::vector<Index> ids = dataset.read<Index>(first, shares.count(comm_.rank()));
+    Index before = first > 0 ? dataset.read<Index>(first - 1, 1).front() : -1;
+    for (Index i = 0; i < std::ssize(ids); before = ids[i++]) {
+      if (ids[i] <= before) {
+        throw InputError(dataset.location().str() + ": item " + std::to_string(first + i) + " is " +
+                         std::to_string(ids[i]) + ", but ids must ascend and cannot be negative");
+      }
+    }
+    return ids;
+  }
+
+  Context const& context_;
+  Communicator const& comm_;
+  Location location_;
+  GraphReadOptions options_;
+};
+
+}  // namespace
+
+EdgeList read_graph(Context const& context, std::string const& input, GraphReadOptions const& options) {
+  EdgeList edges = lower_case(input).starts_with("gen:") ? generate(context, input, options)
+                                                         : Reader(context, Location::parse(input), options).read();
+  if (options.directed) edges.directed = *options.directed;
+  return edges;
+}
+
+Vector<Index> read_vertices(Context const& context, std::string const& input, VertexIds const& vertices) {
+  Communicator const& comm = context.comm();
+  Location const location = Location::parse(input);
+  bool const text = !comm.agree([&] { return is_hdf5(location); });
+  std::vector<Index> const listed = text ? detail::read_id_list(comm, location.file) : comm.agree([&] {
+    Hdf5Object const dataset = Hdf5Object(location).find_dataset("seeds");
+    Partition const shares = Partition::even(dataset.size(), comm.size());
+    return dataset.read<Index>(shares.first(comm.rank()), shares.count(comm.rank()));
+  });
+  auto const ids = to_device(context.exec(), "quadriga::graph::listed_ids"_label, listed);
+  auto positions = vertices.positions_of(context, ids);
+  if (auto const id = first_missing(context, ids, positions)) {
+    std::string const cause = "vertex " + std::to_string(*id) + " is not in the graph";
+    if (text) std::ignore = detail::read_id_list(comm, location.file, refuse(*id, cause));
+    throw InputError(location.str() + ": " + cause);
+  }
+  return positions;
+}
+
+}  // namespace quadriga::io

@@ -1,0 +1,28 @@
+// The HDF5 layouts of results on graphs. Vertices are written as the user's ids. All is collective.
+#pragma once
+
+#include "quadriga/core/graph/bfs.hpp"
+#include "quadriga/core/graph/conversion.hpp"
+#include "quadriga/core/graph/partition.hpp"
+#include "quadriga/core/graph/sample.hpp"
+#include "quadriga/io/hdf5/result_file.hpp"
+
+namespace quadriga::io {
+
+/// /vertex_id, /depth and /parent.
+void write_bfs(ResultFile& file, Context const& context, graph::Graph const& graph, graph::BfsResult const& result);
+
+/// /vertex_id and /part.
+void write_partition(ResultFile& file, Context const& context, graph::Graph const& graph,
+                     graph::PartitionResult const& result);
+
+/// A sparse matrix by position in /vertex_id, with indices of type Row. Offsets are wider if they have to be.
+template <class Row>
+void write_graph(ResultFile& file, Context const& context, graph::Graph const& graph,
+                 graph::Conversion<Row> const& conversion);
+
+/// /batch_B/seeds, and /batch_B/layer_L/ with src, dst, weight and edge_id.
+void write_sample(ResultFile& file, Context const& context, graph::Graph const& graph, graph::Batches const& batches,
+                  graph::Sample const& sample);
+
+}  // namespace quadriga::io
