@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -15,9 +16,15 @@ bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_mark(char c) { return c == ',' || c == ';'; }
 bool is_quote(char c) { return c == '"' || c == '\''; }
 
+/// What a spreadsheet leaves in a cell whose formula failed. It starts like a comment, but stands for lost data.
+bool starts_cell_error(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"};
+  return std::ranges::any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
+}
+
 bool starts_comment(std::string_view text) {
   if (!text.empty() && is_quote(text.front())) text.remove_prefix(1);
-  return !text.empty() && (text.front() == '#' || text.front() == '%');
+  return !text.empty() && (text.front() == '%' || (text.front() == '#' && !starts_cell_error(text)));
 }
 
 void skip_blanks(std::string_view& text) {
