@@ -27,6 +27,7 @@ TEST(Read, EdgeListsAsPeopleSaveThem) {
            "\xef\xbb\xbfSource,Target,Weight\n5,900,0.5\n,,\n900,1099511627776,150\n",
            "Calls in March, by phone\n2024 export\n\ncaller;callee;minutes\n5;900;0.5\n900;1099511627776;150\n",
            "\"from node\", \"to node\", \"w\"\n\"5\", \"900\", \"0.5\"\n900.0, 1099511627776, 150\n",
+           "minutes,to,from\n0.5,900,5\n150,1099511627776,900\n",
            ",source,target,weight\n0,5,900,0.5\n1,900,1099511627776,150\n",
            "Target,Source,Type,Weight\n900,5,Directed,0.5\n1099511627776,900,Directed,150\n",
        }) {
@@ -76,6 +77,9 @@ TEST(Read, AFaultIsNamedWithItsLine) {
            {{"bad.txt", "1 x\n2 3\n"}, "bad.txt:1: expected vertex ids"},
            {{"bad.txt", "source target\nx 1\n2 3\n"}, "bad.txt:2: expected vertex ids"},
            {{"bad.txt", "source target\nx y\n2 3\n"}, "bad.txt:2: expected vertex ids"},
+           {{"bad.txt", "about 1 2\n2 3\n"}, "bad.txt:1: expected vertex ids"},
+           {{"bad.txt", "1 2\n2 1.000\n"}, "bad.txt:2: '1.000' could be 1 or 1000"},
+           {{"bad.txt", "1,2\n#N/A,3\n"}, "bad.txt:2: expected the source's id"},
            {{"bad.txt", names}, "bad.txt:1: expected vertex ids"},
            {{"bad.txt", "1 2\n3\n"}, "bad.txt:2: the line ends"},
            {{"bad.txt", "1 2 0.5\n2 3\n"}, "bad.txt:2: the line ends where a weight"},

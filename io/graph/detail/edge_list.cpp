@@ -21,8 +21,10 @@ Columns choose_columns(Heading const& heading) {
   if (named.source < 0 || named.target < 0 || std::ssize(heading.names) != heading.columns) {
     return {0, 1, heading.columns > 2 ? 2 : -1};
   }
-  bool const third_is_free = std::max(named.source, named.target) == 1 && heading.columns > 2;
-  return {named.source, named.target, named.weight < 0 && third_is_free ? 2 : named.weight};
+  if (named.weight >= 0 || std::max(named.source, named.target) > 2 || heading.columns == 2) return named;
+  int const other = 3 - named.source - named.target;
+  bool const numbers_rows = other == heading.column({"", "id", "index", "unnamed: 0"});
+  return {named.source, named.target, numbers_rows ? -1 : other};
 }
 
 /// KONECT's first line is "% sym unweighted", with sym, asym or bip and then the kind of weights.
@@ -35,7 +37,13 @@ std::string konect_kind(std::string const& comment) {
 }
 
 Index id_field(Fields& fields, std::string_view what, std::function<void(Index)> const& check) {
-  Index const id = fields.integer(what);
+  std::string_view const text = fields.text(what);
+  std::optional<Index> const parsed = parse_integer(text);
+  if (!parsed) throw LineError(fmt::format("expected {}, a whole number below 2^63, but found {}", what, quote(text)));
+  if (text.size() > 4 && text.size() < 8 && text.ends_with(".000") && *parsed != 0) {
+    throw LineError(fmt::format("{} could be {} or {}000; write ids without a point", quote(text), *parsed, *parsed));
+  }
+  Index const id = *parsed;
   if (id < 0) throw LineError(fmt::format("{} is {}, but ids run from 0 to 2^63 - 1", what, id));
   if (check) check(id);
   return id;

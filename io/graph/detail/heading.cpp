@@ -40,6 +40,14 @@ bool starts_like_number(std::string const& word) {
   return std::isdigit(static_cast<unsigned char>(word.front())) != 0 || parse_real(word).has_value();
 }
 
+bool is_number(std::string const& word) { return parse_real(word).has_value(); }
+
+/// Whether a line has the fields of a row and a number among its ids, or else all the numbers of a row.
+bool may_be_row(std::vector<std::string> const& found, int ids, int columns) {
+  if (columns != 0 && std::ssize(found) != columns) return std::ranges::count_if(found, is_number) >= columns;
+  return std::any_of(found.begin(), found.begin() + std::min<Index>(ids, std::ssize(found)), starts_like_number);
+}
+
 /// Whether a line is plainly a header row, so that what follows it is data.
 bool names_ends(std::string const& line) {
   Heading const heading{{}, column_names(line), 0};
@@ -68,8 +76,7 @@ Heading read_heading(TextFile& file, int ids) {
     if (fields.is_comment() && heading.first_comment.empty()) heading.first_comment = *line;
     std::vector<std::string> const found = words(*line);
     if (fields.empty() || found.empty()) continue;
-    if (std::all_of(found.begin(), found.begin() + std::min<Index>(ids, std::ssize(found)),
-                    [](std::string const& word) { return parse_real(word).has_value(); })) {
+    if (std::all_of(found.begin(), found.begin() + std::min<Index>(ids, std::ssize(found)), is_number)) {
       file.parse_line([&](Fields& row) {
         for (; !row.empty(); ++heading.columns) row.text("a field");
       });
@@ -88,12 +95,7 @@ Heading read_heading(TextFile& file, int ids) {
   if (titles == 0) return heading;
   if (heading.columns == 0 && titles > 1) fail_as_row(file, first_line, first_title);
 
-  std::vector<std::string> const found = words(last_title);
-  bool const shaped_like_row = heading.columns == 0 || std::ssize(found) == heading.columns;
-  if (shaped_like_row &&
-      std::any_of(found.begin(), found.begin() + std::min<Index>(ids, std::ssize(found)), starts_like_number)) {
-    fail_as_row(file, last_line, last_title);
-  }
+  if (may_be_row(words(last_title), ids, heading.columns)) fail_as_row(file, last_line, last_title);
   heading.names = column_names(last_title);
   return heading;
 }
