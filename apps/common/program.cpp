@@ -107,8 +107,10 @@ int run(Program const& program, int argc, char** argv) {
 
   Ending const ending = world.conclude(failure);
   if (ending.reports) report(program, options, outcome, ending, comm.size());
-  if (!ending.orderly) world.abort(exit_code(outcome, ending));
-  return exit_code(outcome, ending);
+  ExitCode const code = exit_code(outcome, ending);
+  if (!ending.orderly) world.abort(code);
+  if (code == system_failed) world.leave(code);
+  return code;
 }
 
 }  // namespace quadriga::app

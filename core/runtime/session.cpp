@@ -87,8 +87,16 @@ Session::Session(World const& world, SessionOptions const& options) {
   std::optional<int> const device = comm.agree([&] { return choose_device(options, node.rank()); });
 
   comm.agree([&] {
-    kokkos_ = std::make_unique<Library>(
-        kokkos_arguments(options.kokkos_arguments, detail::threads_for(own, bindings), device));
+    try {
+      kokkos_ = std::make_unique<Library>(
+          kokkos_arguments(options.kokkos_arguments, detail::threads_for(own, bindings), device));
+    } catch (std::runtime_error const& error) {
+      if (options.kokkos_arguments.empty()) throw;
+      std::string message = "Kokkos cannot start with";
+      for (std::string const& argument : options.kokkos_arguments) message += " " + argument;
+      std::string const cause = error.what();
+      throw InputError(message + ": " + cause.substr(0, cause.find('\n')));
+    }
     if (!kokkos_->unknown_argument.empty()) throw InputError(kokkos_->unknown_argument + " is not an option of Kokkos");
   });
   track_allocations();

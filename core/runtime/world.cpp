@@ -91,6 +91,11 @@ void World::abort(int exit_code) const {
   std::_Exit(exit_code);
 }
 
+void World::leave(int exit_code) const {
+  endings_.barrier();
+  std::_Exit(exit_code);
+}
+
 bool World::gpu_aware() {
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
   return MPIX_Query_cuda_support() == 1;

@@ -25,7 +25,12 @@ class World {
   /// the others: after a few seconds it gets a disorderly ending, or is stopped by another failed rank that did.
   [[nodiscard]] Ending conclude(std::optional<Failure> const& own) const;
 
+  /// Ends all ranks, whatever they are doing.
   [[noreturn]] void abort(int exit_code) const;
+
+  /// Ends all ranks without shutting any library down. After a failure of the system that is the safe way: HDF5 1.10
+  /// crashes in MPI_Finalize if it once failed to close a file, and Kokkos cannot finalize a broken GPU. Collective.
+  [[noreturn]] void leave(int exit_code) const;
 
   /// Whether this MPI says that it takes pointers to GPU memory.
   [[nodiscard]] static bool gpu_aware();

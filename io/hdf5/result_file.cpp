@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
+#include <cstring>
+
 #include "quadriga/io/hdf5/library.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/version.hpp"
@@ -79,9 +82,12 @@ ResultFile::~ResultFile() {
 void ResultFile::step(std::function<void()> const& work) {
   comm_->agree([&] {
     try {
+      errno = 0;
       work();
     } catch (std::exception const& error) {
-      throw SystemError(fmt::format("{}: cannot be written: {}", target_.str(), error.what()));
+      bool const no_room = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;  // MPI-IO does not pass this on.
+      throw SystemError(
+          fmt::format("{}: cannot be written: {}", target_.str(), no_room ? std::strerror(errno) : error.what()));
     }
   });
 }

@@ -7,7 +7,7 @@ import pytest
 import scipy.io
 import scipy.sparse
 
-DEFINITE = ["gr_30_30.mtx", "1138_bus.mtx", "edge/banner_one_percent.mtx"]
+DEFINITE = ["gr_30_30.mtx", "1138_bus.mtx"]
 SINGULAR = ["GD06_theory.mtx", "GD97_b.mtx", "edge/duplicates.mtx"]
 
 
@@ -38,8 +38,12 @@ def test_nonsingular_systems_give_the_reference(run, ranks, data, tmp_path, name
     assert result["solution_norm"] == pytest.approx(float(expected["norm_x"]), rel=1e-6 if "tumor" in name else 1e-9)
     residual = 1 - scipy.sparse.csr_matrix(scipy.io.mmread(data / "krylov" / name)) @ solution(tmp_path / "x.h5")
     assert np.linalg.norm(residual) <= 1.05e-8 * np.sqrt(len(residual))  # SciPy's own rounding is some of it.
-    if method == "cg" and name in DEFINITE[:2]:
+    if method == "cg":
         assert result["iterations"] == pytest.approx(int(expected["cg_iters"]), rel=0.05)
+
+
+def test_a_banner_with_one_percent_sign_is_read(run, data):
+    assert run("solve", data / "krylov/edge/banner_one_percent.mtx")["solution_norm"] == pytest.approx(3**0.5)
 
 
 @pytest.mark.parametrize("name", SINGULAR)

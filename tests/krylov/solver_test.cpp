@@ -243,7 +243,7 @@ TEST(Solver, TakesAMatrixFreeOperator) {
 TEST(Verify, AcceptsOnlyWhatIsTrue) {
   sparse::Rows<double> const rows = diagonal({3, 5, 1}).distribute();
   auto const accepts = [&](Values const& b, Values const& x, Stop stop) {
-    Claim const claim{distribute(b), distribute(x), 1, {}, {.stop = stop, .solution_norm = 1, .matrix_norm = 4}};
+    Claim const claim{distribute(b), distribute(x), 1, {}, {.stop = stop, .matrix_norm = 4}};
     bool const verdict = verify(context(), rows, claim);
     EXPECT_EQ(verify(context(), to_dense(context(), rows), claim), verdict);
     return verdict;
