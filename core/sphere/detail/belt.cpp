@@ -1,0 +1,74 @@
+#include "quadriga/core/sphere/detail/belt.hpp"
+
+#include <algorithm>
+
+#include "quadriga/core/sphere/detail/cells.hpp"
+
+namespace quadriga::sphere::detail {
+
+Belt::Belt(Exec const& exec, FftLibrary const& library, std::span<Row const> rows, Index cap_rows, Index mmax,
+           bool direct)
+    : exec_(exec), mmax_(mmax), direct_(direct) {
+  Index const end = std::ssize(rows) - cap_rows;
+  if (cap_rows == end) return;
+  length_ = rows[cap_rows].size;
+  Index const most = fft_batch_count(exec, length_), half = length_ / 2 + 1;
+  for (Index first = cap_rows; first < end; first += most) {
+    Index const count = std::min(most, end - first);
+    batches_.push_back({first, count, rows[first].first, plans_.get(library.real, exec, {length_, count})});
+  }
+  if (direct) return;
+  std::vector<Complex> shifts;
+  for (Index k = 0; k < half; ++k) shifts.push_back(half_turns(k, length_));
+  shifts_ = to_device(exec, "quadriga::sphere::belt_shifts", shifts);
+  rows_ = to_device(exec, "quadriga::sphere::belt_rows", rows);
+  spectra_ = allocate<Complex>("quadriga::sphere::belt_spectra", batches_.front().count * half);
+}
+
+void Belt::to_map(RingPhases const& phases, double* map) const {
+  Index const half = length_ / 2 + 1, orders = mmax_ + 1;
+  Row const* const rows = rows_.data();
+  Complex const* const shifts = shifts_.data();
+  for (Batch const& batch : batches_) {
+    Index const first = batch.first_row;
+    Complex* const spectra = direct_ ? phases.data + first * half : spectra_.data();
+    if (direct_) {
+      Index const unused = half - orders;
+      Kokkos::parallel_for(
+          "quadriga::sphere::pad_spectra"_label, range(exec_, batch.count * unused),
+          QUADRIGA_LAMBDA(Index i) { spectra[i / unused * half + orders + i % unused] = 0; });
+    } else {
+      for_each_cell(
+          "quadriga::sphere::fold_belt"_label, exec_, batch.count, half, QUADRIGA_LAMBDA(Index i, int k) {
+            Row const row = rows[first + i];
+            Complex const sum = phases.aliased(first + i, row, k);
+            spectra[i * half + k] = row.shifted ? sum * shifts[k] : sum;
+          });
+    }
+    batch.fft->backward(spectra, map + batch.first_pixel);
+  }
+}
+
+void Belt::from_map(double const* map, RingPhases const& phases) const {
+  Index const half = length_ / 2 + 1;
+  Row const* const rows = rows_.data();
+  Complex const* const shifts = shifts_.data();
+  for (Batch const& batch : batches_) {
+    Index const first = batch.first_row;
+    Complex* const spectra = direct_ ? phases.data + first * half : spectra_.data();
+    batch.fft->forward(map + batch.first_pixel, spectra);
+    if (direct_) continue;
+    for_each_cell(
+        "quadriga::sphere::unfold_belt"_label, exec_, batch.count, mmax_ + 1, QUADRIGA_LAMBDA(Index i, int m) {
+          Row const row = rows[first + i];
+          if (m > row.reach) return;
+          int const turns = (m + (row.size - 1) / 2) / row.size, nearest = m - turns * row.size;
+          int const k = nearest < 0 ? -nearest : nearest;
+          Complex phase = spectra[i * half + k];
+          if (row.shifted) phase *= (turns % 2 == 0 ? 1.0 : -1.0) * conj(shifts[k]);
+          phases(first + i, m) = nearest < 0 ? conj(phase) : phase;
+        });
+  }
+}
+
+}  // namespace quadriga::sphere::detail

@@ -1,0 +1,43 @@
+// Checks of a transform by direct sums on the host, in extended precision, at a few rings or orders. They share nothing
+// with the fast transform but the grid: no FFT, no skipped terms, and the textbook recurrence in l.
+// Arguments are this rank's shares, and every function is collective.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <span>
+
+#include "quadriga/core/runtime/communicator.hpp"
+#include "quadriga/core/sphere/grid.hpp"
+
+namespace quadriga::sphere {
+
+using HostCoefficients = std::span<std::complex<double> const>;
+
+struct DirectSum {
+  Communicator const& comm;
+  Grid grid;
+  Band band;
+  std::uint64_t seed = 0;  ///< Picks the samples, beside the extreme rings and orders, which are always taken.
+
+  /// The largest error at the sampled pixels of `map` as the synthesis of `alm`, over the largest value that
+  /// coefficients of that norm could give.
+  [[nodiscard]] double synthesis_error(HostCoefficients alm, std::span<double const> map) const;
+
+  /// The largest error at every degree of the sampled orders of `alm` as the adjoint of `map`, with a weight for each
+  /// ring pair or with none. It is relative to the largest value that a map of that norm could give.
+  [[nodiscard]] double adjoint_error(std::span<double const> map, std::span<double const> weights,
+                                     HostCoefficients alm) const;
+
+  /// The same for `alm` = `before` + the weighted adjoint of (`map` - `fit`), which is one step of an analysis.
+  [[nodiscard]] double step_error(std::span<double const> map, std::span<double const> fit,
+                                  std::span<double const> weights, HostCoefficients before, HostCoefficients alm) const;
+
+  /// The largest error of `cl` as the cross spectrum of a and b, over the root of their own spectra's product.
+  [[nodiscard]] double spectrum_error(HostCoefficients a, HostCoefficients b, std::span<double const> cl) const;
+
+  /// What rounding allows each of these errors. That of a recurrence grows with the number of its steps.
+  [[nodiscard]] double tolerance() const { return 4e-15 * static_cast<double>(band.lmax() + 16); }
+};
+
+}  // namespace quadriga::sphere

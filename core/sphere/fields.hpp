@@ -1,0 +1,55 @@
+// Work on maps and coefficients before and after a transform. Arguments are this rank's shares.
+#pragma once
+
+#include <cstdint>
+
+#include "quadriga/core/runtime/context.hpp"
+#include "quadriga/core/runtime/exchange.hpp"
+#include "quadriga/core/sphere/complex.hpp"
+#include "quadriga/core/sphere/shares.hpp"
+
+namespace quadriga::sphere {
+
+/// Which random field to draw. It is the same on every back end and rank count.
+struct Draw {
+  std::uint64_t seed = 0;
+  std::uint64_t entry = 0;  ///< Of a batch.
+};
+
+/// Parts uniform in [-1, 1), and real at m = 0. Asynchronous.
+void randomize(Context const& context, Band const& band, Draw draw, Vector<Complex> const& alm);
+
+/// Pixels uniform in [-1, 1).
+void randomize(Context const& context, Grid const& grid, Draw draw, Vector<double> const& map);
+
+/// Sets cl(l) = sum over m of both signs of Re(a_lm conj(b_lm)) / (2l + 1) on every rank, for l from 0 to lmax.
+/// `exchange` carries the sum over ranks. Collective.
+void cross_spectrum(Context const& context, Exchange& exchange, Band const& band, ConstVector<Complex> const& a,
+                    ConstVector<Complex> const& b, Vector<double> const& cl);
+
+struct CleaningOptions {
+  ConstVector<double> mask = {};  ///< A factor for each pixel, or none. Where it is 0 or unseen, so is the map.
+  bool remove_monopole = false;   ///< Subtract the mean over the area of the pixels that have data, before the mask.
+};
+
+struct CleaningResult {
+  Index unseen_pixels = 0;  ///< Masked ones included.
+  double monopole = 0;      ///< What was subtracted.
+};
+
+/// A plan for making maps fit to analyse: pixels without data become zero.
+class Cleaning {
+ public:
+  Cleaning(Context const& context, Grid const& grid, CleaningOptions options = {});
+
+  /// `clean` may be `map` itself. Collective.
+  CleaningResult run(ConstVector<double> const& map, Vector<double> const& clean) const;
+
+ private:
+  Context const* context_;
+  CleaningOptions options_;
+  Index row_size_;
+  Vector<double> row_areas_;  ///< Of one pixel in each row. None where all pixels are alike.
+};
+
+}  // namespace quadriga::sphere
