@@ -8,3 +8,4 @@ target_link_libraries(quadriga_io PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
 add_subdirectory(krylov)
 add_subdirectory(graph)
+add_subdirectory(sphere)

@@ -1,0 +1,84 @@
+#include "quadriga/io/sphere/coefficient_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/io/sphere/detail/hdf5_layout.hpp"
+
+namespace quadriga::io {
+namespace {
+
+using sphere::Band;
+
+Hdf5Object open_dataset(Location const& location) {
+  if (!is_hdf5(location)) throw InputError(location.str() + ": is not an HDF5 file, which coefficients are read from");
+  Hdf5Object dataset = Hdf5Object(location).find_dataset("alm");
+  if (!dataset.is_complex() || dataset.shape().empty()) {
+    throw InputError(dataset.location().str() + ": is not an array of complex numbers, as coefficients are");
+  }
+  return dataset;
+}
+
+/// Many pairs of lmax and mmax give the same length, so neither is ever taken from it.
+Band band_of(Index length, SkySettings const& stored, SkySettings const& asked) {
+  auto const lmax = stored.lmax ? stored.lmax : asked.lmax;
+  if (!lmax) throw InputError("has no attribute lmax; give --lmax, and --mmax if that is smaller");
+  Band const band(*lmax, stored.mmax.value_or(asked.mmax.value_or(*lmax)));
+  if (!stored.mmax && stored.lmax && length == Band(*lmax, *lmax).size()) return {*lmax, *lmax};
+  if (band.size() != length) {
+    throw InputError(fmt::format("holds {} coefficients, but lmax {} and mmax {} have {}", length, band.lmax(),
+                                 band.mmax(), band.size()));
+  }
+  return band;
+}
+
+}  // namespace
+
+struct CoefficientFile::Source {
+  Source(Location const& location, SkySettings const& asked, std::vector<Index> const& fields)
+      : dataset(open_dataset(location)),
+        shape(dataset.shape()),
+        stored(detail::stored_settings(dataset, asked)),
+        band(detail::naming(dataset.location().str(), [&] { return band_of(shape.back(), stored, asked); })),
+        axes(dataset.location(), std::span(shape).first(shape.size() - 1), fields) {}
+
+  Hdf5Object dataset;
+  std::vector<Index> shape;
+  SkySettings stored;
+  Band band;
+  detail::LeadingAxes axes;
+};
+
+CoefficientFile::CoefficientFile(Communicator const& comm, Location const& location, SkySettings const& asked,
+                                 std::vector<Index> const& fields)
+    : comm_(&comm), source_(comm.agree([&] { return std::make_shared<Source>(location, asked, fields); })) {}
+
+Band const& CoefficientFile::band() const { return source_->band; }
+SkySettings const& CoefficientFile::stored() const { return source_->stored; }
+FieldChoice CoefficientFile::field() const { return source_->axes.field; }
+std::optional<Index> CoefficientFile::batch() const { return source_->axes.batch; }
+
+std::vector<std::complex<double>> CoefficientFile::read(Band const& wanted, Index entry) const {
+  return comm_->agree([&] {
+    sphere::BandShare const orders(wanted, comm_->rank(), comm_->size());
+    std::vector<std::complex<double>> share(orders.size());
+    Index const first = source_->axes.fields_before(entry) * band().size();
+    for (Index slot = 0; slot < orders.orders() && orders.order(slot) <= band().mmax(); ++slot) {
+      Index const m = orders.order(slot);
+      auto const values = std::span(share).subspan(orders.first(slot), std::min(band().lmax(), wanted.lmax()) + 1 - m);
+      source_->dataset.read(first + band().index(m, m), values);
+      for (Index i = 0; i < std::ssize(values); ++i) {
+        if (std::isfinite(values[i].real()) && std::isfinite(values[i].imag())) continue;
+        throw InputError(fmt::format("{}: the coefficient at l = {}, m = {}{} is not finite",
+                                     source_->dataset.location().str(), m + i, m,
+                                     batch() ? fmt::format(" of set {}", entry) : ""));
+      }
+    }
+    return share;
+  });
+}
+
+}  // namespace quadriga::io

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <complex>
+#include <memory>
+#include <vector>
+
+#include "quadriga/core/runtime/communicator.hpp"
+#include "quadriga/io/location.hpp"
+#include "quadriga/io/sphere/settings.hpp"
+
+namespace quadriga::io {
+
+/// Coefficients in HDF5, open for reading. Every fault in the file is an InputError on every rank.
+class CoefficientFile {
+ public:
+  /// Reads what describes them. The lmax and mmax in `asked` say how they are laid out only where the file does not.
+  /// `fields` is as FieldChoice::from takes it. Collective.
+  CoefficientFile(Communicator const& comm, Location const& location, SkySettings const& asked = {},
+                  std::vector<Index> const& fields = {});
+
+  [[nodiscard]] sphere::Band const& band() const;
+  [[nodiscard]] SkySettings const& stored() const;
+  [[nodiscard]] FieldChoice field() const;
+
+  /// The length of the batch axis, if there is one.
+  [[nodiscard]] std::optional<Index> batch() const;
+
+  /// This rank's BandShare of one set, cut or padded with zeros to `wanted`. Collective.
+  [[nodiscard]] std::vector<std::complex<double>> read(sphere::Band const& wanted, Index entry = 0) const;
+
+ private:
+  struct Source;
+
+  Communicator const* comm_;
+  std::shared_ptr<Source const> source_;
+};
+
+}  // namespace quadriga::io

@@ -1,0 +1,157 @@
+#include "quadriga/io/sphere/detail/fits_table.hpp"
+
+#include <fitsio.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "quadriga/io/text/fields.hpp"
+
+namespace quadriga::io::detail {
+
+// The "diskfile" calls take a name as it is. The others read brackets in it as filters and prefixes as URLs.
+
+void FitsTable::Closer::operator()(void* file) const {
+  int status = 0;
+  fits_close_file(static_cast<fitsfile*>(file), &status);
+}
+
+void FitsTable::check(int status, std::string const& doing) const {
+  if (status == 0) return;
+  std::array<char, FLEN_STATUS> cause{};
+  fits_get_errstatus(status, cause.data());
+  std::string const message = fmt::format("{}: {} ({})", name_, doing, cause.data());
+  if (writing_) throw SystemError(message);
+  throw InputError(message);
+}
+
+template <class Function, class... Arguments>
+void FitsTable::call(char const* doing, Function function, Arguments... arguments) const {
+  int status = 0;
+  function(static_cast<fitsfile*>(file_.get()), arguments..., &status);
+  check(status, writing_ ? "cannot be written" : doing);
+}
+
+void FitsTable::open(std::filesystem::path const& file) {
+  fitsfile* opened = nullptr;
+  int status = 0, kind = 0;
+  fits_open_diskfile(&opened, std::filesystem::absolute(file).c_str(), writing_ ? READWRITE : READONLY, &status);
+  check(status, writing_ ? "cannot be written" : "is neither an HDF5 nor a FITS file");
+  file_.reset(opened);
+  call("has no table in its first extension, or is cut short", fits_movabs_hdu, 2, &kind);
+  if (kind == IMAGE_HDU) throw InputError(name_ + ": its first extension is an image, where HEALPix has a table");
+}
+
+FitsTable FitsTable::read(std::filesystem::path const& file) {
+  FitsTable table(file.string(), false);
+  table.open(file);
+  return table;
+}
+
+FitsTable FitsTable::update(std::filesystem::path const& file, std::string const& target) {
+  FitsTable table(target, true);
+  table.open(file);
+  return table;
+}
+
+FitsTable FitsTable::create(std::filesystem::path const& file, std::string const& target, std::string column,
+                            Index items) {
+  FitsTable table(target, true);
+  fitsfile* created = nullptr;
+  int status = 0;
+  fits_create_diskfile(&created, std::filesystem::absolute(file).c_str(), &status);
+  table.check(status, "cannot be written");
+  table.file_.reset(created);
+  Index const repeat = items % 1024 == 0 ? 1024 : 1;  // As HEALPix's own programs write it.
+  std::string form = fmt::format("{}D", repeat);
+  char *name = column.data(), *format = form.data();
+  table.call("", fits_create_tbl, BINARY_TBL, items / repeat, 1, &name, &format, nullptr, nullptr);
+  return table;
+}
+
+std::optional<std::string> FitsTable::text(char const* key) const {
+  std::array<char, FLEN_VALUE> value{};
+  int status = 0;
+  fits_read_key(static_cast<fitsfile*>(file_.get()), TSTRING, key, value.data(), nullptr, &status);
+  if (status == KEY_NO_EXIST || status == VALUE_UNDEFINED) return std::nullopt;
+  check(status, fmt::format("its {} card cannot be read", key));
+  return value.data();
+}
+
+std::optional<double> FitsTable::real(char const* key) const {
+  auto const value = text(key);
+  auto const number = value ? parse_real(*value) : std::nullopt;
+  if (value && !number) throw InputError(fmt::format("{}: {} is {}, not a number", name_, key, quote(*value)));
+  return number;
+}
+
+std::optional<Index> FitsTable::integer(char const* key) const {
+  auto const value = text(key);
+  auto const number = value ? parse_integer(*value) : std::nullopt;
+  if (value && !number) throw InputError(fmt::format("{}: {} is {}, not a whole number", name_, key, quote(*value)));
+  return number;
+}
+
+Index FitsTable::columns() const {
+  int count = 0;
+  call("its table cannot be read", fits_get_num_cols, &count);
+  return count;
+}
+
+FitsTable::ColumnForm FitsTable::form(Index column) const {
+  int type = 0;
+  LONGLONG repeat = 0, width = 0;
+  call("its table lacks a column", fits_get_coltypell, static_cast<int>(column + 1), &type, &repeat, &width);
+  bool const integral = type == TBYTE || type == TSHORT || type == TLONG || type == TLONGLONG;
+  if (!integral && type != TFLOAT && type != TDOUBLE) {
+    throw InputError(fmt::format("{}: column {} does not hold a fixed number of real values", name_, column + 1));
+  }
+  return {repeat, integral};
+}
+
+Index FitsTable::items(Index column) const {
+  LONGLONG rows = 0;
+  call("its table cannot be read", fits_get_num_rowsll, &rows);
+  Index const repeat = form(column).repeat;
+  if (rows <= 0 || repeat <= 0) return 0;
+  if (rows > (Index{1} << 48) / repeat) throw InputError(fmt::format("{}: {} rows are impossibly many", name_, rows));
+  double last = 0;
+  read(column, rows * repeat - 1, {&last, 1});
+  return rows * repeat;
+}
+
+void FitsTable::read(Index column, Index first, std::span<double> values) const {
+  auto const [repeat, integral] = form(column);
+  // Zero turns the search for nulls off. On floats it would also turn infinities into nulls.
+  double null = integral ? std::numeric_limits<double>::quiet_NaN() : 0;
+  int any_null = 0;
+  call("its table is cut short or damaged", fits_read_col, TDOUBLE, static_cast<int>(column + 1), first / repeat + 1,
+       first % repeat + 1, std::ssize(values), &null, values.data(), &any_null);
+}
+
+void FitsTable::set(char const* key, std::string const& value, char const* comment) {
+  call("", fits_write_key_str, key, value.c_str(), comment);
+}
+
+void FitsTable::set(char const* key, Index value, char const* comment) {
+  call("", fits_write_key_lng, key, value, comment);
+}
+
+void FitsTable::add_history(std::string const& text) { call("", fits_write_history, text.c_str()); }
+
+void FitsTable::write(Index first, std::span<double const> values) {
+  Index const repeat = form(0).repeat;
+  // CFITSIO's signature has no const, but it swaps bytes in a buffer of its own.
+  call("", fits_write_col, TDOUBLE, 1, first / repeat + 1, first % repeat + 1, std::ssize(values),
+       const_cast<double*>(values.data()));
+}
+
+void FitsTable::close() {
+  int status = 0;
+  fits_close_file(static_cast<fitsfile*>(file_.release()), &status);
+  check(status, "cannot be written");
+}
+
+}  // namespace quadriga::io::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "quadriga/core/runtime/index.hpp"
+
+namespace quadriga::io::detail {
+
+/// The table in a FITS file's first extension, through CFITSIO. Columns count from 0, and a column's items count on
+/// from row to row. A fault is an InputError while reading and a SystemError while writing.
+class FitsTable {
+ public:
+  [[nodiscard]] static FitsTable read(std::filesystem::path const& file);
+
+  /// These two name `target` in errors. A new table has one column of doubles.
+  [[nodiscard]] static FitsTable create(std::filesystem::path const& file, std::string const& target,
+                                        std::string column, Index items);
+  [[nodiscard]] static FitsTable update(std::filesystem::path const& file, std::string const& target);
+
+  [[nodiscard]] std::optional<std::string> text(char const* key) const;
+  [[nodiscard]] std::optional<double> real(char const* key) const;
+  [[nodiscard]] std::optional<Index> integer(char const* key) const;
+
+  [[nodiscard]] Index columns() const;
+
+  /// Throws unless the column is numeric, and the file is long enough to hold it.
+  [[nodiscard]] Index items(Index column) const;
+
+  /// An integer column's null value becomes NaN.
+  void read(Index column, Index first, std::span<double> values) const;
+
+  void set(char const* key, std::string const& value, char const* comment);
+  void set(char const* key, Index value, char const* comment);
+  void add_history(std::string const& text);
+  void write(Index first, std::span<double const> values);
+
+  /// Reports a failure to write what is buffered, as the destructor cannot.
+  void close();
+
+ private:
+  struct Closer {
+    void operator()(void* file) const;
+  };
+  struct ColumnForm {
+    Index repeat;
+    bool integral;
+  };
+
+  FitsTable(std::string name, bool writing) : name_(std::move(name)), writing_(writing) {}
+  void open(std::filesystem::path const& file);
+  [[nodiscard]] ColumnForm form(Index column) const;
+
+  /// Calls function(file, arguments..., &status), and throws if that fails at `doing`.
+  template <class Function, class... Arguments>
+  void call(char const* doing, Function function, Arguments... arguments) const;
+  void check(int status, std::string const& doing) const;
+
+  std::string name_;
+  bool writing_;
+  std::unique_ptr<void, Closer> file_;
+};
+
+}  // namespace quadriga::io::detail

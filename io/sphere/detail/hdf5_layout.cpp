@@ -1,0 +1,58 @@
+#include "quadriga/io/sphere/detail/hdf5_layout.hpp"
+
+#include <fmt/format.h>
+
+#include "quadriga/io/sphere/detail/ordering.hpp"
+
+namespace quadriga::io::detail {
+
+SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked) {
+  Location const& location = dataset.location();
+  Hdf5Object const group({location.file, std::filesystem::path(location.object).parent_path().string()});
+  auto const integer = [&](char const* name) {
+    auto const own = dataset.integer_attribute(name);
+    return own ? own : group.integer_attribute(name);
+  };
+  auto const text = [&](char const* name) {
+    auto const own = dataset.text_attribute(name);
+    return own ? own : group.text_attribute(name);
+  };
+  SkySettings stored{std::nullopt, integer("lmax"), integer("mmax"), integer("spin"), std::nullopt};
+  auto const nside = integer("nside"), ntheta = integer("ntheta"), nphi = integer("nphi");
+  auto const grid = text("grid"), ordering = text("ordering");
+
+  naming(location.str(), [&] {
+    if (Index const spin = asked.spin.value_or(stored.spin.value_or(0)); spin != 0) {
+      throw InputError(fmt::format("has spin {}, and only spin 0 is offered", spin));
+    }
+    if (ordering) stored.ordering = parse_ordering(*ordering);
+    if (asked.grid && asked.grid->grid) return;
+    if (grid && !asked.grid) stored.grid = GridChoice::parse(*grid);
+    using sphere::Grid;
+    auto const& named = asked.grid ? asked.grid : stored.grid;
+    if (nside && (!named || named->kind == Grid::Kind::healpix)) {
+      stored.grid = {Grid::Kind::healpix, Grid::healpix(*nside)};
+    } else if (ntheta && nphi && named && named->kind == Grid::Kind::gauss) {
+      stored.grid = {Grid::Kind::gauss, Grid::gauss(*ntheta, *nphi)};
+    }
+  });
+  return stored;
+}
+
+LeadingAxes::LeadingAxes(Location const& location, std::span<Index const> extents, std::vector<Index> const& fields)
+    : components(extents.empty() ? 1 : extents.back()) {
+  if (extents.size() == 2) batch = extents.front();
+  if (extents.size() > 2 || batch == 0 || components == 0) {
+    throw InputError(fmt::format("{}: its leading axes are ({}), where (batch, component) or (component) is expected",
+                                 location.str(), fmt::join(extents, ", ")));
+  }
+  if (fields.empty() && components != 1 && components != 3) {
+    throw InputError(
+        fmt::format("{}: has {} components, where a scalar has 1 and I, Q, U have 3; choose one with --fields, or "
+                    "store a batch with the axes (batch, 1, ...)",
+                    location.str(), components));
+  }
+  field = FieldChoice::from(fields, components, location.str());
+}
+
+}  // namespace quadriga::io::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "quadriga/io/location.hpp"
+#include "quadriga/io/sphere/settings.hpp"
+
+namespace quadriga::io::detail {
+
+/// An open map file of any format. Its items are pixels in the file's own order.
+struct MapSource {
+  sphere::Grid grid;
+  SkySettings stored;
+  std::optional<Index> batch;
+  FieldChoice field;
+  Index items;
+
+  /// Reads the chosen field of a batch's `entry`, from item `first` on.
+  std::function<void(Index entry, Index first, std::span<double>)> read_values;
+
+  /// In a file of part of the sky, reads the items' pixel numbers. Otherwise it is empty.
+  std::function<void(Index first, std::span<double>)> read_numbers;
+};
+
+/// The HEALPix grid of that many pixels, if there is one.
+[[nodiscard]] std::optional<sphere::Grid> healpix_with(Index pixels);
+
+[[nodiscard]] MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& asked,
+                                      std::vector<Index> const& fields);
+[[nodiscard]] MapSource open_hdf5_map(Location const& location, SkySettings const& asked,
+                                      std::vector<Index> const& fields);
+
+}  // namespace quadriga::io::detail

@@ -1,0 +1,130 @@
+#include "quadriga/io/sphere/map_file.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "quadriga/core/sphere/nested.hpp"
+#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/core/sphere/unseen.hpp"
+#include "quadriga/io/sphere/detail/hdf5_layout.hpp"
+#include "quadriga/io/sphere/detail/map_source.hpp"
+#include "quadriga/io/sphere/detail/scatter.hpp"
+
+namespace quadriga::io {
+namespace {
+
+using sphere::Grid;
+using sphere::GridShare;
+
+/// Where each ring starts in the share of the rank that has it.
+std::vector<Index> places_in_shares(Grid const& grid, int ranks) {
+  std::vector<Index> places, filled(ranks);
+  for (Index ring = 0; ring < grid.rings(); ++ring) {
+    Index& count = filled[GridShare::owner(grid, ring, ranks)];
+    places.push_back(count);
+    count += grid.ring_size(ring);
+  }
+  return places;
+}
+
+sphere::RingPixel locate(Grid const& grid, Ordering ordering, Index number) {
+  if (ordering == Ordering::nested) return sphere::from_nested(grid, number);
+  Index const ring = grid.ring_of(number);
+  return {ring, number - grid.ring_first(ring)};
+}
+
+/// The file's number for the pixel at `place` in a share.
+Index number_of(Grid const& grid, Ordering ordering, GridShare const& share, Index place) {
+  Index row = 0;
+  while (share.first(row + 1) <= place) ++row;
+  sphere::RingPixel const pixel{share.ring(row), place - share.first(row)};
+  return ordering == Ordering::nested ? sphere::to_nested(grid, pixel) : grid.ring_first(pixel.ring) + pixel.along;
+}
+
+}  // namespace
+
+MapFile::MapFile(Context const& context, Location const& location, SkySettings const& asked,
+                 std::vector<Index> const& fields)
+    : context_(&context), name_(location.str()) {
+  source_ = comm_of(context).agree([&] {
+    return std::make_shared<detail::MapSource>(is_hdf5(location) ? detail::open_hdf5_map(location, asked, fields)
+                                                                 : detail::open_fits_map(location.file, asked, fields));
+  });
+  ordering_ = asked.ordering.value_or(stored().ordering.value_or(Ordering::ring));
+  if (ordering_ == Ordering::nested) detail::naming(name_, [&] { sphere::require_nestable(grid()); });
+}
+
+Grid const& MapFile::grid() const { return source_->grid; }
+SkySettings const& MapFile::stored() const { return source_->stored; }
+FieldChoice MapFile::field() const { return source_->field; }
+std::optional<Index> MapFile::batch() const { return source_->batch; }
+
+std::vector<double> MapFile::read(Index entry) const {
+  Communicator const& comm = comm_of(*context_);
+  GridShare const rows(grid(), comm.rank(), comm.size());
+  auto share = comm.agree([&] { return std::vector<double>(rows.size(), sphere::unseen); });
+  if (ordering_ == Ordering::ring && !source_->read_numbers) {
+    comm.agree([&] { read_rings(entry, share); });
+  } else {
+    read_scattered(entry, share);
+  }
+  comm.agree([&] {
+    for (Index i = 0; i < rows.size(); ++i) {
+      if (!std::isinf(share[i])) continue;
+      throw InputError(fmt::format("{}: pixel {}{} is infinite; mark a pixel that has no data with NaN or UNSEEN",
+                                   name_, number_of(grid(), ordering_, rows, i),
+                                   batch() ? fmt::format(" of map {}", entry) : ""));
+    }
+  });
+  return share;
+}
+
+void MapFile::read_rings(Index entry, std::vector<double>& share) const {
+  Communicator const& comm = comm_of(*context_);
+  GridShare const rows(grid(), comm.rank(), comm.size());
+  for (Index row = 0, end = 1; row < rows.rows(); row = end++) {
+    while (end < rows.rows() && rows.ring(end) == rows.ring(end - 1) + 1) ++end;
+    source_->read_values(entry, grid().ring_first(rows.ring(row)),
+                         std::span(share).subspan(rows.first(row), rows.first(end) - rows.first(row)));
+  }
+}
+
+/// Each rank reads one stretch of the file, and sends its pixels to the ranks that have their rings.
+void MapFile::read_scattered(Index entry, std::vector<double>& share) const {
+  Communicator const& comm = comm_of(*context_);
+  Partition const stretches = Partition::even(source_->items, comm.size());
+  std::vector<Index> const places = places_in_shares(grid(), comm.size());
+  std::vector<double> values, numbers;
+  auto const listed_number = [&, pixels = grid().pixels()](double number, Index item) {
+    if (number >= 0 && number < static_cast<double>(pixels) && number == std::floor(number)) return Index(number);
+    throw InputError(fmt::format("{}: entry {} is for pixel {}, but nside {} has the pixels 0 to {}", name_, item + 1,
+                                 number, grid().nside(), pixels - 1));
+  };
+  auto const make = [&](Index done, std::span<detail::RoutedPixel> pixels) {
+    Index const first = stretches.first(comm.rank()) + done;
+    values.resize(pixels.size());
+    source_->read_values(entry, first, values);
+    numbers.resize(source_->read_numbers ? pixels.size() : 0);
+    if (!numbers.empty()) source_->read_numbers(first, numbers);
+    for (Index i = 0; i < std::ssize(pixels); ++i) {
+      Index const number = numbers.empty() ? first + i : listed_number(numbers[i], first + i);
+      auto const [ring, along] = locate(grid(), ordering_, number);
+      pixels[i] = {GridShare::owner(grid(), ring, comm.size()), places[ring] + along, values[i]};
+    }
+  };
+  std::vector<bool> taken(share.size());
+  auto const take = [&](std::span<detail::RoutedPixel const> pixels) {
+    for (detail::RoutedPixel const& pixel : pixels) {
+      if (taken[pixel.at]) {
+        throw InputError(fmt::format("{}: pixel {} is listed twice", name_,
+                                     number_of(grid(), ordering_, {grid(), comm.rank(), comm.size()}, pixel.at)));
+      }
+      taken[pixel.at] = true;
+      share[pixel.at] = pixel.value;
+    }
+  };
+  detail::scatter(*context_, stretches.count(comm.rank()), make, take);
+}
+
+}  // namespace quadriga::io

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "quadriga/core/runtime/communicator.hpp"
+#include "quadriga/io/location.hpp"
+#include "quadriga/io/sphere/settings.hpp"
+
+namespace quadriga::io {
+
+namespace detail {
+struct MapSource;
+}
+
+/// Maps in HDF5 or HEALPix FITS, open for reading. Every fault in the file is an InputError on every rank.
+class MapFile {
+ public:
+  /// Reads what describes the maps. The grid, spin and ordering in `asked` replace the file's. `fields` is as
+  /// FieldChoice::from takes it. Collective.
+  MapFile(Context const& context, Location const& location, SkySettings const& asked = {},
+          std::vector<Index> const& fields = {});
+
+  [[nodiscard]] sphere::Grid const& grid() const;
+  [[nodiscard]] SkySettings const& stored() const;
+  [[nodiscard]] FieldChoice field() const;
+
+  /// The length of the batch axis, if there is one.
+  [[nodiscard]] std::optional<Index> batch() const;
+
+  /// This rank's GridShare of one map. Pixels without data are sphere::unseen or NaN. Collective.
+  [[nodiscard]] std::vector<double> read(Index entry = 0) const;
+
+ private:
+  void read_rings(Index entry, std::vector<double>& share) const;
+  void read_scattered(Index entry, std::vector<double>& share) const;
+
+  Context const* context_;
+  std::string name_;
+  std::shared_ptr<detail::MapSource const> source_;
+  Ordering ordering_;
+};
+
+}  // namespace quadriga::io

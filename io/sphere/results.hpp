@@ -1,0 +1,43 @@
+// Writing maps, coefficients and spectra. Every function is collective, and takes this rank's shares.
+#pragma once
+
+#include <complex>
+#include <span>
+#include <vector>
+
+#include "quadriga/io/hdf5/result_file.hpp"
+#include "quadriga/io/sphere/settings.hpp"
+
+namespace quadriga::io {
+
+/// What a result is of.
+struct SkyLayout {
+  sphere::Grid grid;
+  sphere::Band band;
+  std::optional<Index> batch;          ///< The length of the batch axis, if there is one.
+  Ordering ordering = Ordering::ring;  ///< Of maps as they are written.
+
+  [[nodiscard]] Index entries() const { return batch.value_or(1); }
+};
+
+/// One share for each entry of the batch.
+template <class T>
+using Entries = std::vector<std::span<T const>>;
+
+/// These write /map, /alm and /cl/TT, with the attributes that let them be read back.
+void write_maps(Context const& context, ResultFile& file, SkyLayout const& layout, Entries<double> const& maps);
+void write_coefficients(Context const& context, ResultFile& file, SkyLayout const& layout,
+                        Entries<std::complex<double>> const& coefficients);
+void write_spectra(Context const& context, ResultFile& file, SkyLayout const& layout, Entries<double> const& spectra);
+
+/// Whether an output is named as a FITS file is.
+[[nodiscard]] bool names_fits(Location const& location);
+
+/// Throws InputError unless write_fits_map() can write maps of this layout to `location`.
+void require_fits_map(Location const& location, SkyLayout const& layout);
+
+/// Writes one HEALPix map, whole or not at all. `command` goes into the header's history.
+void write_fits_map(Context const& context, Location const& location, SkyLayout const& layout,
+                    std::span<double const> map, std::string const& command);
+
+}  // namespace quadriga::io
