@@ -99,16 +99,27 @@ void merge_sorted(Context const& context, KeyedArcs const& arcs, Graph& graph) {
   graph.arcs = context.comm().partition(kept);
 }
 
+/// A vertex has an id and an offset, and algorithms keep about as much again. The peak for an arc is while merging on
+/// one rank, and while sending on several.
+double peak_bytes(Context const& context, double vertices, double arcs, bool weighted) {
+  return 32 * vertices + ((context.ranks() == 1 ? 24 : 32) + (weighted ? 16 : 0)) * arcs;
+}
+
+/// The peak comes after the entries are freed, so their memory and that of the ids counts towards it.
+void require_further_memory(Context const& context, EdgeList const& edges, Index vertices, bool mirror) {
+  Index const entries = length(edges.ends) / 2, held = 8 * vertices + (edges.weights ? 24 : 16) * entries;
+  double const peak = peak_bytes(context, static_cast<double>(vertices),
+                                 static_cast<double>(mirror ? 2 * entries : entries), edges.weights.has_value());
+  require_memory(context, {.device = peak - static_cast<double>(held)}, "building the graph");
+}
+
 }  // namespace
 
 void require_build_memory(Context const& context, double vertices, double arcs, bool weighted, std::string_view what) {
-  // A vertex has an id and an offset, and algorithms keep about as much again. The peak for an arc is while merging on
-  // one rank, and while sending on several.
-  double const per_arc = (context.ranks() == 1 ? 24 : 32) + (weighted ? 16 : 0);
-  require_memory(context, {.device = 32 * vertices + per_arc * arcs}, what);
+  require_memory(context, {.device = peak_bytes(context, vertices, arcs, weighted)}, what);
 }
 
-Graph build(Context const& context, EdgeList edges) {
+Graph build(Context const& context, EdgeList&& edges) {
   Region const region("quadriga::graph::build"_label);
   Exec const& exec = context.exec();
   Graph graph;
@@ -124,9 +135,7 @@ Graph build(Context const& context, EdgeList edges) {
       KOKKOS_LAMBDA(Index i) { return ends(2 * i) == ends(2 * i + 1) ? 1 : 0; });
   graph.self_loops = context.comm().all_reduce(own_loops, Reduce::sum);
   Index const entries = context.comm().all_reduce(length(ends) / 2, Reduce::sum);
-  require_build_memory(context, static_cast<double>(graph.vertices.count(context.rank())),
-                       static_cast<double>(mirror ? length(ends) : length(ends) / 2), edges.weights.has_value(),
-                       "building the graph");
+  require_further_memory(context, edges, graph.vertices.count(context.rank()), mirror);
 
   KeyedArcs arcs = make_keys(exec, edges, mirror, sparse::bits_for(std::max<Index>(graph.ids.count() - 1, 1)));
   ends = {};

@@ -26,8 +26,8 @@ struct EdgeList {
 };
 
 /// Numbers the vertices, drops self loops, merges duplicates to their smallest weight, and deals the vertices out so
-/// that each rank has about as many arcs. Moving `edges` in frees its memory on the way. Collective.
-[[nodiscard]] Graph build(Context const& context, EdgeList edges);
+/// that each rank has about as many arcs. Empties `edges` on the way, to reuse its memory. Collective.
+[[nodiscard]] Graph build(Context const& context, EdgeList&& edges);
 
 /// Throws InputError, naming `what`, unless this rank can build a graph from its shares of that size. Collective.
 void require_build_memory(Context const& context, double vertices, double arcs, bool weighted, std::string_view what);

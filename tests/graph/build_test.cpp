@@ -41,6 +41,13 @@ TEST(Build, AListWithBothDirectionsHasEachEdgeOnce) {
   EXPECT_EQ(plain_graph(graph), (PlainGraph{{1, {{2, 2}}}, {2, {{1, 2}, {3, 1}}}, {3, {{2, 1}}}}));
 }
 
+TEST(Build, ReleasesTheEntries) {
+  EdgeList edges = grid(context(), 5);
+  auto const ends = edges.ends;
+  EXPECT_EQ(build(context(), std::move(edges)).edges(), 40);
+  EXPECT_EQ(ends.use_count(), 1);
+}
+
 TEST(Build, RanksGetLikeSharesOfSkewedArcs) {
   Graph const graph = make_graph(random_entries(1, 20000, 100000), false);
   // An even split of the vertices would give the first of four ranks 2.4 times its share. Sampling errs by a few
@@ -90,7 +97,7 @@ TEST(Generate, KroneckerHasTheStatisticsOfGraph500) {
   // These counts are close to Poisson, and may be off by five standard deviations.
   auto const expect_count = [](double found, double mean) { EXPECT_NEAR(found, mean, 5 * std::sqrt(mean)); };
   expect_count(std::ranges::max(degrees), 2 * entries * std::pow(0.57 + 0.19, scale));
-  expect_count(build(context(), edges).self_loops, entries * std::pow(0.57 + 0.05, scale));
+  expect_count(build(context(), EdgeList(edges)).self_loops, entries * std::pow(0.57 + 0.05, scale));
   // Without scrambling, 76% of the ends would be in the lower half.
   EXPECT_NEAR(std::accumulate(degrees.begin(), degrees.begin() + (1 << scale) / 2, 0.0) / (2 * entries), 0.5, 0.15);
   auto const weights = whole(*edges.weights);
