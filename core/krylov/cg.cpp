@@ -1,6 +1,7 @@
 // Conjugate gradients (Hestenes and Stiefel, J. Res. Nat. Bur. Standards 49, 1952).
 // Beside its product, an iteration reads or writes a vector 10 times, and has two reductions.
 #include "quadriga/core/krylov/detail/recurrence.hpp"
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::krylov::detail {
 namespace {
@@ -18,11 +19,11 @@ void iterate(Workspace const& workspace, Recurrence<CgScalars>& recurrence) {
 
   recurrence.reduce<2>(
       "quadriga::krylov::cg_curvature"_label,
-      KOKKOS_LAMBDA(CgScalars const& s, Index i, Sums<2>& sums) {
+      QUADRIGA_LAMBDA(CgScalars const& s, Index i, Sums<2>& sums) {
         sums[0] += p(i) * (s.scale * q(i));
         sums[1] += p(i) * p(i);
       },
-      KOKKOS_LAMBDA(CgScalars & s, Sums<2> const& sums, Control& control) {
+      QUADRIGA_LAMBDA(CgScalars & s, Sums<2> const& sums, Control& control) {
         double const curvature = sums[0] / sums[1];
         if (!(curvature > control.task.null_tolerance)) control.end = CycleEnd::breakdown;
         control.note_stretch(curvature);
@@ -31,19 +32,19 @@ void iterate(Workspace const& workspace, Recurrence<CgScalars>& recurrence) {
 
   recurrence.reduce<1>(
       "quadriga::krylov::cg_residual"_label,
-      KOKKOS_LAMBDA(CgScalars const& s, Index i, Sums<1>& sums) {
+      QUADRIGA_LAMBDA(CgScalars const& s, Index i, Sums<1>& sums) {
         double const next = r(i) - s.alpha * (s.scale * q(i));
         r(i) = next;
         sums[0] += next * next;
       },
-      KOKKOS_LAMBDA(CgScalars & s, Sums<1> const& sums, Control& control) {
+      QUADRIGA_LAMBDA(CgScalars & s, Sums<1> const& sums, Control& control) {
         s.beta = sums[0] / s.rho;
         s.rho = sums[0];
         control.count(math::sqrt(s.rho));
       });
 
   recurrence.update(
-      "quadriga::krylov::cg_advance"_label, KOKKOS_LAMBDA(CgScalars const& s, Index i) {
+      "quadriga::krylov::cg_advance"_label, QUADRIGA_LAMBDA(CgScalars const& s, Index i) {
         double const direction = p(i), solution = x(i), residual = r(i);
         x(i) = solution + s.alpha * direction;
         p(i) = residual + s.beta * direction;

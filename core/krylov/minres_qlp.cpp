@@ -11,6 +11,7 @@
 #include "quadriga/core/krylov/detail/algebra.hpp"
 #include "quadriga/core/krylov/detail/recurrence.hpp"
 #include "quadriga/core/krylov/reflection.hpp"
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::krylov::detail {
 namespace {
@@ -106,24 +107,24 @@ void iterate(Operator<double> const& a, QlpVectors const& vectors, Recurrence<Ql
 
   recurrence.reduce<1>(
       "quadriga::krylov::lanczos_alpha"_label,
-      KOKKOS_LAMBDA(QlpScalars const& s, Index i, Sums<1>& sums) {
+      QUADRIGA_LAMBDA(QlpScalars const& s, Index i, Sums<1>& sums) {
         sums[0] += v(i) * (s.scale * p(i) - s.beta * v1(i));
       },
-      KOKKOS_LAMBDA(QlpScalars & s, Sums<1> const& sums, Control&) { s.alpha = sums[0]; });
+      QUADRIGA_LAMBDA(QlpScalars & s, Sums<1> const& sums, Control&) { s.alpha = sums[0]; });
 
   recurrence.reduce<1>(
       "quadriga::krylov::lanczos_beta"_label,
-      KOKKOS_LAMBDA(QlpScalars const& s, Index i, Sums<1>& sums) {
+      QUADRIGA_LAMBDA(QlpScalars const& s, Index i, Sums<1>& sums) {
         double const next = (s.scale * p(i) - s.beta * v1(i)) - s.alpha * v(i);
         p(i) = next;
         sums[0] += next * next;
       },
-      KOKKOS_LAMBDA(QlpScalars & s, Sums<1> const& sums, Control& control) {
+      QUADRIGA_LAMBDA(QlpScalars & s, Sums<1> const& sums, Control& control) {
         factor_column(s, math::sqrt(sums[0]), control);
       });
 
   recurrence.update(
-      "quadriga::krylov::qlp_advance"_label, KOKKOS_LAMBDA(QlpScalars const& s, Index i) {
+      "quadriga::krylov::qlp_advance"_label, QUADRIGA_LAMBDA(QlpScalars const& s, Index i) {
         double const basis = v(i), next = p(i), sum = settled(i);
         double two_back = w1(i), one_back = w(i), newest = basis;
         s.far.apply(two_back, newest);

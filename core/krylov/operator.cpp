@@ -1,6 +1,7 @@
 #include "quadriga/core/krylov/operator.hpp"
 
 #include "quadriga/core/krylov/detail/dense_product.hpp"
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::krylov {
 namespace {
@@ -42,7 +43,7 @@ void ShiftedOperator<T>::apply(ConstVector<T> const& x, Vector<T> const& y) cons
   if (shift == T{0}) return;
   Kokkos::parallel_for(
       "quadriga::krylov::shift"_label, range(context_->exec(), length(y)),
-      KOKKOS_LAMBDA(Index i) { y(i) -= shift * x(i); });
+      QUADRIGA_LAMBDA(Index i) { y(i) -= shift * x(i); });
 }
 
 template class SparseOperator<double>;

@@ -9,6 +9,7 @@
 #include "quadriga/core/optimize/detail/ranking.hpp"
 #include "quadriga/core/optimize/detail/search.hpp"
 #include "quadriga/core/runtime/exchange.hpp"
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::optimize::detail {
@@ -102,7 +103,7 @@ template <class T>
 void send_bees(Exec const& exec, Hive<T> const& hive, Index first_bee, Points<T> const& points) {
   DrawGrid const grid(points.count, points.dimension);
   Kokkos::parallel_for(
-      "quadriga::optimize::send_bees"_label, range(exec, grid.threads()), KOKKOS_LAMBDA(Index thread) {
+      "quadriga::optimize::send_bees"_label, range(exec, grid.threads()), QUADRIGA_LAMBDA(Index thread) {
         Index const point = grid.point(thread);
         hive.fly(hive.tally->iteration, first_bee + point, grid, thread,
                  [&](Index d, T place) { points(point, d) = place; });
@@ -114,7 +115,7 @@ template <class T>
 void judge_patches(Exec const& exec, Hive<T> const& hive, Vector<T> const& values, Index first_own, Index end_own,
                    Vector<Site<T>> const& outcomes, Vector<T> const& merits) {
   Kokkos::parallel_for(
-      "quadriga::optimize::judge_patches"_label, range(exec, length(merits)), KOKKOS_LAMBDA(Index entry) {
+      "quadriga::optimize::judge_patches"_label, range(exec, length(merits)), QUADRIGA_LAMBDA(Index entry) {
         Colony const& colony = hive.colony;
         bool const is_site = entry < colony.sites;
         Index const first = is_site ? colony.first_recruit(entry) : colony.first_scout() + entry - colony.sites;
@@ -144,7 +145,7 @@ void settle_sites(Exec const& exec, Hive<T> const& hive, ConstVector<Ranked<T>> 
                   Vector<Site<T>> const& outcomes, Vector<T> const& leader) {
   DrawGrid const grid(hive.colony.sites, hive.dimension);
   Kokkos::parallel_for(
-      "quadriga::optimize::settle_sites"_label, range(exec, grid.threads()), KOKKOS_LAMBDA(Index thread) {
+      "quadriga::optimize::settle_sites"_label, range(exec, grid.threads()), QUADRIGA_LAMBDA(Index thread) {
         Colony const& colony = hive.colony;
         Index const number = grid.point(thread), iteration = hive.tally->iteration, entry = ranking(number).index;
         Site<T> const site = entry < colony.sites ? outcomes(entry)

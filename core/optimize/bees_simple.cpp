@@ -7,6 +7,7 @@
 #include "quadriga/core/optimize/detail/ranking.hpp"
 #include "quadriga/core/optimize/detail/search.hpp"
 #include "quadriga/core/runtime/exchange.hpp"
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::optimize::detail {
@@ -37,7 +38,7 @@ void renew_members(Exec const& exec, Swarm<T> const& swarm) {
   Index const dimension = swarm.members.dimension;
   DrawGrid const grid(swarm.members.count, dimension);
   Kokkos::parallel_for(
-      "quadriga::optimize::renew_members"_label, range(exec, grid.threads()), KOKKOS_LAMBDA(Index thread) {
+      "quadriga::optimize::renew_members"_label, range(exec, grid.threads()), QUADRIGA_LAMBDA(Index thread) {
         Index const member = grid.point(thread), iteration = swarm.tally->iteration;
         Index const place = iteration == 0 ? swarm.population : swarm.places[member];
         bool const is_site = place < swarm.sites.count;
@@ -54,7 +55,7 @@ void renew_members(Exec const& exec, Swarm<T> const& swarm) {
 template <class T>
 void enter_members(Exec const& exec, Swarm<T> const& swarm, Vector<T> const& merits) {
   Kokkos::parallel_for(
-      "quadriga::optimize::enter_members"_label, range(exec, swarm.population), KOKKOS_LAMBDA(Index i) {
+      "quadriga::optimize::enter_members"_label, range(exec, swarm.population), QUADRIGA_LAMBDA(Index i) {
         merits(i) = merit(swarm.values[i]);
         if (i >= swarm.first_member && i < swarm.first_member + swarm.members.count) swarm.count_if_invalid(merits(i));
       });
@@ -64,7 +65,7 @@ void enter_members(Exec const& exec, Swarm<T> const& swarm, Vector<T> const& mer
 template <class T>
 void choose_sites(Exec const& exec, Swarm<T> const& swarm, ConstVector<Ranked<T>> const& ranking) {
   Kokkos::parallel_for(
-      "quadriga::optimize::choose_sites"_label, range(exec, swarm.population), KOKKOS_LAMBDA(Index place) {
+      "quadriga::optimize::choose_sites"_label, range(exec, swarm.population), QUADRIGA_LAMBDA(Index place) {
         Index const member = ranking(place).index - swarm.first_member;
         bool const own = member >= 0 && member < swarm.members.count;
         if (own) swarm.places[member] = static_cast<std::int32_t>(place);
@@ -79,7 +80,7 @@ template <class T>
 void try_recruit(Exec const& exec, Swarm<T> const& swarm, Index turn) {
   Index const dimension = swarm.sites.dimension;
   Kokkos::parallel_for(
-      "quadriga::optimize::try_recruit"_label, range(exec, swarm.trials.count), KOKKOS_LAMBDA(Index trial) {
+      "quadriga::optimize::try_recruit"_label, range(exec, swarm.trials.count), QUADRIGA_LAMBDA(Index trial) {
         Index const site = swarm.first_site + trial;
         if (turn > 0) swarm.count_if_invalid(swarm.trial_values[trial]);
         if (turn > 0 && merit(swarm.trial_values[trial]) < swarm.site_merits[site]) {

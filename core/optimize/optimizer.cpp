@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "quadriga/core/optimize/detail/search.hpp"
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/runtime/replay.hpp"
 
 namespace quadriga::optimize {
@@ -76,12 +77,13 @@ template <class T>
 void conclude(Exec const& exec, detail::Leaders<T> const& leaders, Tally<T>* tally, double* best_point,
               double* recent) {
   Kokkos::parallel_for(
-      "quadriga::optimize::keep_best"_label, teams(exec, 1, 128), KOKKOS_LAMBDA(Team const& team) {
+      "quadriga::optimize::keep_best"_label, teams(exec, 1, 128), QUADRIGA_LAMBDA(Team const& team) {
         Index const iteration = tally->iteration, count = leaders.points.count;
         T const before = iteration == 0 ? T(HUGE_VAL) : tally->best_value;
         T best = before;
         for (Index i = team.team_rank(); i < count; i += team.team_size()) best = math::fmin(best, leaders.merits[i]);
         team.team_reduce(Kokkos::Min<T>(best));
+        team.team_barrier();
         if (best < before) {
           Index leader = count;
           for (Index i = team.team_rank(); i < count && leader == count; i += team.team_size()) {
@@ -149,7 +151,8 @@ OptimizeResult Optimizer<T>::run() {
   Exec const& exec = self.context->exec();
   OptimizeOptions const& options = self.options;
   zero(exec, self.tally);
-  fill(exec, self.device_best, std::numeric_limits<double>::quiet_NaN());
+  std::fill(self.best_point.begin(), self.best_point.end(), std::numeric_limits<double>::quiet_NaN());
+  copy(exec, self.device_best, self.best_point);
   self.history.clear();
 
   // With a target the host looks at every iteration, so that no evaluation is made after it is met.

@@ -90,7 +90,7 @@ Session::Session(World const& world, SessionOptions const& options) {
     try {
       kokkos_ = std::make_unique<Library>(
           kokkos_arguments(options.kokkos_arguments, detail::threads_for(own, bindings), device));
-    } catch (std::runtime_error const& error) {
+    } catch (std::exception const& error) {
       if (options.kokkos_arguments.empty()) throw;
       std::string message = "Kokkos cannot start with";
       for (std::string const& argument : options.kokkos_arguments) message += " " + argument;

@@ -1,5 +1,6 @@
 #include "quadriga/core/sparse/halo.hpp"
 
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/sparse/detail/runs.hpp"
 
 namespace quadriga::sparse {
@@ -23,7 +24,7 @@ void Halo<T>::start(ConstVector<T> const& share) {
   if (length(sent) > 0) {
     Kokkos::parallel_for(
         "quadriga::sparse::pack_halo"_label, range(context_->exec(), length(sent)),
-        KOKKOS_LAMBDA(Index i) { sent(i) = share(requested(i) - first); });
+        QUADRIGA_LAMBDA(Index i) { sent(i) = share(requested(i) - first); });
   }
   exchange_.start(sent_, outgoing_, received_, incoming_);
 }

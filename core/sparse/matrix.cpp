@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/detail/runs.hpp"
 #include "quadriga/core/sparse/scan.hpp"
@@ -24,7 +25,7 @@ Vector<Index> count_foreign(Exec const& exec, ConstVector<Index> const& offsets,
                             Owned owned) {
   auto before = allocate<Index>("quadriga::sparse::foreign_before"_label, length(offsets));
   Kokkos::parallel_for(
-      "quadriga::sparse::count_foreign"_label, range(exec, length(offsets) - 1), KOKKOS_LAMBDA(Index row) {
+      "quadriga::sparse::count_foreign"_label, range(exec, length(offsets) - 1), QUADRIGA_LAMBDA(Index row) {
         Index count = 0;
         for (Index k = offsets(row); k < offsets(row + 1); ++k) count += owned.has(indices(k)) ? 0 : 1;
         before(row) = count;
@@ -50,7 +51,7 @@ Vector<Index> split_entries(Exec const& exec, Rows<T> const& rows, Owned owned, 
   Block<T> const kept = own_block;
   Vector<T> const foreign_values = foreign_block.values;
   Kokkos::parallel_for(
-      "quadriga::sparse::split_entries"_label, range(exec, count + 1), KOKKOS_LAMBDA(Index row) {
+      "quadriga::sparse::split_entries"_label, range(exec, count + 1), QUADRIGA_LAMBDA(Index row) {
         Index next_foreign = before(row), next_own = offsets(row) - next_foreign;
         if (moves) kept.offsets(row) = next_own;
         if (row == count) return;
@@ -75,7 +76,7 @@ void list_foreign_rows(Exec const& exec, Vector<Index> const& before, Block<T>& 
   auto const rows = block.rows = allocate<Index>("quadriga::sparse::foreign_rows"_label, count);
   auto const offsets = block.offsets = allocate<Index>("quadriga::sparse::foreign_offsets"_label, count + 1);
   Kokkos::parallel_for(
-      "quadriga::sparse::list_foreign_rows"_label, range(exec, count + 1), KOKKOS_LAMBDA(Index k) {
+      "quadriga::sparse::list_foreign_rows"_label, range(exec, count + 1), QUADRIGA_LAMBDA(Index k) {
         offsets(k) = before(starts(k));
         if (k < count) rows(k) = starts(k + 1) - 1;
       });
@@ -92,11 +93,11 @@ Vector<Index> number_columns(Exec const& exec, Vector<Index> const& global, Inde
   auto distinct = allocate<Index>("quadriga::sparse::halo_columns"_label, length(starts) - 1);
   Kokkos::parallel_for(
       "quadriga::sparse::list_halo"_label, range(exec, length(distinct)),
-      KOKKOS_LAMBDA(Index k) { distinct(k) = sorted(starts(k)); });
+      QUADRIGA_LAMBDA(Index k) { distinct(k) = sorted(starts(k)); });
   auto const numbers = local = allocate<std::int32_t>("quadriga::sparse::columns"_label, length(global));
   Kokkos::parallel_for(
       "quadriga::sparse::number_columns"_label, range(exec, length(global)),
-      KOKKOS_LAMBDA(Index k) { numbers(k) = static_cast<std::int32_t>(count_less(distinct, global(k))); });
+      QUADRIGA_LAMBDA(Index k) { numbers(k) = static_cast<std::int32_t>(count_less(distinct, global(k))); });
   exec.fence();
   return distinct;
 }
@@ -106,7 +107,7 @@ template <class T>
 void multiply_block(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y) {
   Index const count = length(block.offsets) - 1;
   if (count == 0) return;
-  auto const store = KOKKOS_LAMBDA(Index run, T sum) {
+  auto const store = QUADRIGA_LAMBDA(Index run, T sum) {
     if (length(block.rows) > 0) {
       y(block.rows(run)) += sum;
     } else {
@@ -118,7 +119,7 @@ void multiply_block(Exec const& exec, Block<T> const& block, ConstVector<T> cons
   while (!runs_on_host && lanes < Teams<>::vector_length_max() && length(block.values) > 8 * count * lanes) lanes *= 2;
   if (lanes == 1) {
     Kokkos::parallel_for(
-        "quadriga::sparse::multiply_short_rows"_label, range(exec, count), KOKKOS_LAMBDA(Index run) {
+        "quadriga::sparse::multiply_short_rows"_label, range(exec, count), QUADRIGA_LAMBDA(Index run) {
           T sum = 0;
           for (Index k = block.offsets(run); k < block.offsets(run + 1); ++k)
             sum += block.values(k) * x(block.columns(k));
@@ -129,7 +130,7 @@ void multiply_block(Exec const& exec, Block<T> const& block, ConstVector<T> cons
   int const runs_per_team = 256 / lanes;
   Kokkos::parallel_for(
       "quadriga::sparse::multiply_long_rows"_label, Teams<>(exec, ceil_div(count, runs_per_team), runs_per_team, lanes),
-      KOKKOS_LAMBDA(Team const& team) {
+      QUADRIGA_LAMBDA(Team const& team) {
         Index const run = Index{team.league_rank()} * runs_per_team + team.team_rank();
         if (run >= count) return;
         T sum = 0;

@@ -63,8 +63,9 @@ Hdf5Object open_matrix(Location const& location) {
   return object;
 }
 
-/// A list of values as the entries of one column.
-Entries read_column(Communicator const& comm, TextFile& file) {
+/// A list of `size` values as the entries of one column.
+Entries read_column(Communicator const& comm, TextFile& file, Index size) {
+  std::string header;  // Its last line, which may be a spoilt first value.
   comm.agree([&] {
     auto const is_header = [](std::string const& line) {
       Fields fields(line);
@@ -74,7 +75,7 @@ Entries read_column(Communicator const& comm, TextFile& file) {
         return true;
       }
     };
-    while (file.peek() && is_header(*file.peek())) file.skip();
+    for (; file.peek() && is_header(*file.peek()); file.skip()) header = *file.peek();
   });
   Entries entries;
   entries.share = file.parse_body<Entry>(comm, [](Fields& fields, std::vector<Entry>& found) {
@@ -82,6 +83,10 @@ Entries read_column(Communicator const& comm, TextFile& file) {
     fields.finish("one value, with a decimal point");
   });
   Partition const shares = comm.partition(std::ssize(entries.share));
+  if (shares.total() != size) {
+    file.fail(file.line_number(), fmt::format("{} values start here{}, but the matrix has {} rows", shares.total(),
+                                              header.empty() ? "" : ", after the header " + quote(header), size));
+  }
   Index row = shares.first(comm.rank());
   for (Entry& entry : entries.share) entry.row = row++;
   entries.rows = shares.total();
@@ -123,7 +128,7 @@ Vector<double> read_vector(Context const& context, Location const& location, std
   }
   TextFile file = comm.agree([&] { return TextFile(location.file); });
   Entries entries = comm.agree([&] { return is_matrix_market(file); }) ? read_matrix_market(context, location.file)
-                                                                       : read_column(comm, file);
+                                                                       : read_column(comm, file, size);
   require_vector(location, {entries.rows, entries.columns}, size);
   if (entries.columns > 1) {
     for (Entry& entry : entries.share) std::swap(entry.row, entry.column);

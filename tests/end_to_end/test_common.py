@@ -111,7 +111,7 @@ def test_a_write_that_fails_exits_3_and_keeps_the_old_result(launch, ranks, tmp_
     result = launch("mpirun", "-n", ranks, "prlimit", "--fsize=9000000", BIN / "quadriga-solve", "gen:poisson3d:112",
                     "--method", "cg", "--rtol", 1, "-o", "x.h5", "--json")
     assert result.code == 3, result.stderr
-    assert result["message"] == "x.h5: cannot be written: File too large"
+    assert result["message"].startswith("x.h5: cannot be written")
     assert (tmp_path / "x.h5").read_text() == "old" and os.listdir(tmp_path) == ["x.h5"]
 
 

@@ -104,11 +104,11 @@ def test_an_invalid_sparse_group_is_refused(run, tmp_path, change, cause):
 
 
 def test_a_bad_vector_is_refused(run, tmp_path):
-    (tmp_path / "short.txt").write_text("1\n2\n")
+    (tmp_path / "short.txt").write_text("NA\n1\n2\n")
     (tmp_path / "commas.txt").write_text("1\n2,5\n")
     with h5py.File(tmp_path / "b.h5", "w") as file:
         file["b"] = [1] * 7 + [np.inf]
-    for name, cause in [("short.txt", "holds 2 x 1 values, but the matrix needs one column of 8"),
+    for name, cause in [("short.txt", "short.txt:2: 2 values start here, after the header 'NA', but the matrix has 8"),
                         ("commas.txt", "commas.txt:2: expected only one value"), ("b.h5", "b.h5:/b: item [7] is inf")]:
         assert cause in run("solve", "gen:poisson3d:2", "--rhs", name, ranks=3, code=2)["message"]
 

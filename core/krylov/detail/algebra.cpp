@@ -2,20 +2,21 @@
 
 #include <cmath>
 
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/runtime/random.hpp"
 
 namespace quadriga::krylov::detail {
 
 double dot(Sweeper& sweeper, ConstVector<double> const& x, ConstVector<double> const& y) {
   return sweeper.sum<1>(
-      "quadriga::krylov::dot"_label, KOKKOS_LAMBDA(Index i, Sums<1> & sums) { sums[0] += x(i) * y(i); })[0];
+      "quadriga::krylov::dot"_label, QUADRIGA_LAMBDA(Index i, Sums<1> & sums) { sums[0] += x(i) * y(i); })[0];
 }
 
 double norm(Sweeper& sweeper, ConstVector<double> const& x) {
   // The squares are summed at three scales at once, and one of them is in range.
   constexpr double up = 0x1p600, down = 0x1p-600;
   Sums<3> const squares = sweeper.sum<3>(
-      "quadriga::krylov::norm"_label, KOKKOS_LAMBDA(Index i, Sums<3> & sums) {
+      "quadriga::krylov::norm"_label, QUADRIGA_LAMBDA(Index i, Sums<3> & sums) {
         double const size = math::fabs(x(i));
         sums[0] += size * size;
         if (size > 0x1p400) sums[1] += (size * down) * (size * down);
@@ -28,12 +29,12 @@ double norm(Sweeper& sweeper, ConstVector<double> const& x) {
 void combine(Exec const& exec, double a, ConstVector<double> const& x, double b, Vector<double> const& y) {
   Kokkos::parallel_for(
       "quadriga::krylov::combine"_label, range(exec, length(y)),
-      KOKKOS_LAMBDA(Index i) { y(i) = a * x(i) + (b == 0 ? 0 : b * y(i)); });
+      QUADRIGA_LAMBDA(Index i) { y(i) = a * x(i) + (b == 0 ? 0 : b * y(i)); });
 }
 
 void divide(Exec const& exec, ConstVector<double> const& x, double divisor, Vector<double> const& y) {
   Kokkos::parallel_for(
-      "quadriga::krylov::divide"_label, range(exec, length(y)), KOKKOS_LAMBDA(Index i) { y(i) = x(i) / divisor; });
+      "quadriga::krylov::divide"_label, range(exec, length(y)), QUADRIGA_LAMBDA(Index i) { y(i) = x(i) / divisor; });
 }
 
 double probe_symmetric(Sweeper& sweeper, Operator<double> const& a, Vector<double> const& u, Vector<double> const& v,
@@ -42,7 +43,7 @@ double probe_symmetric(Sweeper& sweeper, Operator<double> const& a, Vector<doubl
   Index const first = a.shares().first(sweeper.context().rank());
   double const root = std::sqrt(double(a.shares().total()));
   Kokkos::parallel_for(
-      "quadriga::krylov::draw_probes"_label, range(exec, length(u)), KOKKOS_LAMBDA(Index i) {
+      "quadriga::krylov::draw_probes"_label, range(exec, length(u)), QUADRIGA_LAMBDA(Index i) {
         RandomBits const bits = random_bits(0x6b72796c6f76, first + i);
         u(i) = (2 * bits.uniform(0) - 1) / root;
         v(i) = (2 * bits.uniform(1) - 1) / root;

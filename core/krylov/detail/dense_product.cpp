@@ -1,5 +1,7 @@
 #include "quadriga/core/krylov/detail/dense_product.hpp"
 
+#include "quadriga/core/runtime/kernel_lambda.hpp"
+
 namespace quadriga::krylov::detail {
 
 void dense_product(Exec const& exec, ConstVector<double> const& a, ConstVector<double> const& x,
@@ -8,7 +10,7 @@ void dense_product(Exec const& exec, ConstVector<double> const& a, ConstVector<d
   constexpr int lanes = runs_on_host ? 16 : 4;
   constexpr int threads = team_size(128);
   Kokkos::parallel_for(
-      "quadriga::krylov::dense_product"_label, teams(exec, length(y), threads), KOKKOS_LAMBDA(Team const& team) {
+      "quadriga::krylov::dense_product"_label, teams(exec, length(y), threads), QUADRIGA_LAMBDA(Team const& team) {
         Index const columns = length(x);
         double const* const row = a.data() + team.league_rank() * columns;
         double sums[lanes] = {};

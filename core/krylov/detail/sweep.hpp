@@ -28,7 +28,10 @@ struct SweepKernel {
   Conclude conclude;
 
   KOKKOS_INLINE_FUNCTION static void add_over(Team const& team, Sums<Count>& sums) {
-    for (int k = 0; k < Count; ++k) team.team_reduce(Kokkos::Sum<double>(sums[k]));
+    for (int k = 0; k < Count; ++k) {
+      team.team_reduce(Kokkos::Sum<double>(sums[k]));
+      team.team_barrier();  // In Kokkos 3.4, the next reduction could overwrite this one's result before all have it.
+    }
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(Team const& team) const {

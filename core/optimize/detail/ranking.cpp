@@ -2,6 +2,8 @@
 // (Green, McColl and Bader, ICS 2012), so that every pass keeps all threads busy.
 #include "quadriga/core/optimize/detail/ranking.hpp"
 
+#include "quadriga/core/runtime/kernel_lambda.hpp"
+
 namespace quadriga::optimize::detail {
 namespace {
 
@@ -14,7 +16,7 @@ KOKKOS_INLINE_FUNCTION Index lesser(Index a, Index b) { return a < b ? a : b; }
 template <class T>
 void order_runs(Exec const& exec, Vector<T> const& merits, Vector<Ranked<T>> const& to) {
   Kokkos::parallel_for(
-      "quadriga::optimize::order_runs"_label, range(exec, length(merits)), KOKKOS_LAMBDA(Index i) {
+      "quadriga::optimize::order_runs"_label, range(exec, length(merits)), QUADRIGA_LAMBDA(Index i) {
         Index const first = i / first_run * first_run;
         int const own = static_cast<int>(i - first),
                   count = static_cast<int>(lesser(first_run, length(merits) - first));
@@ -30,7 +32,7 @@ template <class T>
 void merge_runs(Exec const& exec, Index run, Vector<Ranked<T>> const& from, Vector<Ranked<T>> const& to) {
   Index const count = length(from);
   Kokkos::parallel_for(
-      "quadriga::optimize::merge_runs"_label, range(exec, ceil_div(count, piece)), KOKKOS_LAMBDA(Index thread) {
+      "quadriga::optimize::merge_runs"_label, range(exec, ceil_div(count, piece)), QUADRIGA_LAMBDA(Index thread) {
         Index const out = thread * piece, first = out & ~(2 * run - 1);
         Index const middle = lesser(first + run, count), end = lesser(middle + run, count);
         // The outputs before `out` are the left run up to `left`, and the right run up to `right`.

@@ -7,8 +7,9 @@ namespace {
 
 class CudaStream : public Stream {
  public:
-  // A blocking stream, so that it stays in order with what Kokkos does on the default one.
-  CudaStream() { check_cuda(cudaStreamCreate(&stream_), "cudaStreamCreate"); }
+  // Kokkos copies some of its own state on the default stream when a kernel first launches, which may be while this
+  // stream is being recorded. That is an error unless the two are independent.
+  CudaStream() { check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "cudaStreamCreateWithFlags"); }
   CudaStream(CudaStream const&) = delete;
   CudaStream& operator=(CudaStream const&) = delete;
   ~CudaStream() override { cudaStreamDestroy(stream_); }
@@ -28,7 +29,7 @@ class CudaGraph : public Recording {
  public:
   CudaGraph(cudaStream_t stream, std::function<void()> const& launches) : stream_(stream) {
     cudaGraph_t graph = nullptr;
-    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "cudaStreamBeginCapture");
+    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "cudaStreamBeginCapture");
     try {
       launches();
     } catch (...) {
