@@ -172,6 +172,15 @@ def test_maps_are_written_in_either_order_and_format(sht, run, ranks, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["it's é.fits", "out.h5"]
 
 
+def test_a_nested_map_that_takes_several_rounds_to_send(sht, run, tmp_path):
+    source = ["gen:random", "--grid", "healpix:256", "--lmax", 20]
+    ring = sht("synthesis", *source)[0]
+    run("sht", "synthesis", *source, "--ordering", "nested", "-o", "map.fits", ranks=2)
+    assert error(np.frombuffer(fits_data(tmp_path / "map.fits"), ">f8", ring.size), ring[nest_to_ring(256)]) < 1e-14
+    expected = sht("adjoint", save(tmp_path / "ring.h5", "map", ring), "--lmax", 20)
+    assert error(sht("adjoint", "map.fits", "--lmax", 20, ranks=2), expected) < 1e-13
+
+
 @pytest.mark.parametrize("nside, ordering", [(8, "nested"), (12, "ring"), (17, "ring")])
 def test_healpy_reads_our_maps_and_agrees(run, tmp_path, nside, ordering):
     healpy = pytest.importorskip("healpy")
