@@ -47,3 +47,8 @@ function(quadriga_program name folder)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
 endfunction()
+
+# For folders in which nothing is hot, and where optimising header-only libraries would take most of the build's time.
+macro(quadriga_optimize_lightly)
+  string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+endmacro()

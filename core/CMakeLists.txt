@@ -1,6 +1,6 @@
 add_subdirectory(runtime)
-add_subdirectory(krylov)
-add_subdirectory(optimize)
 add_subdirectory(sparse)
+add_subdirectory(krylov)
 add_subdirectory(graph)
 add_subdirectory(sphere)
+add_subdirectory(optimize)

@@ -4,5 +4,3 @@ quadriga_library(app
 target_link_libraries(quadriga_app PRIVATE CLI11::CLI11)
 target_include_directories(quadriga_app PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(quadriga_app SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
-# Nothing here is hot, and optimising its header-only libraries would take most of the build's time.
-string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

@@ -57,8 +57,8 @@ void Options::optional(std::string name, std::string& value, std::string help) {
   list_.back().kind = Kind::optional;
 }
 
-void Options::flag(std::string name, bool& value, std::string help) {
-  choice(std::move(name), value, {{"true", true}, {"false", false}}, std::move(help));
+void Options::flag(std::string const& name, bool& value, std::string const& help) {
+  choice(name, value, {{"true", true}, {"false", false}}, help);
   list_.back().kind = Kind::flag;
 }
 

@@ -43,7 +43,7 @@ class Options {
   void required(std::string name, std::string& value, std::string help);
   void optional(std::string name, std::string& value, std::string help);
 
-  void flag(std::string name, bool& value, std::string help);
+  void flag(std::string const& name, bool& value, std::string const& help);
   void text(std::string name, std::string type, std::string& value, std::string help);
   void integer(std::string name, Index& value, Limits<Index> limits, std::string help);
   void integer(std::string name, std::optional<Index>& value, Limits<Index> limits, std::string help);
@@ -55,8 +55,8 @@ class Options {
 
   /// One of a few words, in any letter case. T may be a std::optional.
   template <class T>
-  void choice(std::string name, T& value, std::type_identity_t<std::vector<std::pair<std::string, T>>> const& choices,
-              std::string help) {
+  void choice(std::string const& name, T& value,
+              std::type_identity_t<std::vector<std::pair<std::string, T>>> const& choices, std::string const& help) {
     std::vector<std::string> words;
     std::string default_text;
     for (auto const& [word, meaning] : choices) {
@@ -64,7 +64,7 @@ class Options {
       if (meaning == value) default_text = word;
     }
     auto const choose = [&value, choices](std::size_t which) { value = choices[which].second; };
-    word_choice(std::move(name), words, choose, std::move(help), default_text);
+    word_choice(name, words, choose, help, default_text);
   }
 
   [[nodiscard]] std::vector<Option> const& list() const { return list_; }

@@ -1,1 +1,1 @@
-quadriga_program(quadriga-solve bin SOURCES main.cpp LINK Quadriga::app Quadriga::io_krylov)
+quadriga_program(quadriga-solve bin SOURCES main.cpp LINK Quadriga::app Quadriga::krylov_io)

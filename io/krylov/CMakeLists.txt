@@ -1,1 +1,1 @@
-quadriga_library(io_krylov SOURCES system.cpp LINK Quadriga::io Quadriga::krylov fmt::fmt)
+quadriga_library(krylov_io SOURCES system.cpp LINK Quadriga::io Quadriga::krylov fmt::fmt)

@@ -75,8 +75,8 @@ def test_a_deck_sets_options_and_the_command_line_wins(run, tmp_path):
     assert run("solve", "--config", deck, code=1)["iterations"] == 1
     result = run("solve", "gen:poisson3d:5", "--config", deck, "--max-iterations", "1e3")
     assert (result["rows"], result["method"]) == (125, "minres-qlp")
-    for text, cause in [("\nrtoll = 1", "deck.toml:2: 'rtoll' is not an option"), ("rtol = -1", "deck.toml:1: rtol: -1"),
-                        ("\n\nmethod = cg", "deck.toml:3: not valid TOML")]:
+    for text, cause in [("\nrtoll = 1", "deck.toml:2: 'rtoll' is not an option"),
+                        ("rtol = -1", "deck.toml:1: rtol: -1"), ("\n\nmethod = cg", "deck.toml:3: not valid TOML")]:
         deck.write_text(text)
         assert cause in run("solve", SMALL, "--config", deck, code=2)["message"]
 

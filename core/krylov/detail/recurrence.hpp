@@ -94,8 +94,7 @@ class Recurrence {
     Context const& context = sweeper_->context();
     // Looking costs a GPU about 15 us, and a batch that overshoots wastes its products.
     int const on_gpu = sweeper_->items() < 1'000'000 ? Control::longest_batch : 4;
-    int const batch = runs_on_host || context.ranks() > 1 ? 1 : on_gpu;
-    batch_ = [this, batch, iteration] {
+    batch_ = [this, iteration, batch = runs_on_host || context.ranks() > 1 ? 1 : on_gpu] {
       for (int i = 0; i < batch; ++i) iteration(*this);
     };
     if (workspace.a->replayable()) replay_.emplace(context, batch_);

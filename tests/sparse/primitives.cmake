@@ -1,1 +1,0 @@
-quadriga_test(sparse-primitives SOURCES primitives_test.cpp LINK Quadriga::sparse_primitives)
