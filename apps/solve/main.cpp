@@ -107,7 +107,7 @@ class Solve final : public Command {
     krylov::Solver<double> solver = set_up(job, [&] { return krylov::Solver<double>(context, a, method_); });
     Vector<double> const x = job.setup([&] { return krylov::constant(context, shares, 0); });
 
-    solve_.progress = job.progress("iterations at most");
+    solve_.progress = job.progress("expected iterations");
     krylov::SolveResult result;
     job.compute([&] {
       guess_.empty() ? zero(context.exec(), x) : copy(context.exec(), x, guess);

@@ -20,8 +20,10 @@ class History final : public detail::Monitor {
  public:
   History() { residuals_.reserve(std::size_t{1} << 24); }  // Pages that are never written take no memory.
 
-  void start(double residual, Index limit, Progress const& progress) {
+  void start(double residual, double tolerance, Index limit, Progress const& progress) {
     residuals_.assign(1, residual);
+    least_ = residual;
+    tolerance_ = tolerance;
     iterations_ = 0;
     limit_ = limit;
     progress_ = &progress;
@@ -35,10 +37,12 @@ class History final : public detail::Monitor {
 
   void record(std::span<double const> residuals) override {
     for (double const residual : residuals) {
-      if (residuals_.size() < residuals_.capacity()) residuals_.push_back(std::hypot(unit_ * residual, null_part_));
+      double const whole = std::hypot(unit_ * residual, null_part_);
+      if (residuals_.size() < residuals_.capacity()) residuals_.push_back(whole);
+      least_ = std::min(least_, whole);
     }
     iterations_ += std::ssize(residuals);
-    if (*progress_) (*progress_)(iterations_, limit_);
+    if (*progress_) (*progress_)(iterations_, expected_iterations());
   }
 
   [[nodiscard]] Index iterations() const { return iterations_; }
@@ -46,7 +50,15 @@ class History final : public detail::Monitor {
   [[nodiscard]] std::span<double const> residuals() const { return residuals_; }
 
  private:
+  /// If the residual goes on falling at its mean rate so far.
+  [[nodiscard]] Index expected_iterations() const {
+    double const first = residuals_.front();
+    double const expected = double(iterations_) * std::log(first / tolerance_) / std::log(first / least_);
+    return expected < double(limit_) ? std::max(iterations_, Index(expected)) : limit_;
+  }
+
   std::vector<double> residuals_;
+  double least_ = 0, tolerance_ = 0;
   Index iterations_ = 0, limit_ = 0;
   double unit_ = 1, null_part_ = 0;
   Progress const* progress_ = nullptr;
@@ -189,12 +201,14 @@ SolveResult Solver<T>::solve(ConstVector<T> const& b, Vector<T> const& x, SolveO
     throw InputError("b and x must be shared over the ranks as the rows of the matrix are");
   }
   double const b_norm = self.norm(b);
-  System const system{b, x, b_norm, options.atol + options.rtol * b_norm, std::max(options.ls_tol, 4 * roundoff)};
+  // With no other method to move to, CG goes on for as long as rounding lets it tell that A is positive.
+  double const null_tolerance = std::max(self.minres_qlp ? options.ls_tol : 0, 4 * roundoff);
+  System const system{b, x, b_norm, options.atol + options.rtol * b_norm, null_tolerance};
   if (b_norm == 0) zero(self.exec, x);
   double residual = self.recompute_residual(system);
   if (!std::isfinite(residual)) throw InputError("b - Ax is not finite for the starting guess");
   Index const limit = options.max_iterations.value_or(std::max<Index>(10 * self.work.a->shares().total(), 100'000));
-  self.history.start(residual, std::max<Index>(limit, 0), options.progress);
+  self.history.start(residual, system.tolerance, std::max<Index>(limit, 0), options.progress);
   self.matrix_norm = self.probed_norm;
 
   SolveResult result;

@@ -28,7 +28,7 @@ struct SolveOptions {
   double atol = 0;
   double ls_tol = 1e-12;                     ///< A unit vector z counts as a null vector if |Az| <= ls_tol |A|.
   std::optional<Index> max_iterations = {};  ///< By default 10 for each row, and at least 100,000.
-  Progress progress = {};
+  Progress progress = {};                    ///< In iterations, of as many as the convergence so far suggests.
 };
 
 /// All norms are recomputed from the x that is returned.

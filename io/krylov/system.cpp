@@ -29,6 +29,32 @@ sparse::Rows<double> assemble(Context const& context, Entries entries) {
   return sparse::assemble(context, entries.rows, entries.columns, std::move(on_device));
 }
 
+/// A file with symmetry may store an entry on either side of the diagonal. Stored on both, it could be meant once or
+/// twice. That is so if folding the entries into one triangle leaves fewer places.
+void require_pairs_once(Context const& context, Location const& location, Entries const& entries) {
+  Communicator const& comm = context.comm();
+  auto const has = [&](auto const& side) {
+    return comm.any(std::any_of(entries.share.begin(), entries.share.end(), side));
+  };
+  if (entries.symmetry == Symmetry::general || !has([](Entry const& entry) { return entry.row < entry.column; }) ||
+      !has([](Entry const& entry) { return entry.row > entry.column; })) {
+    return;
+  }
+  Entries stored = entries;
+  stored.symmetry = Symmetry::general;
+  auto const places = [&] { return comm.all_reduce(length(assemble(context, stored).indices), Reduce::sum); };
+  Index const unfolded = places();
+  for (Entry& entry : stored.share) {
+    if (entry.row < entry.column) std::swap(entry.row, entry.column);
+  }
+  if (Index const twice = unfolded - places(); twice > 0) {
+    throw InputError(
+        fmt::format("{}: the banner declares symmetry, but {} of the entries are stored on both sides of the "
+                    "diagonal; store each once, or declare the matrix general",
+                    location.str(), twice));
+  }
+}
+
 /// Reads this rank's rows of a dataset, taken as a matrix of this shape.
 DenseRows<double> read_dense(Context const& context, Hdf5Object const& dataset, Index rows, Index columns) {
   Partition const shares = Partition::even(rows, context.ranks());
@@ -107,6 +133,7 @@ MatrixRows read_matrix(Context const& context, Location const& location) {
   Communicator const& comm = context.comm();
   if (!comm.agree([&] { return is_hdf5(location); })) {
     Entries entries = read_matrix_market(context, location.file);
+    require_pairs_once(context, location, entries);
     if (entries.dense) return krylov::to_dense(context, assemble(context, std::move(entries)));
     return assemble(context, std::move(entries));
   }

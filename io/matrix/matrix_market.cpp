@@ -116,17 +116,6 @@ void place_values(Entries& entries, Index position) {
   }
 }
 
-/// A symmetric file may hold either triangle. If it holds both, mirroring would silently double the matrix.
-void require_one_triangle(Communicator const& comm, TextFile const& file, Entries const& entries) {
-  auto const has = [&](auto const& side) { return comm.any(std::ranges::any_of(entries.share, side)); };
-  if (entries.symmetry != Symmetry::general && has([](auto const& entry) { return entry.row < entry.column; }) &&
-      has([](auto const& entry) { return entry.row > entry.column; })) {
-    file.fail(1,
-              "the banner declares symmetry, but there are entries on both sides of the diagonal; store one "
-              "triangle, or declare the matrix general");
-  }
-}
-
 }  // namespace
 
 bool is_matrix_market(TextFile& file) {
@@ -153,7 +142,6 @@ Entries read_matrix_market(Context const& context, std::filesystem::path const& 
               fmt::format("{} entries are declared, but the file has {}", header.declared, shares.total()));
   }
   if (entries.dense) place_values(entries, shares.first(comm.rank()));
-  require_one_triangle(comm, file, entries);
   return entries;
 }
 

@@ -103,6 +103,15 @@ def test_an_invalid_sparse_group_is_refused(run, tmp_path, change, cause):
     assert f"a.h5:/{cause}" in run("solve", "a.h5", ranks=3, code=2)["message"]
 
 
+def test_a_symmetric_file_may_use_either_triangle_but_not_both_for_one_entry(run, ranks, tmp_path):
+    start = "%%MatrixMarket matrix coordinate real symmetric\n3 3 6\n1 1 2\n2 2 2\n3 3 2\n2 1 -1\n2 3 -0.5\n"
+    (tmp_path / "mixed.mtx").write_text(start + "2 3 -0.5\n")
+    (tmp_path / "twice.mtx").write_text(start + "1 2 -1\n")
+    run("solve", "mixed.mtx", "-o", "x.h5", ranks=ranks)
+    np.testing.assert_allclose(solution(tmp_path / "x.h5"), [1.5, 2, 1.5])
+    assert "1 of the entries are stored on both sides" in run("solve", "twice.mtx", ranks=ranks, code=2)["message"]
+
+
 def test_a_bad_vector_is_refused(run, tmp_path):
     (tmp_path / "short.txt").write_text("NA\n1\n2\n")
     (tmp_path / "commas.txt").write_text("1\n2,5\n")

@@ -51,7 +51,6 @@ TEST(MatrixMarket, AnErrorNamesFileLineAndCause) {
       {banner + "2 2 1\n1 1 1 0\n", "m.mtx:3: expected only row, column and value"},
       {banner + "2 2 3\n1 1 1\n", "m.mtx:2: 3 entries are declared, but the file has 1"},
       {banner + "2 2 1\n1 1 1\n2 2 1\n", "m.mtx:2: 1 entries are declared, but the file has 2"},
-      {banner + "2 2 2\n2 1 1\n1 2 1\n", "both sides of the diagonal"},
       {banner + "2 2 1000000000000000\n", "m.mtx:2: reading 1000000000000000 entries needs"},
   };
   for (auto const& one : cases) EXPECT_THAT(test::input_error([&] { stored(one.first); }), HasSubstr(one.second));

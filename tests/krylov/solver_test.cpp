@@ -141,6 +141,23 @@ TEST(Solver, CgNamesItsFailureWhereMinresQlpSucceeds) {
   }
 }
 
+TEST(Solver, CgGoesOnWhileTheMatrixIsPositiveToRounding) {
+  EXPECT_EQ(solve(diagonal({1, 1e-14}), {1, 1}, Method::cg).stop, Stop::converged);
+  std::mt19937 random(12);
+  Solved const singular = solve(laplacian(40, 0, random), Values(40, 1), Method::cg);
+  EXPECT_EQ(singular.stop, Stop::breakdown);
+  EXPECT_EQ(singular.solution_norm, 0);
+}
+
+TEST(Solver, ProgressForetellsTheIterations) {
+  std::mt19937 random(13);
+  Index foretold = 0;
+  auto const note = [&](Index done, Index total) { foretold = done <= 32 ? total : foretold; };
+  Solved const solved =
+      solve(laplacian(300, 0.1, random), random_values(300, random), Method::cg, {.rtol = 1e-12, .progress = note});
+  EXPECT_NEAR(double(foretold), double(solved.iterations), 0.5 * double(solved.iterations));
+}
+
 TEST(Solver, TrivialSystemsTakeNoMoreIterationsThanTheyNeed) {
   for (Method const method : all_methods) {
     Solved const zero = solve(diagonal({2, 4}), {0, 0}, method, {}, {1, 1});
