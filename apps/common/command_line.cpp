@@ -105,9 +105,9 @@ void set(Option const& option, std::string const& value, std::string const& plac
 
 CLI::Option* declare(CLI::App& parser, Option const& option) {
   if (option.kind == Options::Kind::flag) return parser.add_flag(option.name)->description(option.help);
-  CLI::Option* const declared = parser.add_option(option.name)->description(option.help)->type_name(option.type);
-  if (!is_positional(option)) declared->take_last();
-  return declared->default_str(option.default_text);
+  std::string const help = option.help + (option.default_text.empty() ? "" : " [" + option.default_text + "]");
+  CLI::Option* const declared = parser.add_option(option.name)->description(help)->type_name(option.type);
+  return is_positional(option) ? declared : declared->take_last();
 }
 
 /// The deck's last word on each option. A key that is no option, or a table that is no command, is an error.
@@ -152,7 +152,8 @@ Request parse_command_line(Program const& program, Arguments arguments, CommonOp
 
   CommandHelp const help = command->help();
   CLI::App parser(help.purpose, help.name.empty() ? program.name : program.name + " " + help.name);
-  parser.footer("Options that start with --kokkos- go to Kokkos.\n\nExample:\n  " + example(program, help));
+  parser.footer("Defaults are in brackets. Options that start with --kokkos- go to Kokkos.\n\nExample:\n  " +
+                example(program, help));
   std::vector<CLI::Option*> declared;
   for (Option const& option : options.list()) {
     if (declared.size() == own_count) parser.option_defaults()->group("Common options");
