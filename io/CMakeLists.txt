@@ -1,7 +1,7 @@
 quadriga_library(io
   HOST location.cpp staged_file.cpp
        hdf5/library.cpp hdf5/reader.cpp hdf5/result_file.cpp
-       matrix/matrix_market.cpp matrix/sparse_group.cpp
+       matrix/entries.cpp matrix/matrix_market.cpp matrix/sparse_group.cpp
        text/fields.cpp text/text_file.cpp
   LINK Quadriga::runtime)
 target_link_libraries(quadriga_io PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)

@@ -116,11 +116,8 @@ class Reader {
     }
     auto& share = matrix.share;
     if (matrix.dense) std::erase_if(share, [](sparse::Entry const& entry) { return entry.value == 0; });
-    if (matrix.symmetry == Symmetry::skew) {  // The two arcs differ in weight, so the graph is directed.
-      for (std::size_t i = 0, stored = share.size(); i < stored; ++i) {
-        share.push_back({share[i].column, share[i].row, -share[i].value});
-      }
-    }
+    // The two arcs of a skew entry differ in weight, so the graph is directed.
+    if (matrix.symmetry == Symmetry::skew) mirror(matrix);
     EdgeList edges = upload(share, matrix.has_values, matrix.rows, first_id, 0);
     edges.directed = matrix.symmetry != Symmetry::symmetric;
     if (!edges.directed) edges.listing = Listing::edges_once;

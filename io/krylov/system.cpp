@@ -16,14 +16,7 @@ using krylov::DenseRows;
 using sparse::Entry;
 
 sparse::Rows<double> assemble(Context const& context, Entries entries) {
-  if (entries.symmetry != Symmetry::general) {
-    std::size_t const stored = entries.share.size();
-    entries.share.reserve(2 * stored);
-    for (std::size_t k = 0; k < stored; ++k) {
-      auto const [row, column, value] = entries.share[k];
-      if (row != column) entries.share.push_back({column, row, entries.symmetry == Symmetry::skew ? -value : value});
-    }
-  }
+  mirror(entries);
   auto on_device = to_device(context.exec(), "quadriga::sparse::entries"_label, entries.share);
   entries.share = std::vector<Entry>();
   return sparse::assemble(context, entries.rows, entries.columns, std::move(on_device));

@@ -25,6 +25,9 @@ struct Entries {
   std::vector<sparse::Entry> share;  ///< As stored, from 0: in range and finite, but not mirrored, sorted or merged.
 };
 
+/// Adds the entries that the symmetry leaves out, which makes `entries` general.
+void mirror(Entries& entries);
+
 /// Whether the first line that is not blank is a Matrix Market banner. Moves past the blank lines.
 [[nodiscard]] bool is_matrix_market(TextFile& file);
 

@@ -38,6 +38,16 @@ TEST(MatrixMarket, ArraysRunDownTheColumnsOfWhatIsStored) {
               ElementsAre(Triple{1, 0, 1}, Triple{2, 0, 2}, Triple{2, 1, 3}));
 }
 
+TEST(MatrixMarket, MirroringKeepsTheDiagonalOnceAndGivesTheRightSign) {
+  for (Symmetry const symmetry : {Symmetry::symmetric, Symmetry::skew}) {
+    Entries entries{.rows = 2, .columns = 2, .symmetry = symmetry, .share = {{0, 0, 0}, {1, 0, 3}}};
+    mirror(entries);
+    EXPECT_EQ(entries.symmetry, Symmetry::general);
+    EXPECT_THAT(entries.share, ElementsAre(testing::FieldsAre(0, 0, 0), testing::FieldsAre(1, 0, 3),
+                                           testing::FieldsAre(0, 1, symmetry == Symmetry::skew ? -3 : 3)));
+  }
+}
+
 TEST(MatrixMarket, AnErrorNamesFileLineAndCause) {
   std::string const banner = "%%MatrixMarket matrix coordinate real symmetric\n";
   std::vector<std::pair<std::string, std::string>> const cases{

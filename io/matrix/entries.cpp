@@ -1,0 +1,16 @@
+#include "quadriga/io/matrix/entries.hpp"
+
+namespace quadriga::io {
+
+void mirror(Entries& entries) {
+  if (entries.symmetry == Symmetry::general) return;
+  std::size_t const stored = entries.share.size();
+  entries.share.reserve(2 * stored);
+  for (std::size_t k = 0; k < stored; ++k) {
+    auto const [row, column, value] = entries.share[k];
+    if (row != column) entries.share.push_back({column, row, entries.symmetry == Symmetry::skew ? -value : value});
+  }
+  entries.symmetry = Symmetry::general;
+}
+
+}  // namespace quadriga::io
