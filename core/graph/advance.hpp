@@ -5,9 +5,9 @@
 #include <concepts>
 
 #include "quadriga/core/graph/detail/block_mapped.hpp"
-#include "quadriga/core/graph/detail/router.hpp"
 #include "quadriga/core/graph/frontier.hpp"
 #include "quadriga/core/graph/launch.hpp"
+#include "quadriga/core/sparse/router.hpp"
 
 namespace quadriga::graph {
 
@@ -71,7 +71,7 @@ class Advance {
   Context const* context_;
   Partition vertices_;
   LaunchOptions options_;
-  detail::Router router_;
+  sparse::Router router_;
   detail::Outbox outbox_, inbox_;
 };
 

@@ -6,9 +6,9 @@
 
 #include "quadriga/core/graph/detail/kernels.hpp"
 #include "quadriga/core/graph/detail/random_steps.hpp"
-#include "quadriga/core/graph/detail/router.hpp"
 #include "quadriga/core/runtime/random.hpp"
 #include "quadriga/core/sparse/convert.hpp"
+#include "quadriga/core/sparse/router.hpp"
 #include "quadriga/core/sparse/scan.hpp"
 #include "quadriga/core/sparse/sort.hpp"
 
@@ -23,7 +23,7 @@ constexpr Index unlisted = std::numeric_limits<Index>::max();
 Vector<Index> first_mentions(Context const& context, Graph const& graph, Vector<Index> const& listed) {
   Exec const& exec = context.exec();
   Index const start = context.comm().partition(length(listed)).first(context.rank()), first = graph.out.first;
-  detail::Router router(context);
+  sparse::Router router(context);
   router.plan(listed, graph.vertices.offsets());
   auto const vertices = router.send(listed);
   auto const places = router.send(tabulate<Index>(

@@ -35,7 +35,7 @@ bool verify_bfs(Context const& context, Graph const& graph, Vertex source, BfsRe
   auto const labels = detail::tabulate<Index>(
       exec, "quadriga::graph::pack_labels"_label, rows,
       KOKKOS_LAMBDA(Index i) { return depth(i) < 0 ? -1 : Index{depth(i)} << 32 | parent(i); });
-  detail::Router router(context);
+  sparse::Router router(context);
   Index const skipping = detail::sum_over_arcs(
       context, "quadriga::graph::count_skipping_arcs"_label, graph, labels, router,
       KOKKOS_LAMBDA(Index, Index from, Index to) {

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "quadriga/core/graph/detail/kernels.hpp"
-#include "quadriga/core/graph/detail/router.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
+#include "quadriga/core/sparse/router.hpp"
 #include "quadriga/core/sparse/scan.hpp"
 #include "quadriga/core/sparse/sort.hpp"
 
@@ -25,12 +25,12 @@ struct KeyedArcs {
 /// Counts both ends of every entry, so that in-arcs are balanced too, and one unit for every vertex.
 Partition deal_vertices(Context const& context, Vector<Index> const& ends, Index vertices) {
   if (context.ranks() == 1) return Partition::even(vertices, 1);
-  auto samples = detail::sample_keys(context, ends, static_cast<double>(length(ends)));
-  Index const all_samples = detail::samples_per_rank * context.ranks();
+  auto samples = sparse::sample_keys(context, ends, static_cast<double>(length(ends)));
+  Index const all_samples = sparse::samples_per_rank * context.ranks();
   for (Index i = context.rank(); i < all_samples; i += context.ranks()) {
     samples.push_back({i * vertices / all_samples, static_cast<double>(vertices) / static_cast<double>(all_samples)});
   }
-  std::vector<Index> offsets = detail::balanced_starts(context, samples);
+  std::vector<Index> offsets = sparse::balanced_starts(context, samples);
   offsets.push_back(vertices);
   return Partition(std::move(offsets));
 }
@@ -56,7 +56,7 @@ KeyedArcs make_keys(Exec const& exec, EdgeList const& edges, bool mirror, int bi
 }
 
 void send_to_owners(Context const& context, Partition const& vertices, KeyedArcs& arcs) {
-  detail::Router router(context);
+  sparse::Router router(context);
   router.plan(arcs.keys, vertices.offsets(), arcs.bits);
   arcs.keys = router.send(arcs.keys);
   if (arcs.weights) arcs.weights = router.send(*arcs.weights);

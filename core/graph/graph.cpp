@@ -1,9 +1,9 @@
 #include "quadriga/core/graph/graph.hpp"
 
 #include "quadriga/core/graph/detail/kernels.hpp"
-#include "quadriga/core/graph/detail/router.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
+#include "quadriga/core/sparse/router.hpp"
 #include "quadriga/core/sparse/sort.hpp"
 
 namespace quadriga::graph {
@@ -33,7 +33,7 @@ InArcs in_arcs(Context const& context, Graph const& graph) {
   auto ids = tabulate<Index>(
       exec, "quadriga::graph::arc_ids"_label, length(keys), KOKKOS_LAMBDA(Index arc) { return first_id + arc; });
   {
-    detail::Router router(context);
+    sparse::Router router(context);
     router.plan(keys, graph.vertices.offsets(), 32);
     keys = router.send(keys);
     ids = router.send(ids);

@@ -16,7 +16,7 @@ struct Partitioner::State {
   Vector<Index> ids;
   Vector<Counter> tallies;  ///< With few parts, several copies of their sizes, so that threads seldom meet.
   std::vector<Counter> host_tallies;
-  detail::Router router;
+  sparse::Router router;
   PartitionResult result;
 };
 
@@ -29,7 +29,7 @@ Partitioner::Partitioner(Context const& context, Graph const& graph, PartitionOp
   state_ = std::make_unique<State>(
       State{&context, &graph, options, own_ids(context, graph),
             allocate<Counter>("quadriga::graph::part_tallies"_label, tallies), std::vector<Counter>(tallies),
-            detail::Router(context),
+            sparse::Router(context),
             PartitionResult{allocate<Index>("quadriga::graph::part"_label, graph.out.rows()), {}, 0}});
 }
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <string>
 
-#include "quadriga/core/graph/detail/router.hpp"
 #include "quadriga/core/graph/detail/source_draws.hpp"
 #include "quadriga/core/graph/detail/vertex_set.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
+#include "quadriga/core/sparse/router.hpp"
 
 namespace quadriga::graph {
 namespace {
@@ -190,7 +190,7 @@ class LaborSampler::State {
   InArcs const* in_;
   SampleOptions options_;
   detail::VertexSet set_;
-  detail::Router router_;
+  sparse::Router router_;
   sparse::Workspace workspace_;
   Vector<Index> chunk_offsets_, places_, outgoing_, incoming_;
   Vector<std::int32_t> owners_;

@@ -1,9 +1,9 @@
 // Samples again with the definition's own loops. Only the random numbers are shared with the sampler.
 #include <algorithm>
 
-#include "quadriga/core/graph/detail/router.hpp"
 #include "quadriga/core/graph/detail/source_draws.hpp"
 #include "quadriga/core/graph/sample.hpp"
+#include "quadriga/core/sparse/router.hpp"
 
 namespace quadriga::graph {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 std::vector<Index> send_to_owners(Context const& context, Partition const& owners, std::vector<Index> const& keys,
                                   std::vector<Index> const& items) {
   Exec const& exec = context.exec();
-  detail::Router router(context);
+  sparse::Router router(context);
   router.plan(to_device(exec, "quadriga::graph::checked_keys"_label, keys), owners.offsets());
   return to_host(exec, router.send(to_device(exec, "quadriga::graph::checked_items"_label, items)));
 }

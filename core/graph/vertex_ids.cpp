@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "quadriga/core/graph/detail/kernels.hpp"
-#include "quadriga/core/graph/detail/router.hpp"
 #include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/core/sparse/router.hpp"
 #include "quadriga/core/sparse/scan.hpp"
 #include "quadriga/core/sparse/sort.hpp"
 
@@ -101,9 +101,9 @@ VertexIds VertexIds::number(Context const& context, Vector<Index> const& ids) {
   auto const seen = compact(exec, ids);
   if (context.ranks() == 1) return {context, seen};
 
-  detail::Router router(context);
-  auto const samples = detail::sample_keys(context, seen, static_cast<double>(length(seen)));
-  router.plan(seen, detail::balanced_starts(context, samples));
+  sparse::Router router(context);
+  auto const samples = sparse::sample_keys(context, seen, static_cast<double>(length(seen)));
+  router.plan(seen, sparse::balanced_starts(context, samples));
   auto asked = router.send(seen);
   VertexIds all(context, compact(exec, asked));
   Index const first = all.shares_.first(context.rank());
@@ -120,7 +120,7 @@ VertexIds VertexIds::number(Context const& context, Vector<Index> const& ids) {
 }
 
 Vector<Index> VertexIds::positions_of(Context const& context, Vector<Index> const& ids) const {
-  detail::Router router(context);
+  sparse::Router router(context);
   router.plan(ids, least_ids_);
   auto const asked = router.send(ids);
   auto const own = share_;
@@ -135,7 +135,7 @@ Vector<Index> VertexIds::positions_of(Context const& context, Vector<Index> cons
 }
 
 Vector<Index> VertexIds::ids_at(Context const& context, ConstVector<Vertex> const& positions) const {
-  return detail::Router(context).fetch(share_, shares_, positions);
+  return sparse::Router(context).fetch(share_, shares_, positions);
 }
 
 Vector<Index> VertexIds::ids_from(Context const& context, Index first, Index count) const {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "quadriga/core/graph/detail/kernels.hpp"
-#include "quadriga/core/graph/detail/router.hpp"
 #include "quadriga/core/graph/graph.hpp"
+#include "quadriga/core/sparse/router.hpp"
 
 namespace quadriga::graph::detail {
 
@@ -13,7 +13,7 @@ namespace quadriga::graph::detail {
 /// of its own vertices. The targets' values are fetched for a bounded number of arcs at a time. Collective.
 template <class Term>
 Index sum_over_arcs(Context const& context, std::string const& label, Graph const& graph, Vector<Index> const& values,
-                    Router& router, Term const& term) {
+                    sparse::Router& router, Term const& term) {
   constexpr Index chunk = Index{1} << 22, run_length = runs_on_host ? 4096 : 8;
   Adjacency const out = graph.out;
   bool const alone = context.ranks() == 1;

@@ -2,26 +2,22 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
-#include "quadriga/core/runtime/vector.hpp"
+#include "quadriga/core/sparse/detail/kernels.hpp"
 
 namespace quadriga::graph::detail {
 
+using sparse::detail::draw;
+using sparse::detail::last_at_most;
+using sparse::detail::lesser;
+using sparse::detail::max_over;
+using sparse::detail::mix;
+using sparse::detail::room;
+using sparse::detail::sum_over;
+using sparse::detail::tabulate;
+
 /// The 64-bit type whose atomic addition is one instruction on every device.
 using Counter = unsigned long long;
-
-/// The finaliser of SplitMix64 (Steele, Lea and Flood, OOPSLA 2014): a bijection that mixes all bits.
-KOKKOS_INLINE_FUNCTION std::uint64_t mix(std::uint64_t bits) {
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-  return bits ^ bits >> 31;
-}
-
-/// Item `index` of the SplitMix64 sequence that starts from `key`.
-KOKKOS_INLINE_FUNCTION std::uint64_t draw(std::uint64_t key, std::uint64_t index) {
-  return mix(key + (index + 1) * 0x9e3779b97f4a7c15);
-}
 
 KOKKOS_INLINE_FUNCTION int count_bits(std::uint32_t bits) {
   bits -= bits >> 1 & 0x55555555U;
@@ -31,62 +27,5 @@ KOKKOS_INLINE_FUNCTION int count_bits(std::uint32_t bits) {
 
 /// The place of the lowest set bit. There must be one.
 KOKKOS_INLINE_FUNCTION int lowest_bit(std::uint32_t bits) { return count_bits(~bits & (bits - 1)); }
-
-template <class T>
-KOKKOS_INLINE_FUNCTION T lesser(T a, T b) {
-  return b < a ? b : a;
-}
-
-/// The place of the last of `count` ascending items that is at most `value`, or 0 if none is.
-template <class T, class Count>
-KOKKOS_INLINE_FUNCTION Count last_at_most(T const* items, Count count, T value) {
-  Count low = 0;
-  while (count > 1) {
-    Count const half = count / 2;
-    if (items[low + half] <= value) low += half;
-    count -= half;
-  }
-  return low;
-}
-
-/// A new array whose item i is item(i).
-template <class T, class Item>
-Vector<T> tabulate(Exec const& exec, std::string const& label, Index count, Item const& item) {
-  auto items = allocate<T>(label, count);
-  Kokkos::parallel_for(
-      label, range(exec, count), KOKKOS_LAMBDA(Index i) { items(i) = static_cast<T>(item(i)); });
-  return items;
-}
-
-/// This rank's sum of term(i) over [0, count). Waits for the device.
-template <class Term>
-Index sum_over(Exec const& exec, std::string const& label, Index count, Term const& term) {
-  Index total = 0;
-  Kokkos::parallel_reduce(
-      label, range(exec, count), KOKKOS_LAMBDA(Index i, Index & sum) { sum += term(i); }, total);
-  return total;
-}
-
-/// This rank's largest term(i) over [0, count), or the lowest Index if there is none. Waits for the device.
-template <class Term>
-Index max_over(Exec const& exec, std::string const& label, Index count, Term const& term) {
-  Index largest = Kokkos::reduction_identity<Index>::max();
-  if (count == 0) return largest;
-  Kokkos::parallel_reduce(
-      label, range(exec, count),
-      KOKKOS_LAMBDA(Index i, Index & most) {
-        Index const value = term(i);
-        if (value > most) most = value;
-      },
-      Kokkos::Max<Index>(largest));
-  return largest;
-}
-
-/// The first `count` items of a workspace, which grows if it has to.
-template <class T>
-Vector<T> room(Vector<T>& workspace, std::string const& label, Index count) {
-  grow(workspace, label, count);
-  return slice(workspace, 0, count);
-}
 
 }  // namespace quadriga::graph::detail

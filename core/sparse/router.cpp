@@ -1,12 +1,16 @@
 // Planning is one pass of a stable counting sort by rank: each thread counts a run of keys, and a scan places the runs.
-#include "quadriga/core/graph/detail/router.hpp"
+#include "quadriga/core/sparse/router.hpp"
 
 #include <algorithm>
 
-#include "quadriga/core/graph/detail/kernels.hpp"
 #include "quadriga/core/sparse/scan.hpp"
 
-namespace quadriga::graph::detail {
+namespace quadriga::sparse {
+
+using detail::draw;
+using detail::last_at_most;
+using detail::room;
+using detail::tabulate;
 
 void Router::plan(Vector<Index> const& keys, std::span<Index const> starts, int shift) {
   int const ranks = context_->ranks();
@@ -16,23 +20,23 @@ void Router::plan(Vector<Index> const& keys, std::span<Index const> starts, int 
   Index const stride = round_up(ranks, 16);  // Keeps two threads' tallies out of one cache line.
   Index const runs = std::clamp<Index>(count / (4 * stride), 1, exec.concurrency());
   int const owners = std::min(ranks, static_cast<int>(starts.size()));
-  auto const least = room(starts_, "quadriga::graph::rank_starts"_label, owners);
-  auto const places = room(places_, "quadriga::graph::message_places"_label, count);
-  auto const tallies = room(tallies_, "quadriga::graph::run_tallies"_label, runs * stride);
-  auto const run_starts = room(run_starts_, "quadriga::graph::run_starts"_label, runs * ranks + 1);
+  auto const least = room(starts_, "quadriga::sparse::rank_starts"_label, owners);
+  auto const places = room(places_, "quadriga::sparse::message_places"_label, count);
+  auto const tallies = room(tallies_, "quadriga::sparse::run_tallies"_label, runs * stride);
+  auto const run_starts = room(run_starts_, "quadriga::sparse::run_starts"_label, runs * ranks + 1);
   copy(exec, least, starts.first(owners));
   zero(exec, tallies);
 
   Kokkos::parallel_for(
-      "quadriga::graph::count_by_rank"_label, range(exec, runs), KOKKOS_LAMBDA(Index run) {
+      "quadriga::sparse::count_by_rank"_label, range(exec, runs), KOKKOS_LAMBDA(Index run) {
         for (Index i = even_split(count, runs, run), end = even_split(count, runs, run + 1); i < end; ++i) {
           places(i) = tallies(run * stride + last_at_most(least.data(), owners, keys(i) >> shift))++;
         }
         for (int rank = 0; rank < ranks; ++rank) run_starts(rank * runs + run) = tallies(run * stride + rank);
       });
-  sparse::exclusive_scan(exec, run_starts, workspace_);
+  exclusive_scan(exec, run_starts, workspace_);
   Kokkos::parallel_for(
-      "quadriga::graph::place_by_rank"_label, range(exec, runs), KOKKOS_LAMBDA(Index run) {
+      "quadriga::sparse::place_by_rank"_label, range(exec, runs), KOKKOS_LAMBDA(Index run) {
         for (Index i = even_split(count, runs, run), end = even_split(count, runs, run + 1); i < end; ++i) {
           places(i) += run_starts(last_at_most(least.data(), owners, keys(i) >> shift) * runs + run);
         }
@@ -45,52 +49,18 @@ void Router::plan(Vector<Index> const& keys, std::span<Index const> starts, int 
   incoming_ = context_->comm().incoming(outgoing_);
 }
 
-template <class T>
-Vector<T> Router::send(Vector<T> const& items, Vector<T>& store) {
-  static_assert(sizeof(T) == sizeof(Index));
-  if (context_->ranks() == 1) return items;
-  Index const count = outgoing_.total();
-  auto const bytes = room(packed_, "quadriga::graph::messages"_label, count);
-  Vector<T> const packed(reinterpret_cast<T*>(bytes.data()), count);
-  auto const places = places_;
-  Kokkos::parallel_for(
-      "quadriga::graph::pack_messages"_label, range(context_->exec(), count),
-      KOKKOS_LAMBDA(Index i) { packed(places(i)) = items(i); });
-  auto received = room(store, "quadriga::graph::received"_label, incoming_.total());
-  exchange_.all_to_all(packed, outgoing_, received, incoming_);
-  context_->exec().fence();
-  return received;
-}
-
-template Vector<Index> Router::send(Vector<Index> const&, Vector<Index>&);
-template Vector<double> Router::send(Vector<double> const&, Vector<double>&);
-
-Vector<Index> Router::reply(Vector<Index> const& answers, Vector<Index>& store) {
-  if (context_->ranks() == 1) return answers;
-  Index const count = outgoing_.total();
-  auto const packed = room(packed_, "quadriga::graph::messages"_label, count);
-  exchange_.all_to_all(answers, incoming_, packed, outgoing_);
-  auto ordered = room(store, "quadriga::graph::answers"_label, count);
-  auto const places = places_;
-  Kokkos::parallel_for(
-      "quadriga::graph::unpack_answers"_label, range(context_->exec(), count),
-      KOKKOS_LAMBDA(Index i) { ordered(i) = packed(places(i)); });
-  context_->exec().fence();
-  return ordered;
-}
-
 Vector<Index> Router::fetch(Vector<Index> const& share, Partition const& shares,
                             ConstVector<std::int32_t> const& positions) {
   Exec const& exec = context_->exec();
-  auto const wanted = room(fetched_, "quadriga::graph::fetched"_label, length(positions));
+  auto const wanted = room(fetched_, "quadriga::sparse::fetched"_label, length(positions));
   Kokkos::parallel_for(
-      "quadriga::graph::widen_positions"_label, range(exec, length(wanted)),
+      "quadriga::sparse::widen_positions"_label, range(exec, length(wanted)),
       KOKKOS_LAMBDA(Index i) { wanted(i) = positions(i); });
   plan(wanted, shares.offsets());
   auto const asked = send(wanted, asked_);
   Index const first = shares.first(context_->rank());
   Kokkos::parallel_for(
-      "quadriga::graph::look_up"_label, range(exec, length(asked)), KOKKOS_LAMBDA(Index i) {
+      "quadriga::sparse::look_up"_label, range(exec, length(asked)), KOKKOS_LAMBDA(Index i) {
         if (asked(i) >= 0) asked(i) = share(asked(i) - first);
       });
   return reply(asked, fetched_);
@@ -100,9 +70,10 @@ std::vector<KeySample> sample_keys(Context const& context, Vector<Index> const& 
   std::vector<KeySample> samples(samples_per_rank);
   if (length(keys) == 0) return samples;
   int const rank = context.rank();
-  auto const drawn = to_host(context.exec(), tabulate<Index>(
-                                                 context.exec(), "quadriga::graph::sample_keys"_label, samples_per_rank,
-                                                 KOKKOS_LAMBDA(Index i) { return keys(draw(rank, i) % keys.size()); }));
+  auto const drawn =
+      to_host(context.exec(), tabulate<Index>(
+                                  context.exec(), "quadriga::sparse::sample_keys"_label, samples_per_rank,
+                                  KOKKOS_LAMBDA(Index i) { return keys(draw(rank, i) % keys.size()); }));
   for (Index i = 0; i < samples_per_rank; ++i) samples[i] = {drawn[i], weight / samples_per_rank};
   return samples;
 }
@@ -110,7 +81,7 @@ std::vector<KeySample> sample_keys(Context const& context, Vector<Index> const& 
 std::vector<Index> balanced_starts(Context const& context, std::vector<KeySample> const& samples) {
   int const ranks = context.ranks();
   Partition const shares = Partition::even(std::ssize(samples) * ranks, ranks);
-  auto const gathered = allocate<KeySample>("quadriga::graph::key_samples"_label, shares.total());
+  auto const gathered = allocate<KeySample>("quadriga::sparse::key_samples"_label, shares.total());
   copy(context.exec(), slice(gathered, shares.first(context.rank()), std::ssize(samples)), samples);
   Exchange exchange(context);
   exchange.all_gather(gathered, shares);
@@ -130,4 +101,4 @@ std::vector<Index> balanced_starts(Context const& context, std::vector<KeySample
   return starts;
 }
 
-}  // namespace quadriga::graph::detail
+}  // namespace quadriga::sparse

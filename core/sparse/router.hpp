@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "quadriga/core/runtime/exchange.hpp"
+#include "quadriga/core/sparse/detail/kernels.hpp"
 #include "quadriga/core/sparse/workspace.hpp"
 
-namespace quadriga::graph::detail {
+namespace quadriga::sparse {
 
 /// Sends items to the ranks that own their keys, in one message for each pair of ranks, and carries answers back.
 /// Its buffers grow and are kept. All is collective. On one rank nothing moves, and what goes in comes back as it is.
@@ -18,7 +19,7 @@ class Router {
   void plan(Vector<Index> const& keys, std::span<Index const> starts, int shift = 0);
 
   /// Returns what arrives, by sender and in each sender's order. It lives in `store`, which grows if it has to.
-  /// T is Index or double.
+  /// T is any plain type.
   template <class T>
   [[nodiscard]] Vector<T> send(Vector<T> const& items, Vector<T>& store);
 
@@ -30,7 +31,8 @@ class Router {
 
   /// Given an answer for each item that arrived, returns the answer for each item that was sent.
   /// It lives in `store`, which may be the memory of `answers`.
-  [[nodiscard]] Vector<Index> reply(Vector<Index> const& answers, Vector<Index>& store);
+  template <class T>
+  [[nodiscard]] Vector<T> reply(Vector<T> const& answers, Vector<T>& store);
 
   /// Items of a distributed array: `share` is this rank's, as split by `shares`. Position -1 gives -1.
   /// They are valid until the next fetch.
@@ -42,9 +44,39 @@ class Router {
   Exchange exchange_;
   Partition outgoing_, incoming_;
   Vector<Index> places_;  ///< Of each item in the outgoing messages.
-  Vector<Index> starts_, tallies_, run_starts_, packed_, asked_, fetched_;
-  sparse::Workspace workspace_;
+  Vector<Index> starts_, tallies_, run_starts_, asked_, fetched_;
+  Workspace packed_, workspace_;
 };
+
+template <class T>
+Vector<T> Router::send(Vector<T> const& items, Vector<T>& store) {
+  if (context_->ranks() == 1) return items;
+  Index const count = outgoing_.total();
+  Vector<T> const packed(packed_.take<T>(count), count);
+  auto const places = places_;
+  Kokkos::parallel_for(
+      "quadriga::sparse::pack_messages"_label, range(context_->exec(), count),
+      KOKKOS_LAMBDA(Index i) { packed(places(i)) = items(i); });
+  auto received = detail::room(store, "quadriga::sparse::received"_label, incoming_.total());
+  exchange_.all_to_all(packed, outgoing_, received, incoming_);
+  context_->exec().fence();
+  return received;
+}
+
+template <class T>
+Vector<T> Router::reply(Vector<T> const& answers, Vector<T>& store) {
+  if (context_->ranks() == 1) return answers;
+  Index const count = outgoing_.total();
+  Vector<T> const packed(packed_.take<T>(count), count);
+  exchange_.all_to_all(answers, incoming_, packed, outgoing_);
+  auto ordered = detail::room(store, "quadriga::sparse::answers"_label, count);
+  auto const places = places_;
+  Kokkos::parallel_for(
+      "quadriga::sparse::unpack_answers"_label, range(context_->exec(), count),
+      KOKKOS_LAMBDA(Index i) { ordered(i) = packed(places(i)); });
+  context_->exec().fence();
+  return ordered;
+}
 
 /// A key that stands for `weight` items.
 struct KeySample {
@@ -61,4 +93,4 @@ inline constexpr Index samples_per_rank = 1024;
 /// Every rank gives the same number of samples. Collective.
 [[nodiscard]] std::vector<Index> balanced_starts(Context const& context, std::vector<KeySample> const& samples);
 
-}  // namespace quadriga::graph::detail
+}  // namespace quadriga::sparse
