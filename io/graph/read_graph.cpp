@@ -46,6 +46,36 @@ EdgeList generate(Context const& context, std::string const& input, GraphReadOpt
   }
 }
 
+/// Moves the entries to the device a piece at a time, and splits them there. Their ends then count from 0.
+EdgeList to_edge_list(Exec const& exec, detail::EntryRuns& runs, bool weighted, Index first_end) {
+  constexpr Index piece = Index{1} << 18;
+  Index const total = detail::count_entries(runs);
+  auto const ends = allocate<Index>("quadriga::graph::ends"_label, 2 * total);
+  auto const weights = allocate<double>("quadriga::graph::listed_weights"_label, weighted ? total : 0);
+  auto const staged = allocate<sparse::Entry>("quadriga::graph::staged_entries"_label, runs_on_host ? 0 : piece);
+  Index done = 0;
+  for (auto& run : runs) {
+    for (Index first = 0; first < std::ssize(run); first += piece) {
+      auto const part = std::span(run).subspan(first, std::min(piece, std::ssize(run) - first));
+      if (!runs_on_host) copy(exec, staged, part);
+      sparse::Entry const* const entries = runs_on_host ? part.data() : staged.data();
+      Kokkos::parallel_for(
+          "quadriga::graph::split_entries"_label, range(exec, std::ssize(part)), KOKKOS_LAMBDA(Index i) {
+            ends(2 * (done + i)) = entries[i].row - first_end;
+            ends(2 * (done + i) + 1) = entries[i].column - first_end;
+            if (weighted) weights(done + i) = entries[i].value;
+          });
+      done += std::ssize(part);
+    }
+    exec.fence();
+    run = std::vector<sparse::Entry>();
+  }
+  EdgeList edges;
+  edges.ends = ends;
+  if (weighted) edges.weights = weights;
+  return edges;
+}
+
 /// Reads one file. Each format's function returns the graph as the file describes it.
 class Reader {
  public:
@@ -76,8 +106,8 @@ class Reader {
 
  private:
   /// With `declared` vertices, their ids count from `first_id`, and the entries count from `first_end`.
-  [[nodiscard]] EdgeList upload(std::vector<sparse::Entry> const& share, bool weighted, std::optional<Index> declared,
-                                Index first_id, Index first_end) const {
+  [[nodiscard]] EdgeList upload(detail::EntryRuns share, bool weighted, std::optional<Index> declared, Index first_id,
+                                Index first_end) const {
     if (declared == 0) throw InputError(location_.str() + ": declares a graph without vertices");
     if (declared > graph::max_vertices) {
       throw InputError(location_.str() + ": declares " + std::to_string(*declared) +
@@ -85,25 +115,15 @@ class Reader {
     }
     weighted = weighted && options_.weights;
     graph::require_build_memory(context_, static_cast<double>(declared.value_or(0)) / comm_.size(),
-                                static_cast<double>(share.size()), weighted, location_.str() + ": the graph");
-    std::vector<Index> ends;
-    std::vector<double> weights;
-    ends.reserve(2 * share.size());
-    weights.reserve(weighted ? share.size() : 0);
-    for (sparse::Entry const& entry : share) {
-      ends.push_back(entry.row - first_end);
-      ends.push_back(entry.column - first_end);
-      if (weighted) weights.push_back(entry.value);
-    }
-    EdgeList edges;
-    edges.ends = to_device(context_.exec(), "quadriga::graph::ends"_label, ends);
-    if (weighted) edges.weights = to_device(context_.exec(), "quadriga::graph::listed_weights"_label, weights);
+                                static_cast<double>(detail::count_entries(share)), weighted,
+                                location_.str() + ": the graph");
+    EdgeList edges = to_edge_list(context_.exec(), share, weighted, first_end);
     if (declared) edges.vertices = VertexIds::consecutive(context_, first_id, *declared);
     return edges;
   }
 
-  [[nodiscard]] EdgeList from_text(detail::TextGraph const& text, Listing if_undirected = Listing::edges_once) const {
-    EdgeList edges = upload(text.share, text.weighted, text.declared, 1, text.declared ? 1 : 0);
+  [[nodiscard]] EdgeList from_text(detail::TextGraph text, Listing if_undirected = Listing::edges_once) const {
+    EdgeList edges = upload(std::move(text.share), text.weighted, text.declared, 1, text.declared ? 1 : 0);
     edges.directed = !text.undirected;
     if (text.undirected) edges.listing = if_undirected;
     return edges;
@@ -118,7 +138,9 @@ class Reader {
     if (matrix.dense) std::erase_if(share, [](sparse::Entry const& entry) { return entry.value == 0; });
     // The two arcs of a skew entry differ in weight, so the graph is directed.
     if (matrix.symmetry == Symmetry::skew) mirror(matrix);
-    EdgeList edges = upload(share, matrix.has_values, matrix.rows, first_id, 0);
+    detail::EntryRuns runs;
+    runs.push_back(std::move(share));
+    EdgeList edges = upload(std::move(runs), matrix.has_values, matrix.rows, first_id, 0);
     edges.directed = matrix.symmetry != Symmetry::symmetric;
     if (!edges.directed) edges.listing = Listing::edges_once;
     return edges;

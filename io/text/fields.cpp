@@ -81,7 +81,7 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-Fields::Fields(std::string_view line) : rest_(line) {
+void Fields::trim() {
   while (!rest_.empty() && (is_blank(rest_.back()) || is_mark(rest_.back()))) rest_.remove_suffix(1);
   skip_blanks(rest_);
   is_comment_ = starts_comment(rest_);
@@ -126,21 +126,23 @@ std::string_view Fields::text(std::string_view what) {
   return field;
 }
 
-Index Fields::integer(std::string_view what) {
+Index Fields::any_integer(std::string_view what) {
   std::string_view const field = text(what);
   if (auto const value = parse_integer(field)) return *value;
   throw LineError(fmt::format("expected {}, a whole number below 2^63, but found {}", what, quote(field)));
 }
 
 double Fields::real(std::string_view what) {
+  double plain = 0;
+  auto const [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), plain);
+  if (error == std::errc{} && std::isfinite(plain) && end_plain_field(end - rest_.data())) return plain;
   std::string_view const field = text(what);
   if (auto const value = parse_real(field); value && std::isfinite(*value)) return *value;
   throw LineError(fmt::format("expected {}, a finite number, but found {}", what, quote(field)));
 }
 
-void Fields::finish(std::string_view expected) const {
-  if (!rest_.empty())
-    throw LineError(fmt::format("expected only {}, but the line goes on with {}", expected, quote(rest_)));
+void Fields::fail_on_rest(std::string_view expected) const {
+  throw LineError(fmt::format("expected only {}, but the line goes on with {}", expected, quote(rest_)));
 }
 
 }  // namespace quadriga::io

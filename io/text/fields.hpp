@@ -30,7 +30,9 @@ class LineError : public InputError {
 /// A line that mixes these separators is refused, since that is how decimal commas look. All errors are LineErrors.
 class Fields {
  public:
-  explicit Fields(std::string_view line);
+  explicit Fields(std::string_view line) : rest_(line) {
+    if (line.empty() || !is_digit(line.front()) || !is_digit(line.back())) trim();
+  }
 
   /// Whether no field is left. Trailing separators are not fields, nor is a comment, which starts with # or %.
   [[nodiscard]] bool empty() const { return rest_.empty(); }
@@ -40,14 +42,47 @@ class Fields {
 
   /// The next field. `what` names it in an error, as in "a row index".
   std::string_view text(std::string_view what);
-  Index integer(std::string_view what);
+  Index integer(std::string_view what) {
+    Index value = 0;
+    return take_digits(value) ? value : any_integer(what);
+  }
   /// Refuses NaN and infinities.
   double real(std::string_view what);
 
+  /// Takes the next field if it is the usual kind: up to 18 digits, and then the end or one separator and a number.
+  /// Otherwise it returns false and takes nothing.
+  bool take_digits(Index& value) {
+    std::size_t const most = rest_.size() < 18 ? rest_.size() : 18;
+    std::size_t end = 0;
+    Index digits = 0;
+    for (; end < most && is_digit(rest_[end]); ++end) digits = digits * 10 + (rest_[end] - '0');
+    value = digits;
+    return end > 0 && end_plain_field(end);
+  }
+
   /// Throws if a field is left. `expected` says what a line holds, as in "row, column and value".
-  void finish(std::string_view expected) const;
+  void finish(std::string_view expected) const {
+    if (!rest_.empty()) fail_on_rest(expected);
+  }
 
  private:
+  static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+  /// Moves past a field of `size` characters, if the line ends there or goes on with its one separator and a number.
+  bool end_plain_field(std::size_t size) {
+    if (size < rest_.size()) {
+      char const mark = rest_[size] == '\t' ? ' ' : rest_[size];
+      if (separator_ == 0 ? mark != ' ' && mark != ',' && mark != ';' : mark != separator_) return false;
+      if (++size == rest_.size() || !(is_digit(rest_[size]) || rest_[size] == '-')) return false;
+      separator_ = mark;
+    }
+    rest_.remove_prefix(size);
+    return true;
+  }
+
+  void trim();
+  Index any_integer(std::string_view what);
+  [[noreturn]] void fail_on_rest(std::string_view expected) const;
   void skip_separator();
 
   std::string_view rest_;

@@ -4,7 +4,9 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
+#include <fstream>
 #include <limits>
 
 #include "quadriga/core/runtime/host_threads.hpp"
@@ -18,7 +20,7 @@ constexpr Index part_bytes = Index{1} << 20;
 
 }  // namespace
 
-/// The uncompressed bytes, through a window that moves forwards cheaply. zlib reads a plain file as it is.
+/// The uncompressed bytes, through a window that moves forwards cheaply.
 class TextFile::Stream {
  public:
   explicit Stream(std::filesystem::path const& path) : path_(path), file_(gzopen(path.c_str(), "rb"), gzclose) {
@@ -29,19 +31,20 @@ class TextFile::Stream {
   /// `count` bytes from `offset`, or fewer at the end of the file. They are valid until the next call.
   std::string_view read(Index offset, Index count) {
     if (offset < first_ || offset > end()) {
-      if (gzseek(file_.get(), offset, SEEK_SET) < 0) fail();
-      window_.clear();
+      if (compressed_ && gzseek(file_.get(), offset, SEEK_SET) < 0) fail();
+      held_ = 0;
       first_ = offset;
     }
     if (offset + count > end()) {
-      window_.erase(0, offset - first_);
+      held_ = end() - offset;
+      std::memmove(window_.data(), window_.data() + (offset - first_), held_);
       first_ = offset;
-      std::size_t const kept = window_.size();
-      window_.resize(std::max(count, Index{1} << 16));
-      window_.resize(kept + gzfread(window_.data() + kept, 1, window_.size() - kept, file_.get()));
-      if (int error = Z_OK; gzerror(file_.get(), &error), error != Z_OK) fail();
+      Index wanted = std::max(count, Index{1} << 16);
+      if (!compressed_) wanted = std::clamp(size() - first_, held_, wanted);
+      if (std::ssize(window_) < wanted) window_.resize(wanted);
+      held_ += compressed_ ? inflate(wanted - held_) : load(wanted - held_);
     }
-    return std::string_view(window_).substr(offset - first_, count);
+    return std::string_view(window_.data(), held_).substr(offset - first_, count);
   }
 
   /// A compressed file has to be read through to learn this.
@@ -53,7 +56,28 @@ class TextFile::Stream {
   }
 
  private:
-  [[nodiscard]] Index end() const { return first_ + std::ssize(window_); }
+  [[nodiscard]] Index end() const { return first_ + held_; }
+
+  /// These add up to `count` bytes to the window, and return how many.
+  Index inflate(Index count) {
+    auto const got = static_cast<Index>(gzfread(window_.data() + held_, 1, count, file_.get()));
+    if (int error = Z_OK; gzerror(file_.get(), &error), error != Z_OK) fail();
+    return got;
+  }
+
+  /// One thread copies a cached file more slowly than several parse it, so they share the copying too.
+  Index load(Index count) {
+    auto const pieces = static_cast<int>(std::min<Index>(ceil_div(count, part_bytes), host_threads()));
+    std::atomic<bool> failed = false;
+    on_host_threads(pieces, [&](int piece) {
+      Index const first = even_split(count, pieces, piece);
+      std::ifstream file(path_, std::ios::binary);
+      file.seekg(end() + first).read(window_.data() + held_ + first, even_split(count, pieces, piece + 1) - first);
+      if (!file) failed = true;
+    });
+    if (failed) throw InputError(path_.string() + ": cannot be read to its end");
+    return count;
+  }
 
   [[noreturn]] void fail() {
     int error = Z_OK;
@@ -64,7 +88,7 @@ class TextFile::Stream {
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
   bool compressed_ = false;
   std::string window_;
-  Index first_ = 0;
+  Index first_ = 0, held_ = 0;  ///< Where the window starts, and how many of its bytes are filled.
 };
 
 TextFile::TextFile(std::filesystem::path path) : path_(std::move(path)) {

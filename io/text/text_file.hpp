@@ -1,10 +1,14 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
+#include <cstring>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "quadriga/core/runtime/communicator.hpp"
@@ -48,36 +52,70 @@ class TextFile {
   template <class Record, class Parse>
   [[nodiscard]] std::vector<Record> parse_body(Communicator const& comm, Parse const& parse,
                                                BlankLines blanks = BlankLines::skip) {
-    std::vector<Record> records;
-    std::vector<std::vector<Record>> parts(parts_per_block());
-    auto const parse_part = [&](int part, std::string_view& text) {
-      std::vector<Record> own = std::move(parts[part]);  // Neighbours in `parts` share a cache line.
-      while (!text.empty()) {
-        std::size_t const end = line_end(text);
-        Fields fields(text.substr(0, end));
-        if (!fields.empty() || (blanks == BlankLines::parse && !fields.is_comment())) parse(fields, own);
-        text.remove_prefix(after_line_end(text, end));
+    auto runs = parse_runs<Record>(comm, parse, blanks);
+    return comm.agree([&] {
+      std::size_t count = 0;
+      for (auto const& run : runs) count += run.size();
+      std::vector<Record> records;
+      records.reserve(count);
+      for (auto& run : runs) {
+        records.insert(records.end(), run.begin(), run.end());
+        run = std::vector<Record>();
       }
-      parts[part] = std::move(own);
+      return records;
+    });
+  }
+
+  /// The same, with the records left in the runs that the threads made, which spares one thread copying them all.
+  template <class Record, class Parse>
+  [[nodiscard]] std::vector<std::vector<Record>> parse_runs(Communicator const& comm, Parse const& parse,
+                                                            BlankLines blanks = BlankLines::skip) {
+    std::vector<std::vector<Record>> runs, parts(parts_per_block()), buffers(parts_per_block());
+    auto const parse_part = [&](int part, std::string_view& text) {
+      std::vector<Record> own = std::move(buffers[part]);  // Neighbours in `buffers` share a cache line.
+      own.clear();
+      std::string_view rest = text;
+      try {
+        while (!rest.empty()) {
+          std::size_t const end = line_end(rest);
+          Fields fields(rest.substr(0, end));
+          if (!fields.empty() || (blanks == BlankLines::parse && !fields.is_comment())) parse(fields, own);
+          rest.remove_prefix(after_line_end(rest, end));
+        }
+      } catch (LineError const&) {
+        text = rest;
+        throw;
+      }
+      parts[part] = own;
+      buffers[part] = std::move(own);
     };
     auto const collect = [&] {
       for (auto& part : parts) {
-        records.insert(records.end(), part.begin(), part.end());
-        part.clear();
+        if (!part.empty()) runs.push_back(std::exchange(part, {}));
       }
     };
     parse_blocks(comm, parse_part, collect);
-    return records;
+    return runs;
   }
 
  private:
   class Stream;
-  /// Parses whole lines and removes them from `text`, which on a LineError starts at the line at fault.
+  /// Parses whole lines. On a LineError, `text` is left to start at the line at fault.
   using ParsePart = std::function<void(int part, std::string_view& text)>;
 
   static int parts_per_block();
   static std::size_t line_end(std::string_view text) {
+    constexpr std::uint64_t ones = 0x0101010101010101;
     std::size_t end = 0;
+    for (std::uint64_t word = 0; end + 8 <= text.size(); end += 8) {
+      std::memcpy(&word, text.data() + end, 8);
+      // A byte of `feeds` or `returns` is zero at a line's end, and subtracting one then sets its top bit.
+      std::uint64_t const feeds = word ^ ones * '\n', returns = word ^ ones * '\r';
+      std::uint64_t const found = (((feeds - ones) & ~feeds) | ((returns - ones) & ~returns)) & ones << 7;
+      if (found == 0) continue;
+      if constexpr (std::endian::native == std::endian::little) return end + std::countr_zero(found) / 8;
+      break;
+    }
     while (end < text.size() && text[end] != '\n' && text[end] != '\r') ++end;
     return end;
   }

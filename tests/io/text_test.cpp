@@ -42,6 +42,23 @@ TEST(Fields, RefusesWhatIsAmbiguousOrNoNumber) {
     EXPECT_EQ(parse_integer(text), std::nullopt) << text;
 }
 
+TEST(Fields, PlainIntegersFollowTheSameRulesAsOthers) {
+  auto const integers = [](std::string_view line) {
+    std::vector<Index> found;
+    for (Fields fields(line); !fields.empty();) found.push_back(fields.integer("an id"));
+    return found;
+  };
+  for (char const* line : {"7 10 -3", "7\t10 -3", "7,010,-3", "7; 1e1;-3", "7 10.0 -3 #4", "7  10  -3"}) {
+    EXPECT_THAT(integers(line), ElementsAre(7, 10, -3)) << line;
+  }
+  EXPECT_THAT(integers("999999999999999999 9223372036854775807 1"),
+              ElementsAre(999999999999999999, 9223372036854775807, 1));
+  EXPECT_THAT(test::input_error([&] { integers("1 2,3"); }), HasSubstr("both blanks and commas"));
+  for (char const* line : {"9223372036854775808 1", "1-2", "1:2 3", "1,,2"}) {
+    EXPECT_THAT(test::input_error([&] { integers(line); }), HasSubstr("a whole number")) << line;
+  }
+}
+
 std::vector<Index> read_integers(std::filesystem::path const& path, BlankLines blanks = BlankLines::skip) {
   TextFile file = comm().agree([&] { return TextFile(path); });
   comm().agree([&] { file.skip(); });

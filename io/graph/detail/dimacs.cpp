@@ -41,10 +41,10 @@ TextGraph read_dimacs(Communicator const& comm, std::filesystem::path const& pat
   TextFile file = comm.agree([&] { return TextFile(path); });
   Problem const problem = comm.agree([&] { return read_problem(file); });
   std::string const mark = problem.undirected ? "e" : "a";
-  auto share = file.parse_body<sparse::Entry>(comm, [&](Fields& fields, std::vector<sparse::Entry>& entries) {
+  auto share = file.parse_runs<sparse::Entry>(comm, [&](Fields& fields, std::vector<sparse::Entry>& entries) {
     std::string_view const found = fields.text("a letter");
     if (marks_comment(found)) return;
-    if (lower_case(found) != mark) {
+    if (found != mark && lower_case(found) != mark) {
       throw LineError(fmt::format("expected a line that starts with {} or c, but found {}", mark, quote(found)));
     }
     entries.push_back({declared_vertex(fields, problem.vertices, problem.line),
@@ -52,7 +52,7 @@ TextGraph read_dimacs(Communicator const& comm, std::filesystem::path const& pat
                        problem.undirected ? 1 : fields.real("a length")});
     fields.finish(problem.undirected ? "e and two vertices" : "a, two vertices and a length");
   });
-  if (Index const found = comm.all_reduce<Index>(std::ssize(share), Reduce::sum); found != problem.entries) {
+  if (Index const found = comm.all_reduce(count_entries(share), Reduce::sum); found != problem.entries) {
     file.fail(problem.line, fmt::format("{} arcs are declared here, but the file has {}", problem.entries, found));
   }
   return {std::move(share), problem.vertices, !problem.undirected, problem.undirected};

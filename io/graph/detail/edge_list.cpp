@@ -36,7 +36,8 @@ std::string konect_kind(std::string const& comment) {
   return mark == '%' ? kind : "";
 }
 
-Index id_field(Fields& fields, std::string_view what, std::function<void(Index)> const& check) {
+/// An id that is not written as plain digits.
+Index unusual_id(Fields& fields, std::string_view what) {
   std::string_view const text = fields.text(what);
   std::optional<Index> const parsed = parse_integer(text);
   if (!parsed) throw LineError(fmt::format("expected {}, a whole number below 2^63, but found {}", what, quote(text)));
@@ -45,6 +46,12 @@ Index id_field(Fields& fields, std::string_view what, std::function<void(Index)>
   }
   Index const id = *parsed;
   if (id < 0) throw LineError(fmt::format("{} is {}, but ids run from 0 to 2^63 - 1", what, id));
+  return id;
+}
+
+inline Index id_field(Fields& fields, std::string_view what, std::function<void(Index)> const& check) {
+  Index id = 0;
+  if (!fields.take_digits(id)) id = unusual_id(fields, what);
   if (check) check(id);
   return id;
 }
@@ -83,7 +90,7 @@ TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& 
     if (heading.columns == 2) fields.finish(expected);
     entries.push_back(entry);
   };
-  return {file.parse_body<sparse::Entry>(comm, parse), std::nullopt, columns.weight >= 0, kind == "sym"};
+  return {file.parse_runs<sparse::Entry>(comm, parse), std::nullopt, columns.weight >= 0, kind == "sym"};
 }
 
 std::vector<Index> read_id_list(Communicator const& comm, std::filesystem::path const& path,

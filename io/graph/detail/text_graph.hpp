@@ -14,9 +14,14 @@
 
 namespace quadriga::io::detail {
 
+/// One rank's entries, in the file's order.
+using EntryRuns = std::vector<std::vector<sparse::Entry>>;
+
+[[nodiscard]] Index count_entries(EntryRuns const& runs);
+
 struct TextGraph {
-  std::vector<sparse::Entry> share;  ///< From row to column, by the file's ids.
-  std::optional<Index> declared;     ///< The ids run from 1 to this.
+  EntryRuns share;                ///< From row to column, by the file's ids.
+  std::optional<Index> declared;  ///< The ids run from 1 to this.
   bool weighted = false;
   bool undirected = false;  ///< The file says so.
 };
