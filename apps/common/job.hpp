@@ -62,6 +62,9 @@ class Job {
   /// So `work` starts from scratch each time. Collective.
   void compute(std::function<void()> const& work);
 
+  /// For a computation that times itself, as a benchmark does.
+  void computed(double seconds) { outcome_->seconds.compute += seconds; }
+
   /// If there is an --output, has `fill` write the result and commits it. Collective.
   void write(std::function<void(io::ResultFile&)> const& fill);
 
