@@ -39,13 +39,16 @@ Handle file_access() {
   Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
   // Files are replaced by renaming, never changed in place, and many cluster file systems refuse HDF5's locks.
   check(H5Pset_file_locking(access.get(), false, true));
+  // A compressed chunk that the cache cannot hold is unpacked again for each run of items that is read from it.
+  constexpr std::size_t cache_slots = 10007, cache_bytes = std::size_t{256} << 20;
+  check(H5Pset_cache(access.get(), 0, cache_slots, cache_bytes, 0.75));
   return access;
 }
 
-Handle complex_type(char const* real_name, char const* imaginary_name) {
-  Handle type = own(H5Tcreate(H5T_COMPOUND, 2 * sizeof(double)));
-  check(H5Tinsert(type.get(), real_name, 0, H5T_NATIVE_DOUBLE));
-  check(H5Tinsert(type.get(), imaginary_name, sizeof(double), H5T_NATIVE_DOUBLE));
+Handle complex_type(char const* real_name, char const* imaginary_name, hid_t part) {
+  Handle type = own(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(part)));
+  check(H5Tinsert(type.get(), real_name, 0, part));
+  check(H5Tinsert(type.get(), imaginary_name, H5Tget_size(part), part));
   return type;
 }
 

@@ -32,7 +32,7 @@ inline Handle own(hid_t id) { return Handle(check(id)); }
 [[nodiscard]] Handle file_access();
 
 [[nodiscard]] Handle memory_type(Element element);
-[[nodiscard]] Handle complex_type(char const* real_name, char const* imaginary_name);
+[[nodiscard]] Handle complex_type(char const* real_name, char const* imaginary_name, hid_t part = H5T_NATIVE_DOUBLE);
 
 /// An empty shape is a scalar.
 [[nodiscard]] Handle make_space(std::vector<Index> const& shape);

@@ -135,6 +135,19 @@ std::optional<Index> Hdf5Object::integer_attribute(std::string const& name) cons
   return values->front();
 }
 
+std::optional<std::vector<double>> Hdf5Object::reals_attribute(std::string const& name) const {
+  return reading(location_, [&]() -> std::optional<std::vector<double>> {
+    auto const found = attribute(name);
+    if (!found) return std::nullopt;
+    std::vector<double> values(check(H5Sget_simple_extent_npoints(own(H5Aget_space(found->get())).get())));
+    if (values.empty() || !is_number(H5Tget_class(own(H5Aget_type(found->get())).get()))) {
+      throw InputError(fmt::format("{}: the attribute {} does not hold numbers", location_.str(), name));
+    }
+    check(H5Aread(found->get(), H5T_NATIVE_DOUBLE, values.data()));
+    return values;
+  });
+}
+
 std::optional<std::string> Hdf5Object::text_attribute(std::string const& name) const {
   return reading(location_, [&]() -> std::optional<std::string> {
     auto const found = attribute(name);

@@ -39,6 +39,7 @@ class Hdf5Object {
   /// Attributes, or nothing where they are absent.
   [[nodiscard]] std::optional<std::vector<Index>> integers_attribute(std::string const& name) const;
   [[nodiscard]] std::optional<Index> integer_attribute(std::string const& name) const;
+  [[nodiscard]] std::optional<std::vector<double>> reals_attribute(std::string const& name) const;
   [[nodiscard]] std::optional<std::string> text_attribute(std::string const& name) const;
 
   /// A dataset's extents, and their product.

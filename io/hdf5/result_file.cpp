@@ -92,13 +92,23 @@ void ResultFile::step(std::function<void()> const& work) {
   });
 }
 
-void ResultFile::write_runs(std::string const& name, std::vector<Index> const& shape, Element element,
-                            std::vector<Run> const& runs) {
+void ResultFile::create_dataset(std::string const& name, std::vector<Index> const& shape, Element element,
+                                bool single) {
+  step([&] {
+    Handle const type = single && element == Element::complex128
+                            ? detail::complex_type("r", "i", H5T_NATIVE_FLOAT)
+                            : detail::memory_type(single && element == Element::float64 ? Element::float32 : element);
+    detail::check(
+        H5Dclose(detail::check(H5Dcreate2(group_.get(), name.c_str(), type.get(), detail::make_space(shape).get(),
+                                          making_groups().get(), H5P_DEFAULT, H5P_DEFAULT))));
+  });
+}
+
+void ResultFile::write_runs(std::string const& name, Element element, std::vector<Run> const& runs) {
   Handle type, dataset;
   step([&] {
     type = detail::memory_type(element);
-    dataset = own(H5Dcreate2(group_.get(), name.c_str(), type.get(), detail::make_space(shape).get(),
-                             making_groups().get(), H5P_DEFAULT, H5P_DEFAULT));
+    dataset = own(H5Dopen2(group_.get(), name.c_str(), H5P_DEFAULT));
   });
   step([&] {
     std::size_t const width = H5Tget_size(type.get());

@@ -41,10 +41,22 @@ class ResultFile {
   /// Writes a dataset of which this rank holds any number of pieces. An empty shape is a scalar.
   template <class T>
   void write_pieces(std::string const& name, std::vector<Index> const& shape, std::vector<Piece<T>> const& pieces) {
+    create<T>(name, shape);
+    write_into(name, pieces);
+  }
+
+  /// Makes a dataset for write_into() to fill. With `single`, doubles are stored as floats, in complex numbers too.
+  template <class T>
+  void create(std::string const& name, std::vector<Index> const& shape, bool single = false) {
+    create_dataset(name, shape, element_of<T>(), single);
+  }
+
+  template <class T>
+  void write_into(std::string const& name, std::vector<Piece<T>> const& pieces) {
     std::vector<Run> runs;
     runs.reserve(pieces.size());
     for (auto const& piece : pieces) runs.push_back({piece.first, std::ssize(piece.values), piece.values.data()});
-    write_runs(name, shape, element_of<T>(), runs);
+    write_runs(name, element_of<T>(), runs);
   }
 
   /// Writes a 1-D dataset: the ranks' shares, one after another.
@@ -73,8 +85,8 @@ class ResultFile {
     Index first, count;
     void const* values;
   };
-  void write_runs(std::string const& name, std::vector<Index> const& shape, Element element,
-                  std::vector<Run> const& runs);
+  void create_dataset(std::string const& name, std::vector<Index> const& shape, Element element, bool single);
+  void write_runs(std::string const& name, Element element, std::vector<Run> const& runs);
   void set_attribute(std::string const& object, std::string const& name, std::int64_t type,
                      std::vector<Index> const& shape, void const* values);
   /// Runs one step on every rank, and turns a failure on any into a SystemError on all that names the target.

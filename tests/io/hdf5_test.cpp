@@ -30,6 +30,22 @@ TEST(Location, SplitsFileAndObject) {
   EXPECT_EQ((Location::parse("a.h5") / "x").str(), "a.h5:/x");
 }
 
+TEST(Hdf5, ADatasetIsFilledInTurnsAndMayBeStoredInSinglePrecision) {
+  using Complex = std::complex<double>;
+  Location const target{test::scratch_path("single.h5")};
+  std::vector<Complex> const values{{0.1, -0.2}, {0.3, 4}};
+  ResultFile file(comm(), target, "test");
+  file.create<Complex>("z", {2}, true);
+  for (int i : {1, 0}) {
+    file.write_into<Complex>("z", {{i, std::span(values).subspan(i, comm().rank() == i % comm().size() ? 1 : 0)}});
+  }
+  file.set_real("scale", 0.25, "z");
+  file.commit();
+  Hdf5Object const dataset(target / "z");
+  EXPECT_THAT(dataset.read<Complex>(0, 2), ElementsAre(Complex(0.1F, -0.2F), Complex(0.3F, 4)));
+  EXPECT_EQ(dataset.reals_attribute("scale"), std::vector{0.25});
+}
+
 TEST(Hdf5, AnyRunOfItemsIsWrittenAndReadWhateverTheShape) {
   std::mt19937 random(2);
   Location const target{test::scratch_path("runs.h5")};
