@@ -42,6 +42,9 @@ class Job {
   /// Rank 0's summary is the one that is printed.
   [[nodiscard]] Summary& summary() { return outcome_->summary; }
 
+  /// The times so far.
+  [[nodiscard]] Seconds const& seconds() const { return outcome_->seconds; }
+
   /// These run `work`, add its time to the stage, and return its result. Collective.
   template <class Work>
   auto read(Work&& work) {
