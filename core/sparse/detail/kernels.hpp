@@ -46,12 +46,18 @@ Vector<T> tabulate(Exec const& exec, std::string const& label, Index count, Item
   return items;
 }
 
+/// A named functor, so that a term may be a QUADRIGA_LAMBDA.
+template <class Sum, class Term>
+struct AddTerm {
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, Sum& sum) const { sum += term(i); }
+  Term term;
+};
+
 /// This rank's sum of term(i) over [0, count). Waits for the device.
 template <class Sum = Index, class Term>
 Sum sum_over(Exec const& exec, std::string const& label, Index count, Term const& term) {
   Sum total = 0;
-  Kokkos::parallel_reduce(
-      label, range(exec, count), KOKKOS_LAMBDA(Index i, Sum & sum) { sum += term(i); }, total);
+  Kokkos::parallel_reduce(label, range(exec, count), AddTerm<Sum, Term>{term}, total);
   return total;
 }
 
