@@ -1,4 +1,6 @@
-// quadriga-sht: spherical harmonic transforms and power spectra.
+// quadriga-sht: spherical harmonic transforms, and whole jobs that are built on them.
+#include <numbers>
+
 #include "apps/common/program.hpp"
 #include "apps/sht/request.hpp"
 #include "quadriga/io/text/fields.hpp"
@@ -6,21 +8,25 @@
 namespace quadriga::app::sht {
 namespace {
 
-void define_transform(Options& options, Request& request) {
+void define_sizes(Options& options, Request& request) {
   io::SkySettings& settings = request.settings;
   Limits<Index> const degrees{0, sphere::Band::largest_degree};
-  options.integer("--lmax", settings.lmax, degrees, "Highest degree; by default the input's, 2 nside or ntheta - 1");
+  options.integer("--lmax", settings.lmax, degrees,
+                  "Highest degree; by default the input's, or what the grid determines");
   options.integer("--mmax", settings.mmax, degrees, "Highest order; by default the input's, or lmax");
   options.custom(
-      "--spin", "S",
-      [&](std::string const& text) {
-        settings.spin = to_integer(text);
-        if (settings.spin != 0) throw InputError("spin " + text + " is not offered; only spin 0 is");
-      },
-      "Spin of the field, which must be 0");
-  options.custom(
       "--grid", "GRID", [&](std::string const& text) { settings.grid = io::GridChoice::parse(text); },
-      "healpix:NSIDE, gl or gl:NTHETAxNPHI; by default the input's, or gl");
+      "healpix:NSIDE, or gl, cc, f1, dh or mw with an optional :NTHETAxNPHI; by default the input's");
+  options.choice("--precision", request.single, {{"double", false}, {"single", true}},
+                 "Of the numbers that are written");
+  options.integer("--chunk", request.chunk, {1, most_entries},
+                  "Entries of a batch on the device at a time; by default all that fit");
+}
+
+void define_fields(Options& options, Request& request) {
+  io::SkySettings& settings = request.settings;
+  options.integer("--spin", settings.spin, {0, sphere::Band::largest_degree},
+                  "Spin of the field, which above 0 has two components; by default the input's");
   options.choice("--ordering", settings.ordering, {{"ring", io::Ordering::ring}, {"nested", io::Ordering::nested}},
                  "Order of the HEALPix pixels that are read or written; by default the input's");
   options.custom(
@@ -29,7 +35,7 @@ void define_transform(Options& options, Request& request) {
         request.fields.clear();
         for (std::string const& field : split(text, ',')) request.fields.push_back(to_integer(field, {.least = 0}));
       },
-      "FITS column or HDF5 component to transform, counted from 0");
+      "FITS columns or HDF5 components, counted from 0: a scalar, two with --spin, or I, Q and U");
 }
 
 void define_analysis(Options& options, Request& request) {
@@ -39,41 +45,104 @@ void define_analysis(Options& options, Request& request) {
         request.converge = io::lower_case(text) == "converge";
         if (request.converge) return;
         if (!io::parse_integer(text)) throw InputError(io::quote(text) + " is neither a whole number nor converge");
-        request.iterations = to_integer(text, {.least = 0});
+        request.iterations = to_integer(text, {0, 1'000'000});
       },
       "On HEALPix: Jacobi steps after the quadrature, or iterate to the least-squares fit", "3");
   options.text("--ring-weights", "FILE", request.ring_weights, "HEALPix ring weights, as in weight_ring_n00512.fits");
   options.text("--mask", "FILE", request.mask, "A map that multiplies the input; its zeros count as UNSEEN");
-  options.flag("--remove-monopole", request.remove_monopole, "Subtract the mean of the pixels that have data");
+  options.flag("--remove-monopole", request.remove_monopole, "Subtract the mean of I over the pixels that have data");
+}
+
+double to_radians(std::string const& text) {
+  constexpr double degree = std::numbers::pi / 180;
+  std::string const lower = io::lower_case(text);
+  for (auto const& [unit, size] : {std::pair<std::string, double>{"deg", degree},
+                                   {"arcmin", degree / 60},
+                                   {"arcsec", degree / 3600},
+                                   {"rad", 1}}) {
+    if (!lower.ends_with(unit)) continue;
+    std::string number = lower.substr(0, lower.size() - unit.size());
+    number.erase(number.find_last_not_of(' ') + 1);
+    return size * to_real(number, {0, 360 * degree / size});
+  }
+  throw InputError(io::quote(text) + " needs a unit: deg, arcmin, arcsec or rad, as in 30arcmin");
+}
+
+void define_beam(Options& options, Request& request) {
+  options.custom(
+      "--fwhm", "ANGLE", [&](std::string const& text) { request.fwhm = to_radians(text); },
+      "Width of a Gaussian beam, as in 10deg or 30arcmin");
+  options.text("--beam", "FILE", request.beam, "A beam's window for each l, in FITS, HDF5 or text");
+}
+
+void define_maps(Options& options, Request& request) {
+  options.required("input", request.input, "Maps in HDF5 or HEALPix FITS, or gen:random[:BATCH]");
+  define_sizes(options, request);
+  define_fields(options, request);
+}
+
+void define_synthesis(Options& options, Request& request) {
+  options.required("input", request.input, "Coefficients in HDF5, or gen:random[:BATCH]");
+  define_sizes(options, request);
+  define_fields(options, request);
+}
+
+void define_analysed_maps(Options& options, Request& request) {
+  define_maps(options, request);
+  define_analysis(options, request);
+}
+
+void define_spectrum(Options& options, Request& request) {
+  define_analysed_maps(options, request);
+  options.optional("map2", request.second_input, "A second map, to cross with");
+}
+
+void define_smooth(Options& options, Request& request) {
+  define_analysed_maps(options, request);
+  define_beam(options, request);
+}
+
+void define_simulate(Options& options, Request& request) {
+  options.required("input", request.input,
+                   "Spectra: a CAMB-style text table, a result of spectrum, or a HEALPix FITS table");
+  options.integer("--count", request.count, {1, most_entries},
+                  "Skies to make, along a batch axis; by default one, without");
+  options.flag("--cl", request.text_holds_cl, "The text holds C_l, and not l (l + 1) C_l / 2 pi");
+  define_sizes(options, request);
+  define_fields(options, request);
+  define_beam(options, request);
+}
+
+void define_wind(Options& options, Request& request) {
+  options.required("u", request.input, "The eastward wind in HDF5 or NetCDF-4, as FILE or FILE:/variable");
+  options.required("v", request.second_input, "The northward wind");
+  options.real("--radius", request.radius, {1e-100, 1e100}, "Of the sphere, in the wind's unit of length");
+  define_sizes(options, request);
 }
 
 class SkyCommand : public Command {
  public:
-  enum class Takes { coefficients, map, map_to_analyse, two_maps };
+  enum class Writes { hdf5, hdf5_or_fits };
+  using Define = void (*)(Options&, Request&);
+  using Work = void (*)(Job&, Request const&);
 
-  SkyCommand(CommandHelp help, Takes takes, void (*work)(Job&, Request const&))
-      : help_(std::move(help)), takes_(takes), work_(work) {}
+  SkyCommand(CommandHelp help, Define definition, Work work, Writes writes)
+      : help_(std::move(help)), define_(definition), work_(work), writes_(writes) {}
 
   [[nodiscard]] CommandHelp help() const override { return help_; }
 
-  void define(Options& options) override {
-    options.required("input", request_.input,
-                     takes_ == Takes::coefficients ? "Coefficients in HDF5, or gen:random[:BATCH]"
-                                                   : "Maps in HDF5 or HEALPix FITS, or gen:random[:BATCH]");
-    if (takes_ == Takes::two_maps) options.optional("map2", request_.second_input, "A second map, to cross with");
-    define_transform(options, request_);
-    if (takes_ == Takes::map_to_analyse || takes_ == Takes::two_maps) define_analysis(options, request_);
-  }
+  void define(Options& options) override { define_(options, request_); }
 
   [[nodiscard]] std::vector<std::string> inputs() const override {
-    std::vector<std::string> names{request_.input, request_.second_input, request_.mask, request_.ring_weights};
+    std::vector<std::string> names{request_.input, request_.second_input, request_.mask, request_.ring_weights,
+                                   request_.beam};
     std::erase(names, "");
     return names;
   }
 
   void run(Job& job) override {
     std::string const& output = job.options().output;
-    if (takes_ != Takes::coefficients && !output.empty() && io::names_fits(io::Location::parse(output))) {
+    if (writes_ == Writes::hdf5 && !output.empty() && io::names_fits(io::Location::parse(output))) {
       throw InputError(output + ": only maps are written as FITS, and " + help_.name + " writes HDF5; name a .h5 file");
     }
     work_(job, request_);
@@ -81,26 +150,35 @@ class SkyCommand : public Command {
 
  private:
   CommandHelp help_;
-  Takes takes_;
-  void (*work_)(Job&, Request const&);
+  Define define_;
+  Work work_;
+  Writes writes_;
   Request request_;
 };
 
 Program program() {
-  using Takes = SkyCommand::Takes;
-  Program made{"quadriga-sht", "Spherical harmonic transforms on HEALPix and Gauss grids", {}};
-  auto const add = [&](CommandHelp help, Takes takes, void (*work)(Job&, Request const&)) {
-    made.commands.push_back(std::make_unique<SkyCommand>(std::move(help), takes, work));
+  using enum SkyCommand::Writes;
+  Program made{
+      "quadriga-sht", "Spherical harmonic transforms at any spin, on HEALPix and latitude-longitude grids", {}};
+  auto const add = [&](CommandHelp help, SkyCommand::Define define, SkyCommand::Work work, SkyCommand::Writes writes) {
+    made.commands.push_back(std::make_unique<SkyCommand>(std::move(help), define, work, writes));
   };
-  add({"synthesis", "Coefficients to a map", "synthesis alm.h5 --grid healpix:512 -o map.fits"}, Takes::coefficients,
-      run_synthesis);
-  add({"analysis", "A map to coefficients", "analysis map.fits --lmax 1024 -o alm.h5"}, Takes::map_to_analyse,
-      run_analysis);
+  add({"synthesis", "Coefficients to a map", "synthesis alm.h5 --grid healpix:512 -o map.fits"}, define_synthesis,
+      run_synthesis, hdf5_or_fits);
+  add({"analysis", "A map to coefficients", "analysis map.fits --lmax 1024 -o alm.h5"}, define_analysed_maps,
+      run_analysis, hdf5);
   add({"adjoint", "The adjoint of synthesis: a sum over pixels with no weights", "adjoint map.h5 -o alm.h5"},
-      Takes::map, run_adjoint);
-  add({"spectrum", "The power spectrum of a map, or the cross spectrum of two",
+      define_maps, run_adjoint, hdf5);
+  add({"spectrum", "The power spectra of a map, or the cross spectra of two",
        "spectrum map.fits --mask mask.fits --remove-monopole -o cl.h5"},
-      Takes::two_maps, run_spectrum);
+      define_spectrum, run_spectrum, hdf5);
+  add({"smooth", "A map convolved with a beam", "smooth map.fits --fwhm 30arcmin -o smooth.fits"}, define_smooth,
+      run_smooth, hdf5_or_fits);
+  add({"simulate", "Gaussian skies with given spectra",
+       "simulate cls.txt --grid healpix:512 --count 100 --seed 1 -o skies.h5"},
+      define_simulate, run_simulate, hdf5_or_fits);
+  add({"wind", "Vorticity, divergence, stream function and velocity potential", "wind uwnd.nc vwnd.nc -o flow.h5"},
+      define_wind, run_wind, hdf5);
   return made;
 }
 

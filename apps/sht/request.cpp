@@ -1,10 +1,12 @@
 #include "apps/sht/request.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "quadriga/core/sphere/nested.hpp"
+#include "quadriga/io/sphere/beam_file.hpp"
+#include "quadriga/io/sphere/spectrum_file.hpp"
 #include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::app::sht {
@@ -25,9 +27,6 @@ std::optional<Index> generated_batch(std::string const& name) {
   return batch;
 }
 
-/// The highest degree that a grid's maps determine well.
-Index usual_lmax(Grid const& grid) { return grid.kind() == Grid::Kind::healpix ? 2 * grid.nside() : grid.rings() - 1; }
-
 /// An mmax that is not given follows lmax, unless the input or the grid holds fewer orders.
 Band choose_band(io::SkySettings const& asked, Index default_lmax, std::optional<Index> mmax_limit) {
   Index const lmax = asked.lmax.value_or(default_lmax);
@@ -36,103 +35,225 @@ Band choose_band(io::SkySettings const& asked, Index default_lmax, std::optional
 
 Band band_on(Grid const& grid, io::SkySettings const& asked, io::SkySettings const& stored) {
   std::optional<Index> mmax_limit;
-  if (grid.kind() == Grid::Kind::gauss) mmax_limit = (grid.nphi() - 1) / 2;
+  if (grid.kind() != Grid::Kind::healpix) mmax_limit = (grid.nphi() - 1) / 2;
   if (stored.mmax && (!asked.lmax || stored.mmax != stored.lmax)) mmax_limit = stored.mmax;
-  return choose_band(asked, stored.lmax.value_or(usual_lmax(grid)), mmax_limit);
+  return choose_band(asked, stored.lmax.value_or(grid.usual_lmax()), mmax_limit);
 }
 
-/// Without a size, a Gauss grid is the usual one for the band.
+/// Without a size, a regular grid is the usual one for the band.
 Grid grid_for(std::optional<io::GridChoice> const& choice, Index lmax) {
   if (choice && choice->grid) return *choice->grid;
   if (choice && choice->kind == Grid::Kind::healpix) throw InputError("give the grid's size, as in --grid healpix:512");
-  return Grid::gauss(lmax + 1, 2 * (lmax + 1));
+  return Grid::minimal(choice ? choice->kind : Grid::Kind::gauss, lmax);
 }
 
-io::SkyLayout generated_layout(std::string const& name, io::SkySettings const& asked) {
+/// Adds how the result is written, and refuses what no command can do.
+io::SkyLayout completed(io::SkyLayout layout, Request const& request, std::optional<io::Ordering> stored) {
+  if (layout.grid.kind() != Grid::Kind::healpix) stored.reset();
+  layout.ordering = request.settings.ordering.value_or(stored.value_or(io::Ordering::ring));
+  layout.single = request.single;
+  if (layout.ordering == io::Ordering::nested) sphere::require_nestable(layout.grid);
+  if (!layout.components.has_scalar() && layout.components.spin() > layout.band.lmax()) {
+    throw InputError(fmt::format("a field of spin {0} starts at l = {0}, but lmax is {1}", layout.components.spin(),
+                                 layout.band.lmax()));
+  }
+  return layout;
+}
+
+io::SkyLayout generated_layout(std::string const& name, Request const& request) {
+  io::SkySettings const& asked = request.settings;
   auto const batch = generated_batch(name);
   if (!asked.lmax && !(asked.grid && asked.grid->grid)) {
     throw InputError(name + " needs a size: give --lmax, or a grid such as --grid healpix:512");
   }
   Grid const grid = grid_for(asked.grid, asked.lmax.value_or(0));
-  return {grid, band_on(grid, asked, {}), batch};
+  Index const available = !request.fields.empty() ? 3 : asked.spin.value_or(0) == 0 ? 1 : 2;
+  return completed({grid,
+                    band_on(grid, asked, {}),
+                    batch,
+                    {},
+                    io::FieldChoice::from(request.fields, available, name, asked.spin).components},
+                   request, {});
 }
 
-void note_other_fields(Job& job, std::string const& name, io::FieldChoice field) {
+void note_other_fields(Job& job, std::string const& name, io::FieldChoice const& field) {
   if (!field.leaves_others) return;
-  job.note(fmt::format("{}: only field {} is used, as a scalar; polarisation is not transformed", name, field.index));
+  job.note(fmt::format("{}: only {} {} used; --fields chooses others", name,
+                       field.indices.size() == 1 ? "field 0" : fmt::format("fields {}", fmt::join(field.indices, ",")),
+                       field.indices.size() == 1 ? "is" : "are"));
 }
 
-Input<io::MapFile> open_map_file(Job& job, Request const& request, std::string const& name) {
+/// A file that states its own ordering keeps it.
+io::MapFile open_in_own_order(Job& job, std::string const& name, io::SkySettings asked,
+                              std::vector<Index> const& fields) {
+  io::Location const location = io::Location::parse(name);
+  if (!asked.ordering) return {job.context(), location, asked, fields};
+  io::Ordering const ordering = *std::exchange(asked.ordering, io::Ordering::ring);
+  asked.ordering = io::MapFile(job.context(), location, asked, fields).stored().ordering.value_or(ordering);
+  return {job.context(), location, asked, fields};
+}
+
+Input<io::MapFile> open_map_file(Job& job, Request const& request, std::string const& name, Reordering reordering) {
   io::SkySettings const& asked = request.settings;
-  io::MapFile file(job.context(), io::Location::parse(name), asked, request.fields);
+  bool const overrules = reordering == Reordering::on_reading;
+  io::MapFile file = overrules ? io::MapFile(job.context(), io::Location::parse(name), asked, request.fields)
+                               : open_in_own_order(job, name, asked, request.fields);
   note_other_fields(job, name, file.field());
-  if (asked.ordering && file.stored().ordering && asked.ordering != file.stored().ordering) {
+  if (overrules && asked.ordering && file.stored().ordering && asked.ordering != file.stored().ordering) {
     job.note(name + ": --ordering contradicts the file's own ordering, and is taken in its place");
   }
-  return {file, {file.grid(), band_on(file.grid(), asked, file.stored()), file.batch()}};
+  io::SkyLayout const layout{
+      file.grid(), band_on(file.grid(), asked, file.stored()), file.batch(), {}, file.field().components};
+  return {file, completed(layout, request, file.stored().ordering)};
+}
+
+std::string contents(io::SkyLayout const& layout) {
+  sphere::Components const& components = layout.components;
+  return fmt::format("{} on {}, {}", layout.entries(), layout.grid.name(),
+                     components.count() == 3 ? "of I, Q and U" : fmt::format("of spin {}", components.spin()));
 }
 
 }  // namespace
 
 Input<io::CoefficientFile> open_coefficients(Job& job, Request const& request) {
+  if (is_generated(request.input)) return {std::nullopt, generated_layout(request.input, request)};
   io::SkySettings const& asked = request.settings;
-  auto const with_ordering = [&](io::SkyLayout layout, std::optional<io::Ordering> stored) {
-    if (layout.grid.kind() != Grid::Kind::healpix) stored.reset();
-    layout.ordering = asked.ordering.value_or(stored.value_or(io::Ordering::ring));
-    if (layout.ordering == io::Ordering::nested) sphere::require_nestable(layout.grid);
-    return layout;
-  };
-  if (is_generated(request.input)) return {std::nullopt, with_ordering(generated_layout(request.input, asked), {})};
-
   io::CoefficientFile file(comm_of(job.context()), io::Location::parse(request.input), asked, request.fields);
   note_other_fields(job, request.input, file.field());
   Band const band = choose_band(asked, file.band().lmax(), file.band().mmax());
   Grid const grid = grid_for(file.stored().grid ? file.stored().grid : asked.grid, band.lmax());
-  return {file, with_ordering({grid, band, file.batch()}, file.stored().ordering)};
+  return {file, completed({grid, band, file.batch(), {}, file.field().components}, request, file.stored().ordering)};
 }
 
-Input<io::MapFile> open_maps(Job& job, Request const& request, std::string const& name,
-                             std::optional<io::SkyLayout> const& like) {
-  if (is_generated(name) && request.settings.ordering == io::Ordering::nested && !like) {
-    sphere::require_nestable(generated_layout(name, request.settings).grid);
+MapSources open_maps(Job& job, Request const& request, Reordering reordering) {
+  std::optional<MapSources> maps;
+  for (std::string const& name : {request.input, request.second_input}) {
+    if (maps && name.empty()) break;
+    Input<io::MapFile> input = !is_generated(name)
+                                   ? open_map_file(job, request, name, reordering)
+                                   : Input<io::MapFile>{{}, maps ? maps->layout : generated_layout(name, request)};
+    if (!input.file) input.layout.batch = generated_batch(name);
+    if (!maps) maps = {input.layout, {}};
+    if (contents(input.layout) != contents(maps->layout)) {
+      throw InputError(fmt::format("{}: holds {}, but {} holds {}", name, contents(input.layout), request.input,
+                                   contents(maps->layout)));
+    }
+    auto& reader = maps->readers.emplace_back();
+    if (input.file) reader = [file = *input.file](Index entry, std::span<double> shares) { file.read(entry, shares); };
   }
-  Input<io::MapFile> input = !is_generated(name) ? open_map_file(job, request, name)
-                             : like ? Input<io::MapFile>{std::nullopt, {like->grid, like->band, generated_batch(name)}}
-                                    : Input<io::MapFile>{std::nullopt, generated_layout(name, request.settings)};
-  if (!like) return input;
-  if (input.layout.grid != like->grid || input.layout.entries() != like->entries()) {
-    throw InputError(fmt::format("{}: holds {} on {}, but {} holds {} on {}", name, input.layout.entries(),
-                                 input.layout.grid.name(), request.input, like->entries(), like->grid.name()));
+  return *maps;
+}
+
+WindInput open_winds(Job& job, Request const& request) {
+  Request vectors = request;
+  vectors.settings.spin = 1;
+  if (is_generated(request.input) || is_generated(request.second_input)) {
+    if (request.input != request.second_input)
+      throw InputError("a random wind needs the same gen:random for both U and V");
+    io::SkyLayout const layout = generated_layout(request.input, vectors);
+    if (layout.grid.kind() == Grid::Kind::healpix)
+      throw InputError("winds are on a latitude-longitude grid, not HEALPix");
+    return {{layout, {{}}}, {layout.batch ? std::vector{*layout.batch} : std::vector<Index>(), false, {}}};
   }
-  input.layout = *like;
-  return input;
+  using Direction = io::WindFile::Direction;
+  Communicator const& comm = comm_of(job.context());
+  io::WindFile const u(comm, io::Location::parse(request.input), Direction::eastward, request.settings);
+  io::WindFile const v(comm, io::Location::parse(request.second_input), Direction::northward, request.settings);
+  auto const held = [](io::WindFile const& file) {
+    io::WindAxes const& axes = file.axes();
+    return fmt::format("({}) on {}", fmt::join(axes.leading, ", "), file.grid().name());
+  };
+  if (held(u) != held(v)) {
+    throw InputError(
+        fmt::format("{}: holds {}, but {} holds {}", v.location().str(), held(v), u.location().str(), held(u)));
+  }
+  if (auto const& a = u.axes().longitudes, &b = v.axes().longitudes;
+      !a.empty() && !b.empty() &&
+      std::abs(std::remainder(a[0] - b[0], 360)) > 0.05 * 360 / static_cast<double>(a.size())) {
+    throw InputError(fmt::format("{}: starts at longitude {:g}, but {} starts at {:g}", v.location().str(), b[0],
+                                 u.location().str(), a[0]));
+  }
+  if (u.grid_is_assumed() || v.grid_is_assumed()) {
+    job.note(fmt::format("with no latitude coordinate, the grid is taken as {}, north first; --grid names another",
+                         u.grid().name()));
+  }
+  io::SkyLayout const layout{
+      u.grid(), band_on(u.grid(), request.settings, {}), u.axes().batch(), {}, sphere::Components::of_spin(1)};
+  auto const read = [u, v](Index entry, std::span<double> shares) {
+    u.read(entry, shares.first(shares.size() / 2));
+    v.read(entry, shares.last(shares.size() / 2));
+  };
+  return {{completed(layout, vectors, {}), {read}}, u.axes()};
+}
+
+ModelInput open_model(Job& job, Request const& request) {
+  if (is_generated(request.input)) {
+    io::SkyLayout layout = generated_layout(request.input, request);
+    if (request.count) layout.batch = request.count;
+    sphere::Matrix3 const white{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    return {layout, {layout.components, std::vector(layout.band.lmax() + 1, white)}, open_beam(job, request, layout)};
+  }
+  if (!request.fields.empty()) throw InputError("--fields does not choose among spectra; --spin 0 keeps TT alone");
+  io::SkySettings const& asked = request.settings;
+  io::SpectrumFile const file = comm_of(job.context()).agree([&] {
+    return io::read_spectra(io::Location::parse(request.input), asked, request.text_holds_cl);
+  });
+  auto const& choice = file.stored.grid ? file.stored.grid : asked.grid;
+  Index const last = std::ssize(file.model.cl) - 1;
+  Index const most = !file.stored.lmax && choice && choice->grid ? choice->grid->usual_lmax() : last;
+  Band const band = choose_band(asked, std::min({last, most, Band::largest_degree}),
+                                file.stored.mmax != file.stored.lmax ? file.stored.mmax : std::nullopt);
+  if (band.lmax() > last) job.note(fmt::format("{}: ends at l = {}, so higher degrees are zero", request.input, last));
+  try {
+    (void)file.model.roots(band.lmax());
+  } catch (InputError const& error) {
+    throw InputError(request.input + ": " + error.what());
+  }
+  io::SkyLayout const layout =
+      completed({grid_for(choice, band.lmax()), band, request.count, {}, file.model.components}, request, {});
+  return {layout, file.model, open_beam(job, request, layout)};
 }
 
 io::MapFile open_mask(Job& job, Request const& request, Grid const& grid) {
   io::SkySettings asked;
   asked.grid = io::GridChoice{grid.kind(), std::nullopt};
   asked.ordering = request.settings.ordering;
-  io::Location const location = io::Location::parse(request.mask);
-  io::MapFile mask(job.context(), location, asked);
+  asked.spin = 0;
+  io::MapFile mask = open_in_own_order(job, request.mask, asked, {});
   if (mask.grid() != grid || mask.batch().value_or(1) != 1) {
     throw InputError(fmt::format("{}: a mask is one map on {}, but this holds {} on {}", request.mask, grid.name(),
                                  mask.batch().value_or(1), mask.grid().name()));
   }
-  // --ordering is about the map. A mask that states its own keeps it.
-  if (!mask.stored().ordering || !asked.ordering) return mask;
-  asked.ordering.reset();
-  return {job.context(), location, asked};
+  return mask;
+}
+
+sphere::Filters open_beam(Job& job, Request const& request, io::SkyLayout const& layout) {
+  if (request.fwhm && !request.beam.empty()) throw InputError("give --fwhm or --beam, and not both");
+  if (request.fwhm) return sphere::gaussian_beam(layout.components, layout.band.lmax(), *request.fwhm);
+  if (request.beam.empty()) return {};
+  return comm_of(job.context()).agree([&] {
+    return io::read_beam(io::Location::parse(request.beam), layout.components, layout.band.lmax());
+  });
+}
+
+void require_storable_size(io::SkyLayout const& layout) {
+  constexpr Index most_items = Index{1} << 56;
+  Index const most = std::min(most_entries, most_items / std::max(layout.grid.pixels(), layout.band.size()));
+  if (layout.entries() <= most) return;
+  throw InputError(fmt::format("a batch of {} is past the limit, which is {} at this size", layout.entries(), most));
 }
 
 void report_layout(Job& job, io::SkyLayout const& layout) {
   job.summary().set("grid", layout.grid.name()).set("lmax", layout.band.lmax()).set("mmax", layout.band.mmax());
-  job.summary().set("spin", 0).set("batch", layout.entries());
-  job.summary().set("pixels", layout.grid.pixels()).set("coefficients", layout.band.size());
+  job.summary().set("spin", layout.components.spin()).set("components", layout.components.count());
+  job.summary()
+      .set("batch", layout.entries())
+      .set("pixels", layout.grid.pixels())
+      .set("coefficients", layout.band.size());
 }
 
 std::string describe(io::SkyLayout const& layout) {
-  return fmt::format("transforming {} to lmax {} on {}",
-                     layout.batch ? fmt::format("a batch of {}", *layout.batch) : "one field", layout.band.lmax(),
+  return fmt::format("transforming {} to lmax {} on {}", layout.batch ? "each entry" : "one field", layout.band.lmax(),
                      layout.grid.name());
 }
 

@@ -1,80 +1,112 @@
-#include "apps/sht/batch.hpp"
-#include "apps/sht/request.hpp"
-#include "quadriga/core/sphere/direct_sum.hpp"
-#include "quadriga/core/sphere/fields.hpp"
+// The commands that end in the synthesis of coefficients that are read or drawn: synthesis and simulate.
+#include "apps/sht/task.hpp"
+#include "quadriga/core/sphere/coefficients.hpp"
 
 namespace quadriga::app::sht {
 namespace {
 
-void require_room(Job& job, Input<io::CoefficientFile> const& input) {
-  io::SkyLayout const& layout = input.layout;
-  ShareBytes const bytes(job.context(), layout);
-  auto const entries = static_cast<double>(layout.entries());
-  double const copies = job.options().output.empty() ? 0 : layout.ordering == io::Ordering::nested ? 2 : 1;
-  MemoryNeed need = sphere::Transform::memory_need(job.context(), layout.grid, layout.band);
-  need.device += entries * (bytes.map + bytes.coefficients);
-  need.host += std::max({input.file ? bytes.coefficients : 0, copies * entries * bytes.map,
-                         job.options().verify ? bytes.map + bytes.coefficients : 0});
-  require_memory(job.context(), need, describe(layout));
-}
+/// Synthesises a chunk's inputs, or what it keeps.
+class FromCoefficients : public Task {
+ public:
+  FromCoefficients(Job& job, io::SkyLayout const& layout) : job_(job), layout_(layout), sizes_(job.context(), layout) {}
+
+  [[nodiscard]] MemoryNeed memory_need(Index group) const override {
+    return sphere::Transform::memory_need(job_.context(), layout_.grid, layout_.band, options(group));
+  }
+  void plan(Index group) override { transform_.emplace(job_.context(), layout_.grid, layout_.band, options(group)); }
+  void measure(sphere::TransformCosts* costs) override { transform_->measure(costs); }
+  [[nodiscard]] double tolerance() const override { return direct_sum(job_, layout_).tolerance(); }
+
+ protected:
+  [[nodiscard]] sphere::TransformOptions options(Index group) const {
+    return {.components = layout_.components, .batch = group};
+  }
+  [[nodiscard]] sphere::Draw draw(Index entry) const {
+    return {job_.options().seed, static_cast<std::uint64_t>(entry)};
+  }
+
+  Job& job_;
+  io::SkyLayout layout_;
+  ShareSizes sizes_;
+  std::optional<sphere::Transform> transform_;
+};
+
+class Synthesis final : public FromCoefficients {
+ public:
+  Synthesis(Job& job, Input<io::CoefficientFile> const& input)
+      : FromCoefficients(job, input.layout), file_(input.file) {}
+
+  [[nodiscard]] Shape shape() const override { return {layout_, sizes_.alm, 0, sizes_.map, file_.has_value()}; }
+
+  void load(Index entry, std::span<double> input) override { file_->read(layout_.band, entry, as_complex(input)); }
+
+  void prepare(Chunk const& chunk) override {
+    for (Index i = 0; i < chunk.count && !file_; ++i) {
+      sphere::randomize(job_.context(), layout_.band, draw(chunk.first + i), as_complex(chunk.part(i, 1).inputs),
+                        layout_.components);
+    }
+  }
+
+  void compute(Chunk const& group, Progress const&) override {
+    transform_->synthesis(as_complex(group.inputs), group.outputs, group.count);
+  }
+
+  [[nodiscard]] double error(Chunk const& entry) override {
+    auto const alm = fetch(job_.context(), as_complex(entry.inputs));
+    return direct_sum(job_, layout_).synthesis_error(alm, fetch(job_.context(), entry.outputs));
+  }
+
+ private:
+  std::optional<io::CoefficientFile> file_;
+};
+
+class Simulation final : public FromCoefficients {
+ public:
+  Simulation(Job& job, ModelInput input) : FromCoefficients(job, input.layout), input_(std::move(input)) {}
+
+  [[nodiscard]] Shape shape() const override { return {layout_, 0, sizes_.alm, sizes_.map, false}; }
+
+  void plan(Index group) override {
+    FromCoefficients::plan(group);
+    skies_.emplace(job_.context(), layout_.band, input_.model, input_.beam);
+  }
+
+  void compute(Chunk const& group, Progress const&) override {
+    skies_->draw(draw(group.first), as_complex(group.kept), group.count);
+    transform_->synthesis(as_complex(group.kept), group.outputs, group.count);
+  }
+
+  [[nodiscard]] double error(Chunk const& entry) override {
+    // A sky of a single mode exceeds this once in 10^8 draws, and a larger one far less often.
+    constexpr double most_deviations = 24;
+    sphere::DirectSum const direct = direct_sum(job_, layout_);
+    auto const alm = fetch(job_.context(), as_complex(entry.kept));
+    double const deviation = direct.deviation(alm, input_.model.roots(layout_.band.lmax()), input_.beam);
+    deviation_ = std::max(deviation_, deviation);
+    if (deviation > most_deviations) return HUGE_VAL;
+    return direct.synthesis_error(alm, fetch(job_.context(), entry.outputs));
+  }
+
+  void report() override {
+    if (job_.options().verify) job_.summary().set("spectrum_deviation", deviation_);
+  }
+
+ private:
+  ModelInput input_;
+  std::optional<sphere::Skies> skies_;
+  double deviation_ = 0;
+};
 
 }  // namespace
 
 void run_synthesis(Job& job, Request const& request) {
-  Context const& context = job.context();
-  auto const input = job.read([&] { return open_coefficients(job, request); });
-  io::SkyLayout const& layout = input.layout;
-  std::string const& output = job.options().output;
-  bool const writes_fits = !output.empty() && io::names_fits(io::Location::parse(output));
-  if (writes_fits) io::require_fits_map(io::Location::parse(output), layout);
-  require_room(job, input);
-  report_layout(job, layout);
+  Synthesis task(job, job.read([&] { return open_coefficients(job, request); }));
+  run_task(job, request, task);
+}
 
-  Batch<sphere::Complex> alm;
-  job.read([&] {
-    alm = {context, "quadriga::sht::alm", layout.entries(),
-           sphere::BandShare(layout.band, context.rank(), context.ranks()).size()};
-    for (Index entry = 0; entry < layout.entries(); ++entry) {
-      if (input.file) {
-        alm.set(entry, input.file->read(layout.band, entry));
-      } else {
-        sphere::randomize(context, layout.band, {job.options().seed, static_cast<std::uint64_t>(entry)}, alm[entry]);
-      }
-    }
-  });
-  auto transform = job.setup([&] { return sphere::Transform(context, layout.grid, layout.band); });
-  auto const maps = job.setup(
-      [&] { return Batch<double>(context, "quadriga::sht::maps", layout.entries(), transform.grid_share().size()); });
-
-  Progress const progress = job.progress("maps");
-  job.compute([&] {
-    for (Index entry = 0; entry < layout.entries(); ++entry) {
-      if (progress && entry > 0) progress(entry, layout.entries());
-      transform.synthesis(alm[entry], maps[entry]);
-    }
-  });
-
-  job.verify([&] {
-    sphere::DirectSum const direct{context.comm(), layout.grid, layout.band, job.options().seed};
-    double error = 0;
-    for (Index entry = 0; entry < layout.entries(); ++entry) {
-      auto const coefficients = fetch(context, alm[entry]);
-      error = std::max(error, direct.synthesis_error(coefficients, fetch(context, maps[entry])));
-    }
-    job.summary().set("verification_error", error);
-    return error <= direct.tolerance();
-  });
-
-  if (writes_fits) {
-    job.writing([&] {
-      io::write_fits_map(context, io::Location::parse(output), layout, fetch(context, maps[0]),
-                         job.options().command_line);
-    });
-  } else {
-    job.write([&](io::ResultFile& file) {
-      maps.on_host([&](io::Entries<double> const& entries) { io::write_maps(context, file, layout, entries); });
-    });
-  }
+void run_simulate(Job& job, Request const& request) {
+  Simulation task(job, job.read([&] { return open_model(job, request); }));
+  run_task(job, request, task);
 }
 
 }  // namespace quadriga::app::sht

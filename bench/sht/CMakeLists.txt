@@ -5,4 +5,7 @@ if(SHARP_FOUND)
 else()
   set(peer peer_none.cpp)
 endif()
-quadriga_program(bench-sht bench SOURCES main.cpp HOST report.cpp ${peer} LINK Quadriga::sphere fmt::fmt ${peer_library})
+quadriga_program(bench-sht bench
+  SOURCES main.cpp
+  HOST report.cpp workload.cpp ${peer}
+  LINK Quadriga::sphere_io fmt::fmt ${peer_library})

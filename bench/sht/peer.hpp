@@ -5,11 +5,11 @@
 #include <optional>
 #include <span>
 
-#include "quadriga/core/sphere/grid.hpp"
+#include "bench/sht/workload.hpp"
 
 namespace quadriga::bench {
 
-/// Another library's plan for whole fields on the host's threads.
+/// Another library's plan for one whole entry on the host's threads.
 struct Peer {
   char const* name;
   std::function<void(std::span<std::complex<double>> alm, std::span<double> map)> synthesis;
@@ -17,7 +17,7 @@ struct Peer {
   std::function<void(std::span<double> map, std::span<std::complex<double>> alm)> back;
 };
 
-/// Nothing if the build found no peer.
-[[nodiscard]] std::optional<Peer> plan_peer(sphere::Grid const& grid, sphere::Band const& band);
+/// Nothing if the build found no peer, or if that lacks the grid.
+[[nodiscard]] std::optional<Peer> plan_peer(Workload const& workload);
 
 }  // namespace quadriga::bench

@@ -2,6 +2,6 @@
 
 namespace quadriga::bench {
 
-std::optional<Peer> plan_peer(sphere::Grid const&, sphere::Band const&) { return std::nullopt; }
+std::optional<Peer> plan_peer(Workload const&) { return std::nullopt; }
 
 }  // namespace quadriga::bench

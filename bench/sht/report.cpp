@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <set>
 #include <vector>
 
 #include "bench/sht/peer.hpp"
+#include "quadriga/core/runtime/host_threads.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
+#include "quadriga/core/sphere/detail/packs.hpp"
 #include "quadriga/core/sphere/direct_sum.hpp"
 
 namespace quadriga::bench {
@@ -15,53 +19,95 @@ namespace {
 template <class A, class B>
 double largest_difference(A const& a, B const& b) {
   double largest = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) largest = std::max(largest, std::abs(a[i] - b[i]));
-  return largest;
+  for (std::size_t i = 0; i < a.size(); ++i) largest = std::max(largest, std::norm(a[i] - b[i]));
+  return std::sqrt(largest);
 }
 
 std::string round_trip(Context const& context, Measurement const& measured, sphere::HostCoefficients back) {
   if (measured.weights.empty()) return "";
-  return fmt::format("{:.1e}", comm_of(context).all_reduce(largest_difference(back, measured.alm), Reduce::max));
+  return fmt::format(", round trip {:.1e}",
+                     comm_of(context).all_reduce(largest_difference(back, measured.alm), Reduce::max));
 }
+
+template <class T>
+std::span<T> entry_of(Measurement const& measured, std::span<T> batch, Index entry) {
+  std::size_t const size = batch.size() / measured.workload.batch;
+  return batch.subspan(entry * size, size);
+}
+
+char const* way_back(Measurement const& measured) { return measured.weights.empty() ? "adjoint" : "analysis"; }
 
 }  // namespace
 
-void print_heading(Session const& session) {
-  Communicator const& comm = comm_of(session.context());
-  if (comm.rank() != 0) return;
-  fmt::print("{} {}\nranks: {}; host threads of each: {}. Back is analysis on gl, and the adjoint on HEALPix.\n",
-             backend_name(), session.placement().device_name, comm.size(), session.placement().most_threads);
-  fmt::print("{:<16} {:>5} {:>9} {:>10} {:>10} {:>15} {:>10}\n", "grid", "lmax", "plan ms", "synth. ms", "back ms",
-             "GFLOP/s of each", "round trip");
+double host_peak_flops(Context const& context) {
+  using sphere::detail::Pack;
+  constexpr int chains = 12, steps = 4'000'000;
+  std::vector<double> results(host_threads(), 0.5);
+  double const seconds = median_seconds(context, 7, [&] {
+    on_host_threads(host_threads(), [&](int thread) {
+      Pack const factor = Pack{} + 1 / (2 + results[thread]);
+      std::array<Pack, chains> values;
+      for (int i = 0; i < chains; ++i) values[i] = factor * i;
+      for (int step = 0; step < steps; ++step) {
+#pragma GCC unroll 12
+        for (Pack& value : values) value = value * factor + factor;
+      }
+      for (int i = 1; i < chains; ++i) values[0] += values[i];
+      for (int lane = 0; lane < sphere::detail::pack_lanes; ++lane) results[thread] += values[0][lane];
+    });
+  });
+  int const threads = comm_of(context).all_reduce(host_threads(), Reduce::sum);
+  return 2.0 * chains * steps * sphere::detail::pack_lanes * threads / seconds;
 }
 
-bool report(Context const& context, Measurement const& measured) {
-  sphere::DirectSum const direct{comm_of(context), measured.grid, measured.band};
-  double const of_map = direct.synthesis_error(measured.alm, measured.map);
-  double const of_back = direct.adjoint_error(measured.map, measured.weights, measured.alm_back);
-  bool const verified = std::max(of_map, of_back) <= direct.tolerance();
-  std::string const error = round_trip(context, measured, measured.alm_back);
-  // 6 flops for each coefficient and ring pair, whether or not the term is skipped.
-  double const gigaflop = 6e-9 * static_cast<double>(measured.band.size() * measured.grid.pairs());
-  if (comm_of(context).rank() == 0) {
-    fmt::print("{:<16} {:>5} {:>9.1f} {:>10.3f} {:>10.3f} {:>7.0f} {:>7.0f} {:>10}  {}\n", measured.grid.name(),
-               measured.band.lmax(), 1e3 * measured.planning, 1e3 * measured.there, 1e3 * measured.back,
-               gigaflop / measured.there, gigaflop / measured.back, error, verified ? "verified" : "WRONG");
+void print_heading(Session const& session, double peak) {
+  Communicator const& comm = comm_of(session.context());
+  if (comm.rank() != 0) return;
+  fmt::print("{} {}\nranks: {}; host threads of each: {}{}\n", backend_name(), session.placement().device_name,
+             comm.size(), session.placement().most_threads,
+             peak > 0 ? fmt::format("; their FMA peak: {:.0f} GFLOP/s", 1e-9 * peak) : "");
+  fmt::print("{:<22} {:>9} {:>9} {:>9} {:>9} {:>11} {:>9}\n", "ms for each entry", "total", "Legendre", "FFT",
+             "exchange", "with copies", "GFLOP/s");
+}
+
+bool report(Context const& context, Measurement const& measured, double peak) {
+  auto const& [grid, band, components, batch] = measured.workload;
+  sphere::DirectSum const direct{comm_of(context), grid, band, 0, components};
+  double error = 0;
+  for (Index const entry : std::set{Index{0}, batch - 1}) {
+    auto const map = entry_of(measured, measured.map, entry);
+    error = std::max({error, direct.synthesis_error(entry_of(measured, measured.alm, entry), map),
+                      direct.adjoint_error(map, measured.weights, entry_of(measured, measured.alm_back, entry))});
+  }
+  bool const verified = error <= direct.tolerance();
+  std::string const there_and_back = round_trip(context, measured, measured.alm_back);
+  if (comm_of(context).rank() != 0) return verified;
+
+  fmt::print("{}, lmax {}, spin {}, batch {}: planned in {:.3f} s{}, {}\n", grid.name(), band.lmax(), components.spin(),
+             batch, measured.planning, there_and_back, verified ? "verified" : "WRONG");
+  for (auto const& [name, timing] : {std::pair("synthesis", measured.there), {way_back(measured), measured.back}}) {
+    double const unit = 1e3 / static_cast<double>(batch), rate = timing.costs.flops / timing.on_device;
+    fmt::print("  {:<20} {:>9.4f} {:>9.3f} {:>9.3f} {:>9.3f} {:>11.3f} {:>9.0f}{}\n", name, unit * timing.on_device,
+               unit * timing.costs.legendre_seconds, unit * timing.costs.fft_seconds,
+               unit * timing.costs.exchange_seconds, unit * timing.with_transfers, 1e-9 * rate,
+               peak > 0 ? fmt::format("  {:.0f}% of peak", 100 * rate / peak) : "");
   }
   return verified;
 }
 
 bool report_peer(Context const& context, Measurement const& measured) {
-  constexpr Index runs = 3;
-  auto const peer = plan_peer(measured.grid, measured.band);
+  constexpr Index runs = 5;
+  auto const peer = plan_peer(measured.workload);
   if (!peer) return true;
-  std::vector<double> map(measured.map.size());
-  std::vector<std::complex<double>> alm(measured.alm.size());
-  double const there = median_seconds(context, runs, [&] { peer->synthesis(measured.alm, map); });
+  auto const ours = entry_of(measured, measured.map, 0);
+  std::vector<double> map(ours.size());
+  std::vector<std::complex<double>> alm(entry_of(measured, measured.alm, 0).size());
+  double const there =
+      median_seconds(context, runs, [&] { peer->synthesis(entry_of(measured, measured.alm, 0), map); });
   double const back = median_seconds(context, runs, [&] { peer->back(map, alm); });
-  double const difference = largest_difference(map, measured.map) / *std::max_element(map.begin(), map.end());
-  fmt::print("{:>22} {:>9} {:>10.3f} {:>10.3f} {:>15} {:>10}  differs by {:.0e}\n", peer->name, "", 1e3 * there,
-             1e3 * back, "", round_trip(context, measured, alm), difference);
+  double const difference = largest_difference(map, ours) / *std::max_element(map.begin(), map.end());
+  fmt::print("  {}: synthesis {:.3f}, {} {:.3f}{}, maps differ by {:.0e}\n", peer->name, 1e3 * there,
+             way_back(measured), 1e3 * back, round_trip(context, measured, alm), difference);
   return difference < 1e-8;  // The rounding of its recurrence near the poles, at lmax 8191.
 }
 

@@ -1,57 +1,58 @@
 #include "quadriga/core/sphere/direct_sum.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numbers>
+#include <array>
 #include <random>
 #include <set>
-#include <vector>
 
+#include "quadriga/core/runtime/host_threads.hpp"
+#include "quadriga/core/sphere/detail/gauss_nodes.hpp"
+#include "quadriga/core/sphere/detail/wigner.hpp"
+#include "quadriga/core/sphere/detail/worst.hpp"
 #include "quadriga/core/sphere/shares.hpp"
 
 namespace quadriga::sphere {
 namespace {
 
-using Real = long double;
-using Wide = std::complex<Real>;
-constexpr Real pi = std::numbers::pi_v<Real>;
+using detail::pi;
+using detail::Real;
+using detail::Wide;
+using Sums = std::vector<std::complex<double>>;
 
-/// P_lm of one order, by x P_l = e_{l+1} P_{l+1} + e_l P_{l-1}.
-class Order {
+/// Of a field's one or two components.
+using Values = std::array<Wide, 2>;
+
+/// One order's harmonics at one spin, without their exp(i m phi).
+class Harmonics {
  public:
-  Order(Index m, Index lmax) : m_(m) {
-    Real square = 1 / (4 * pi);
-    for (Index j = 1; j <= m; ++j) square *= Real(2 * j + 1) / Real(2 * j);
-    sectoral_ = (m % 2 == 0 ? 1 : -1) * std::sqrt(square);
-    for (Index l = m + 1; l <= lmax + 1; ++l)
-      inverse_e_.push_back(std::sqrt(Real(4 * l * l - 1) / Real(l * l - m * m)));
-    for (Real const inverse : inverse_e_) e_.push_back(1 / inverse);
+  Harmonics(Index m, Index spin, Index lmax) : sign_(spin % 2 == 0 ? 1 : -1), up_(m, -spin, lmax) {
+    if (spin > 0) down_.emplace(m, spin, lmax);
   }
 
-  /// Calls visit(l - m, P_lm) for each degree. sin^m may be out of any type's range, so its exponent is kept apart.
+  /// The Hermitian matrix that takes a degree's coefficients to a ring's phases is a sum of one or two terms. For each,
+  /// this calls visit(l - m, factor, turn): a vector (a, b) goes to factor (a + i turn b) (1, -i turn).
   template <class Visit>
-  void for_each_degree(Real cos, Real sin, Visit const& visit) const {
-    constexpr Real large = 0x1p300L;
-    Real const power = Real(m_) * std::log2(sin);
-    auto scale = static_cast<Index>(-power / 300);
-    Real previous = 0, current = sectoral_ * std::exp2(power + 300 * Real(scale));
-    for (std::size_t i = 0; i < inverse_e_.size(); ++i) {
-      if (scale == 0) visit(i, current);
-      previous = std::exchange(current, (cos * current - e_[i] * previous) * inverse_e_[i]);
-      if (scale > 0 && std::abs(current) > 1) {
-        previous /= large;
-        current /= large;
-        --scale;
-      }
-    }
+  void for_each_term(Real cos, Real sin, Visit const& visit) const {
+    if (!down_) return up_.for_each_degree(cos, sin, [&](Index i, Real d) { visit(i, d, Real{0}); });
+    up_.for_each_degree(cos, sin, [&](Index i, Real d) { visit(i, -sign_ * d / 2, Real{1}); });
+    down_->for_each_degree(cos, sin, [&](Index i, Real d) { visit(i, -d / 2, Real{-1}); });
   }
 
  private:
-  Index m_;
-  Real sectoral_;
-  std::vector<Real> e_{0}, inverse_e_;  ///< e_l from l = m, and 1 / e_l from l = m + 1.
+  Real sign_;
+  detail::Wigner up_;
+  std::optional<detail::Wigner> down_;
 };
+
+/// Adds a term's image of (a, b) to `first` and `second`.
+void add_term(Real factor, Real turn, Wide a, Wide b, Wide& first, Wide& second) {
+  if (turn == 0) {
+    first += factor * a;
+    return;
+  }
+  Wide const image = factor * Wide(a.real() - turn * b.imag(), a.imag() + turn * b.real());
+  first += image;
+  second += Wide(turn * image.imag(), -turn * image.real());
+}
 
 /// exp(i m phi) at a pixel of a ring.
 Wide wave(Grid const& grid, Index ring, Index along, Index m) {
@@ -67,23 +68,20 @@ std::vector<Index> sample(Index count, int between, std::mt19937_64& random) {
   return {chosen.begin(), chosen.end()};
 }
 
-/// Collects differences, and lets no NaN pass.
-class Worst {
- public:
-  void add(double difference) {
-    worst_ = std::isnan(difference) ? std::numeric_limits<double>::infinity() : std::max(worst_, difference);
+/// The `size` sums that add(item, sums) makes over this rank's `count` items and over all ranks.
+template <class Add>
+Sums total(Communicator const& comm, Index size, Index count, Add const& add) {
+  int const threads = host_threads();
+  std::vector<std::vector<Wide>> parts(threads, std::vector<Wide>(size));
+  on_host_threads(threads, [&](int thread) {
+    for (Index item = thread; item < count; item += threads) add(item, parts[thread]);
+  });
+  Sums sums(size);
+  for (auto const& part : parts) {
+    for (Index i = 0; i < size; ++i) sums[i] += std::complex<double>(part[i]);
   }
-  [[nodiscard]] double relative_to(Communicator const& comm, double scale) const {
-    double const worst = comm.all_reduce(worst_, Reduce::max);
-    return worst == 0 ? 0 : worst / scale;
-  }
-
- private:
-  double worst_ = 0;
-};
-
-void sum_over_ranks(Communicator const& comm, std::vector<std::complex<double>>& values) {
-  comm.all_reduce(std::span(reinterpret_cast<double*>(values.data()), 2 * values.size()), Reduce::sum);
+  comm.all_reduce(std::span(reinterpret_cast<double*>(sums.data()), 2 * sums.size()), Reduce::sum);
+  return sums;
 }
 
 /// The sum along one ring of value(j) exp(-i m phi_j).
@@ -95,49 +93,184 @@ Wide ring_sum(Grid const& grid, Index ring, Index m, Value const& value) {
   return sum;
 }
 
+/// The trigonometric polynomial through one order's ring sums, continued round a great circle, in barycentric form.
+class Interpolant {
+ public:
+  /// `sums` is [ring][2].
+  Interpolant(Grid const& grid, Sums const& sums, bool odd) : even_count_(grid.circle() % 2 == 0) {
+    for (Index j = 0; j < grid.circle(); ++j) {
+      Index const ring = j < grid.rings() ? j : grid.circle() - grid.half_steps(0) - j;
+      Real const sign = !odd ? 1 : grid.half_steps(j) % grid.circle() == 0 ? 0 : ring == j ? 1 : -1;
+      halves_.push_back(std::polar(Real{1}, -pi * Real(grid.half_steps(j)) / Real(2 * grid.circle())));
+      values_.push_back({sign * Wide(sums[2 * ring]), sign * Wide(sums[2 * ring + 1])});
+    }
+  }
+
+  [[nodiscard]] Values at(Real cos, Real sin) const {
+    Wide const half = std::polar(Real{1}, std::atan2(sin, cos) / 2);
+    Values sum{};
+    Real weights = 0;
+    for (std::size_t j = 0; j < values_.size(); ++j) {
+      Wide const apart = half * halves_[j];
+      if (apart.imag() == 0) return values_[j];
+      Real const weight = (j % 2 == 0 ? 1 : -1) * (even_count_ ? apart.real() : 1) / apart.imag();
+      sum = {sum[0] + weight * values_[j][0], sum[1] + weight * values_[j][1]};
+      weights += weight;
+    }
+    return {sum[0] / weights, sum[1] / weights};
+  }
+
+ private:
+  bool even_count_;
+  std::vector<Wide> halves_;
+  std::vector<Values> values_;
+};
+
+/// The checks of one field.
+struct FieldCheck {
+  FieldCheck(DirectSum const& of, Index first_component)
+      : direct(of),
+        grid(of.grid),
+        first(first_component),
+        spin(of.components.spin_of(first)),
+        count(spin == 0 ? 1 : 2),
+        orders(of.band, of.comm.rank(), of.comm.size()),
+        rows(grid, of.comm.rank(), of.comm.size()),
+        latitudes(grid.latitudes()) {}
+
+  template <class T>
+  [[nodiscard]] std::span<T> own(std::span<T> entry) const {
+    std::size_t const size = entry.size() / direct.components.count();
+    return entry.subspan(first * size, count * size);
+  }
+
+  [[nodiscard]] Latitude place(Index ring) const {
+    Latitude const& at = latitudes[grid.pair_of(ring)];
+    return {grid.is_northern(ring) ? at.cos : -at.cos, at.sin, at.weight};
+  }
+
+  [[nodiscard]] double synthesis_error(HostCoefficients alm, std::span<double const> map) const {
+    constexpr Index most_pixels = 8;
+    std::mt19937_64 random(direct.seed);
+    std::vector<Index> const rings = sample(grid.rings(), 4, random);
+    std::vector<std::vector<Index>> pixels(rings.size());
+    for (std::size_t r = 0; r < rings.size(); ++r)
+      pixels[r] = sample(grid.ring_size(rings[r]), most_pixels - 2, random);
+
+    auto const add_order = [&](Index slot, std::vector<Wide>& sums) {
+      Index const m = orders.order(slot);
+      Harmonics const harmonics(m, spin, direct.band.lmax());
+      auto const coefficient = [&](Index c, Index i) {
+        auto const value = alm[c * orders.size() + orders.first(slot) + i];
+        return Wide(value.real(), m == 0 ? 0 : value.imag());
+      };
+      for (std::size_t r = 0; r < rings.size(); ++r) {
+        Values phases{};
+        harmonics.for_each_term(place(rings[r]).cos, place(rings[r]).sin, [&](Index i, Real factor, Real turn) {
+          add_term(factor, turn, coefficient(0, i), coefficient(count - 1, i), phases[0], phases[1]);
+        });
+        for (std::size_t j = 0; j < pixels[r].size(); ++j) {
+          Wide const turned = Real(m == 0 ? 1 : 2) * wave(grid, rings[r], pixels[r][j], m);
+          sums[r * most_pixels + j] += Wide((phases[0] * turned).real(), (phases[1] * turned).real());
+        }
+      }
+    };
+    Sums const expected = total(direct.comm, std::ssize(rings) * most_pixels, orders.orders(), add_order);
+
+    detail::Worst worst;
+    for (Index row = 0; row < rows.rows(); ++row) {
+      auto const r = std::find(rings.begin(), rings.end(), rows.ring(row)) - rings.begin();
+      for (std::size_t j = 0; r < std::ssize(rings) && j < pixels[r].size(); ++j) {
+        Index const at = rows.first(row) + pixels[r][j];
+        worst.add(
+            std::abs(std::complex(map[at], count == 1 ? 0 : map[rows.size() + at]) - expected[r * most_pixels + j]));
+      }
+    }
+    double squares = 0;
+    for (auto const& value : alm) squares += 2 * std::norm(value);
+    double const norm = std::sqrt(direct.comm.all_reduce(squares, Reduce::sum));
+    return worst.relative_to(direct.comm, norm * static_cast<double>(Real(direct.band.lmax() + 1) / std::sqrt(4 * pi)));
+  }
+
+  /// The weighted adjoint at one order, as [degree][2], given its sums along the rings as [ring][2].
+  [[nodiscard]] Sums integrate(Index m, Sums const& along, std::span<double const> weights) const {
+    Communicator const& comm = direct.comm;
+    Harmonics const harmonics(m, spin, direct.band.lmax());
+    Index const size = 2 * (direct.band.lmax() + 1 - m);
+    auto const add = [&](Real cos, Real sin, Real weight, Values const& values, std::vector<Wide>& sums) {
+      harmonics.for_each_term(cos, sin, [&](Index i, Real factor, Real turn) {
+        add_term(weight * factor, turn, values[0], values[1], sums[2 * i], sums[2 * i + 1]);
+      });
+    };
+    if (weights.empty() || !grid.needs_resampling(direct.band.lmax())) {
+      return total(comm, size, rows.rows(), [&](Index row, std::vector<Wide>& sums) {
+        Index const ring = rows.ring(row);
+        add(place(ring).cos, place(ring).sin, weights.empty() ? 1 : weights[grid.pair_of(ring)],
+            {Wide(along[2 * ring]), Wide(along[2 * ring + 1])}, sums);
+      });
+    }
+    Interpolant const interpolant(grid, along, (m + spin) % 2 == 1);
+    auto const nodes = detail::gauss_nodes(2 * ((grid.circle() / 2 + direct.band.lmax()) / 4 + 1));
+    Partition const shares = Partition::even(std::ssize(nodes), comm.size());
+    return total(comm, size, shares.count(comm.rank()), [&](Index item, std::vector<Wide>& sums) {
+      auto const& [cos, sin, weight] = nodes[shares.first(comm.rank()) + item];
+      for (Real const x : {cos, -cos}) add(x, sin, weight * 2 * pi / Real(grid.nphi()), interpolant.at(x, sin), sums);
+    });
+  }
+
+  [[nodiscard]] double step_error(std::span<double const> map, std::span<double const> fit,
+                                  std::span<double const> weights, HostCoefficients before,
+                                  HostCoefficients alm) const {
+    Communicator const& comm = direct.comm;
+    std::mt19937_64 random(direct.seed);
+    detail::Worst worst;
+    for (Index const m : sample(direct.band.mmax() + 1, 3, random)) {
+      Sums const along = total(comm, 2 * grid.rings(), count * rows.rows(), [&](Index item, std::vector<Wide>& sums) {
+        Index const row = item / count, c = item % count, start = c * rows.size() + rows.first(row);
+        sums[2 * rows.ring(row) + c] = ring_sum(
+            grid, rows.ring(row), m, [&](Index j) { return map[start + j] - (fit.empty() ? 0 : fit[start + j]); });
+      });
+      Sums const expected = integrate(m, along, weights);
+      for (Index c = 0; c < count && m % comm.size() == comm.rank(); ++c) {
+        for (Index i = 0; i <= direct.band.lmax() - m; ++i) {
+          Index const at = c * orders.size() + orders.first(m / comm.size()) + i;
+          worst.add(std::abs(alm[at] - (before.empty() ? 0.0 : before[at]) - expected[2 * i + c]));
+        }
+      }
+    }
+
+    // Cauchy and Schwarz bound a coefficient by the weighted norms of the map and of Y_lm, whose mean square is 1 / 4
+    // pi.
+    Sums const norms = total(comm, 2, count * rows.rows(), [&](Index item, std::vector<Wide>& sums) {
+      Index const row = item / count, start = item % count * rows.size();
+      double const weight = weights.empty() ? 1 : std::abs(weights[grid.pair_of(rows.ring(row))]);
+      for (Index i = start + rows.first(row); i < start + rows.first(row + 1); ++i) {
+        sums[0] += weight * (map[i] * map[i] + (fit.empty() ? 0 : fit[i] * fit[i]));
+      }
+      sums[1] += weight * Real(grid.ring_size(rows.ring(row))) / (4 * pi * Real(count));
+    });
+    return worst.relative_to(comm, std::sqrt(norms[0].real() * norms[1].real()));
+  }
+
+  DirectSum const& direct;
+  Grid const& grid;
+  Index first, spin, count;
+  BandShare orders;
+  GridShare rows;
+  std::vector<Latitude> latitudes;
+};
+
+template <class Error>
+double worst_field(DirectSum const& direct, Error const& error) {
+  double const first = error(FieldCheck(direct, 0));
+  return direct.components == Components::polarised() ? std::max(first, error(FieldCheck(direct, 1))) : first;
+}
+
 }  // namespace
 
 double DirectSum::synthesis_error(HostCoefficients alm, std::span<double const> map) const {
-  BandShare const orders(band, comm.rank(), comm.size());
-  std::vector<Latitude> const latitudes = grid.latitudes();
-  std::mt19937_64 random(seed);
-  std::vector<Index> const rings = sample(grid.rings(), 4, random);
-  std::vector<std::vector<Index>> pixels;
-  std::vector<std::vector<std::complex<double>>> expected;
-  for (Index const ring : rings) {
-    pixels.push_back(sample(grid.ring_size(ring), 6, random));
-    expected.emplace_back(pixels.back().size());
-  }
-
-  for (Index slot = 0; slot < orders.orders(); ++slot) {
-    Index const m = orders.order(slot);
-    Order const order(m, band.lmax());
-    for (std::size_t r = 0; r < rings.size(); ++r) {
-      Latitude const& at = latitudes[grid.pair_of(rings[r])];
-      Wide phase = 0;
-      order.for_each_degree(rings[r] < grid.pairs() ? at.cos : -at.cos, at.sin,
-                            [&](std::size_t i, Real p) { phase += p * Wide(alm[orders.first(slot) + i]); });
-      for (std::size_t j = 0; j < pixels[r].size(); ++j) {
-        expected[r][j] +=
-            (m == 0 ? 1 : 2) * static_cast<double>((phase * wave(grid, rings[r], pixels[r][j], m)).real());
-      }
-    }
-  }
-
-  GridShare const share(grid, comm.rank(), comm.size());
-  Worst worst;
-  for (auto& values : expected) sum_over_ranks(comm, values);
-  for (Index row = 0; row < share.rows(); ++row) {
-    auto const r = std::find(rings.begin(), rings.end(), share.ring(row)) - rings.begin();
-    if (r == std::ssize(rings)) continue;
-    for (std::size_t j = 0; j < pixels[r].size(); ++j) {
-      worst.add(std::abs(map[share.first(row) + pixels[r][j]] - expected[r][j]));
-    }
-  }
-  double squares = 0;
-  for (auto const& value : alm) squares += 2 * std::norm(value);
-  double const norm = std::sqrt(comm.all_reduce(squares, Reduce::sum));
-  return worst.relative_to(comm, norm * static_cast<double>(Real(band.lmax() + 1) / std::sqrt(4 * pi)));
+  return worst_field(*this,
+                     [&](FieldCheck const& field) { return field.synthesis_error(field.own(alm), field.own(map)); });
 }
 
 double DirectSum::adjoint_error(std::span<double const> map, std::span<double const> weights,
@@ -147,62 +280,9 @@ double DirectSum::adjoint_error(std::span<double const> map, std::span<double co
 
 double DirectSum::step_error(std::span<double const> map, std::span<double const> fit, std::span<double const> weights,
                              HostCoefficients before, HostCoefficients alm) const {
-  BandShare const orders(band, comm.rank(), comm.size());
-  GridShare const share(grid, comm.rank(), comm.size());
-  std::vector<Latitude> const latitudes = grid.latitudes();
-  auto const weight = [&](Index row) { return weights.empty() ? 1 : weights[grid.pair_of(share.ring(row))]; };
-  std::mt19937_64 random(seed);
-  Worst worst;
-  for (Index const m : sample(band.mmax() + 1, 3, random)) {
-    Order const order(m, band.lmax());
-    std::vector<Wide> sums(band.lmax() + 1 - m);
-    for (Index row = 0; row < share.rows(); ++row) {
-      Index const ring = share.ring(row), first = share.first(row);
-      Wide const phase = Real{weight(row)} * ring_sum(grid, ring, m, [&](Index j) {
-                           return map[first + j] - (fit.empty() ? 0 : fit[first + j]);
-                         });
-      Latitude const& at = latitudes[grid.pair_of(ring)];
-      order.for_each_degree(ring < grid.pairs() ? at.cos : -at.cos, at.sin,
-                            [&](std::size_t i, Real p) { sums[i] += p * phase; });
-    }
-    std::vector<std::complex<double>> expected(sums.begin(), sums.end());
-    sum_over_ranks(comm, expected);
-    if (m % comm.size() != comm.rank()) continue;
-    for (std::size_t i = 0; i < expected.size(); ++i) {
-      std::size_t const at = orders.first(m / comm.size()) + i;
-      worst.add(std::abs(alm[at] - (before.empty() ? 0.0 : before[at]) - expected[i]));
-    }
-  }
-
-  // Cauchy and Schwarz bound a coefficient by the weighted norms of the map and of Y_lm, whose mean square is 1 / 4 pi.
-  std::vector<std::complex<double>> totals(2);
-  for (Index row = 0; row < share.rows(); ++row) {
-    for (Index i = share.first(row); i < share.first(row + 1); ++i) {
-      totals[0] += weight(row) * (map[i] * map[i] + (fit.empty() ? 0 : fit[i] * fit[i]));
-    }
-    totals[1] += weight(row) * static_cast<double>(grid.ring_size(share.ring(row))) / (4 * std::numbers::pi);
-  }
-  sum_over_ranks(comm, totals);
-  return worst.relative_to(comm, std::sqrt(totals[0].real() * totals[1].real()));
-}
-
-double DirectSum::spectrum_error(HostCoefficients a, HostCoefficients b, std::span<double const> cl) const {
-  BandShare const orders(band, comm.rank(), comm.size());
-  std::vector<double> cross(cl.size()), of_a(cl.size()), of_b(cl.size());
-  for (Index slot = 0, i = 0; slot < orders.orders(); ++slot) {
-    for (Index m = orders.order(slot), l = m; l <= band.lmax(); ++l, ++i) {
-      double const factor = (m == 0 ? 1 : 2) / static_cast<double>(2 * l + 1);
-      cross[l] += factor * (a[i] * std::conj(b[i])).real();
-      of_a[l] += factor * std::norm(a[i]);
-      of_b[l] += factor * std::norm(b[i]);
-    }
-  }
-  for (auto* sums : {&cross, &of_a, &of_b}) comm.all_reduce(std::span(*sums), Reduce::sum);
-  Worst worst;
-  for (std::size_t l = 0; l < cl.size(); ++l) {
-    if (cl[l] != cross[l]) worst.add(std::abs(cl[l] - cross[l]) / (std::sqrt(of_a[l]) * std::sqrt(of_b[l])));
-  }
-  return worst.relative_to(comm, 1);
+  return worst_field(*this, [&](FieldCheck const& field) {
+    return field.step_error(field.own(map), field.own(fit), weights, field.own(before), field.own(alm));
+  });
 }
 
 }  // namespace quadriga::sphere

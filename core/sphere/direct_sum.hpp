@@ -1,6 +1,6 @@
 // Checks of a transform by direct sums on the host, in extended precision, at a few rings or orders. They share nothing
 // with the fast transform but the grid: no FFT, no skipped terms, and the textbook recurrence in l.
-// Arguments are this rank's shares, and every function is collective.
+// Arguments are this rank's shares of one entry, component after component, and every function is collective.
 #pragma once
 
 #include <complex>
@@ -8,24 +8,28 @@
 #include <span>
 
 #include "quadriga/core/runtime/communicator.hpp"
-#include "quadriga/core/sphere/grid.hpp"
+#include "quadriga/core/sphere/filters.hpp"
+#include "quadriga/core/sphere/spectra.hpp"
 
 namespace quadriga::sphere {
 
 using HostCoefficients = std::span<std::complex<double> const>;
 
+/// An error is the largest of any field: a scalar, or the two components that have spin.
 struct DirectSum {
   Communicator const& comm;
   Grid grid;
   Band band;
   std::uint64_t seed = 0;  ///< Picks the samples, beside the extreme rings and orders, which are always taken.
+  Components components = {};
 
   /// The largest error at the sampled pixels of `map` as the synthesis of `alm`, over the largest value that
   /// coefficients of that norm could give.
   [[nodiscard]] double synthesis_error(HostCoefficients alm, std::span<double const> map) const;
 
   /// The largest error at every degree of the sampled orders of `alm` as the adjoint of `map`, with a weight for each
-  /// ring pair or with none. It is relative to the largest value that a map of that norm could give.
+  /// ring pair or with none. It is relative to the largest value that a map of that norm could give. With weights, on a
+  /// grid that needs resampling, the sum is the integral of what interpolates the map's rings.
   [[nodiscard]] double adjoint_error(std::span<double const> map, std::span<double const> weights,
                                      HostCoefficients alm) const;
 
@@ -33,10 +37,18 @@ struct DirectSum {
   [[nodiscard]] double step_error(std::span<double const> map, std::span<double const> fit,
                                   std::span<double const> weights, HostCoefficients before, HostCoefficients alm) const;
 
-  /// The largest error of `cl` as the cross spectrum of a and b, over the root of their own spectra's product.
+  /// The largest error of `cl` as the cross spectrum of the single components a and b, over the root of their own
+  /// spectra's product.
   [[nodiscard]] double spectrum_error(HostCoefficients a, HostCoefficients b, std::span<double const> cl) const;
 
-  /// What rounding allows each of these errors. That of a recurrence grows with the number of its steps.
+  /// What the filters make of `alm`. Does not communicate.
+  [[nodiscard]] std::vector<std::complex<double>> filtered(HostCoefficients alm, Filters const& filters) const;
+
+  /// How many standard deviations the spectra of `alm` are from those of a model with these roots and this beam: the
+  /// most for any spectrum, as a weighted mean over the degrees.
+  [[nodiscard]] double deviation(HostCoefficients alm, std::span<Matrix3 const> roots, Filters const& beam) const;
+
+  /// What rounding allows each of the errors. That of a recurrence grows with the number of its steps.
   [[nodiscard]] double tolerance() const { return 4e-15 * static_cast<double>(band.lmax() + 16); }
 };
 

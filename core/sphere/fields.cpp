@@ -3,21 +3,22 @@
 #include <utility>
 #include <vector>
 
-#include "quadriga/core/runtime/random.hpp"
-#include "quadriga/core/sphere/detail/cells.hpp"
+#include "quadriga/core/sparse/detail/kernels.hpp"
+#include "quadriga/core/sphere/detail/draws.hpp"
 #include "quadriga/core/sphere/unseen.hpp"
 
 namespace quadriga::sphere {
 
-void randomize(Context const& context, Band const& band, Draw draw, Vector<Complex> const& alm) {
+void randomize(Context const& context, Band const& band, Draw draw, Vector<Complex> const& alm,
+               Components const& components) {
   BandShare const share(band, context.rank(), context.ranks());
-  detail::for_each_cell(
-      "quadriga::sphere::draw_coefficients"_label, context.exec(), share.orders(), band.lmax() + 1,
-      QUADRIGA_LAMBDA(Index slot, Index l) {
-        Index const m = share.order(slot);
-        if (l < m) return;
-        RandomBits const bits = random_bits(draw.seed, l * (l + 1) / 2 + m, draw.entry);
-        alm(share.first(slot) + l - m) = Complex(2 * bits.uniform(0) - 1, m == 0 ? 0 : 2 * bits.uniform(1) - 1);
+  Index const spin = components.spin(), scalars = components.has_scalar() ? 1 : 0;
+  detail::for_each_mode(
+      "quadriga::sphere::draw_coefficients"_label, context.exec(), share, components.count(),
+      QUADRIGA_LAMBDA(Index component, Index at, Index l, Index m) {
+        RandomBits const bits = detail::mode_bits(draw, component, l, m);
+        Complex const drawn(2 * bits.uniform(0) - 1, m == 0 ? 0 : 2 * bits.uniform(1) - 1);
+        alm(component * share.size() + at) = component >= scalars && l < spin ? Complex(0) : drawn;
       });
 }
 
@@ -29,18 +30,21 @@ struct RowPlace {
 
 }  // namespace
 
-void randomize(Context const& context, Grid const& grid, Draw draw, Vector<double> const& map) {
+void randomize(Context const& context, Grid const& grid, Draw draw, Vector<double> const& map,
+               Components const& components) {
   GridShare const share(grid, context.rank(), context.ranks());
   std::vector<RowPlace> places;
   for (Index row = 0; row < share.rows(); ++row) {
     places.push_back({share.first(row), grid.ring_first(share.ring(row)), grid.ring_size(share.ring(row))});
   }
   auto const rows = to_device(context.exec(), "quadriga::sphere::row_places", places);
+  Index const size = share.size(), count = components.count();
   detail::for_each_cell(
       "quadriga::sphere::draw_pixels"_label, context.exec(), share.rows(), grid.nphi(),
       QUADRIGA_LAMBDA(Index row, Index j) {
-        if (j >= rows(row).size) return;
-        map(rows(row).in_share + j) = 2 * random_bits(draw.seed, rows(row).in_map + j, draw.entry).uniform() - 1;
+        for (Index c = 0; c < count && j < rows(row).size; ++c) {
+          map(c * size + rows(row).in_share + j) = 2 * detail::field_bits(draw, c, rows(row).in_map + j).uniform() - 1;
+        }
       });
   context.exec().fence();
 }
@@ -62,6 +66,9 @@ void cross_spectrum(Context const& context, Exchange& exchange, Band const& band
 
 Cleaning::Cleaning(Context const& context, Grid const& grid, CleaningOptions options)
     : context_(&context), options_(std::move(options)), row_size_(grid.nphi()) {
+  if (options_.remove_monopole && !options_.components.has_scalar()) {
+    throw InputError("a field with spin has no monopole to remove");
+  }
   if (!options_.remove_monopole || grid.kind() == Grid::Kind::healpix) return;
   GridShare const share(grid, context.rank(), context.ranks());
   std::vector<Latitude> const latitudes = grid.latitudes();
@@ -72,30 +79,37 @@ Cleaning::Cleaning(Context const& context, Grid const& grid, CleaningOptions opt
 
 CleaningResult Cleaning::run(ConstVector<double> const& map, Vector<double> const& clean) const {
   Exec const& exec = context_->exec();
+  Index const components = options_.components.count(), pixels = length(map) / components, row_size = row_size_;
   auto const total = [&](auto const& term) {
-    double const own = detail::sum_of("quadriga::sphere::sum_pixels"_label, exec, length(map), term);
+    double const own = sparse::detail::sum_over<double>(exec, "quadriga::sphere::sum_pixels"_label, pixels, term);
     return context_->comm().all_reduce(own, Reduce::sum);
   };
   ConstVector<double> const mask = options_.mask, areas = row_areas_;
-  Index const row_size = row_size_;
-  // What a pixel is multiplied by, which is 0 where it has no data.
-  auto const factor = QUADRIGA_LAMBDA(Index i) {
+  // What a component of a pixel is multiplied by, which is 0 where it has no data.
+  auto const factor = QUADRIGA_LAMBDA(Index component, Index i) {
     double const weight = mask.size() == 0 ? 1 : mask(i);
-    return is_unseen(map(i)) || is_unseen(weight) ? 0.0 : weight;
+    return is_unseen(map(component * pixels + i)) || is_unseen(weight) ? 0.0 : weight;
   };
   auto const area = QUADRIGA_LAMBDA(Index i) {
-    return factor(i) == 0 ? 0.0 : areas.size() == 0 ? 1.0 : areas(i / row_size);
+    return factor(0, i) == 0 ? 0.0 : areas.size() == 0 ? 1.0 : areas(i / row_size);
   };
 
-  auto const unseen_pixels = static_cast<Index>(total(QUADRIGA_LAMBDA(Index i) { return factor(i) == 0 ? 1.0 : 0.0; }));
+  auto const unseen_pixels = static_cast<Index>(total(QUADRIGA_LAMBDA(Index i) {
+    bool lacks = false;
+    for (Index c = 0; c < components; ++c) lacks |= factor(c, i) == 0;
+    return lacks ? 1.0 : 0.0;
+  }));
   double monopole = 0;
-  if (options_.remove_monopole) {
-    double const seen = total(area);
-    if (seen > 0) monopole = total(QUADRIGA_LAMBDA(Index i) { return factor(i) == 0 ? 0.0 : area(i) * map(i); }) / seen;
+  if (double const seen = options_.remove_monopole ? total(area) : 0; seen > 0) {
+    monopole = total(QUADRIGA_LAMBDA(Index i) { return factor(0, i) == 0 ? 0.0 : area(i) * map(i); }) / seen;
   }
   Kokkos::parallel_for(
-      "quadriga::sphere::clean_pixels"_label, range(exec, length(map)),
-      QUADRIGA_LAMBDA(Index i) { clean(i) = factor(i) == 0 ? 0 : factor(i) * (map(i) - monopole); });
+      "quadriga::sphere::clean_pixels"_label, range(exec, pixels), QUADRIGA_LAMBDA(Index i) {
+        for (Index c = 0; c < components; ++c) {
+          double const weight = factor(c, i);
+          clean(c * pixels + i) = weight == 0 ? 0 : weight * (map(c * pixels + i) - (c == 0 ? monopole : 0));
+        }
+      });
   return {unseen_pixels, monopole};
 }
 

@@ -16,11 +16,13 @@ struct Draw {
   std::uint64_t entry = 0;  ///< Of a batch.
 };
 
-/// Parts uniform in [-1, 1), and real at m = 0. Asynchronous.
-void randomize(Context const& context, Band const& band, Draw draw, Vector<Complex> const& alm);
+/// One entry, with parts uniform in [-1, 1), real at m = 0, and zero below the spin. Asynchronous.
+void randomize(Context const& context, Band const& band, Draw draw, Vector<Complex> const& alm,
+               Components const& components = {});
 
-/// Pixels uniform in [-1, 1).
-void randomize(Context const& context, Grid const& grid, Draw draw, Vector<double> const& map);
+/// One entry, with pixels uniform in [-1, 1).
+void randomize(Context const& context, Grid const& grid, Draw draw, Vector<double> const& map,
+               Components const& components = {});
 
 /// Sets cl(l) = sum over m of both signs of Re(a_lm conj(b_lm)) / (2l + 1) on every rank, for l from 0 to lmax.
 /// `exchange` carries the sum over ranks. Collective.
@@ -29,11 +31,12 @@ void cross_spectrum(Context const& context, Exchange& exchange, Band const& band
 
 struct CleaningOptions {
   ConstVector<double> mask = {};  ///< A factor for each pixel, or none. Where it is 0 or unseen, so is the map.
-  bool remove_monopole = false;   ///< Subtract the mean over the area of the pixels that have data, before the mask.
+  bool remove_monopole = false;   ///< Subtract the scalar's mean over the area that has data, before the mask.
+  Components components = {};
 };
 
 struct CleaningResult {
-  Index unseen_pixels = 0;  ///< Masked ones included.
+  Index unseen_pixels = 0;  ///< That lack any component. Masked ones included.
   double monopole = 0;      ///< What was subtracted.
 };
 
@@ -42,7 +45,7 @@ class Cleaning {
  public:
   Cleaning(Context const& context, Grid const& grid, CleaningOptions options = {});
 
-  /// `clean` may be `map` itself. Collective.
+  /// Takes one entry. `clean` may be `map` itself. Collective.
   CleaningResult run(ConstVector<double> const& map, Vector<double> const& clean) const;
 
  private:

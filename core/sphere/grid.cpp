@@ -3,10 +3,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "quadriga/core/runtime/error.hpp"
+#include "quadriga/core/sphere/detail/equiangular_nodes.hpp"
 #include "quadriga/core/sphere/detail/gauss_nodes.hpp"
 
 namespace quadriga::sphere {
@@ -33,19 +35,62 @@ Band::Band(Index lmax, Index mmax) : lmax_(lmax), mmax_(mmax) {
   }
 }
 
-Grid Grid::gauss(Index ntheta, Index nphi) {
-  require_within("ntheta", ntheta, 1, largest_extent);
+Components Components::of_spin(Index spin) {
+  require_within("spin", spin, 0, Band::largest_degree);
+  return {spin, spin == 0};
+}
+
+Grid Grid::regular(Kind kind, Index ntheta, Index nphi) {
+  if (kind == Kind::healpix) throw InputError("a HEALPix grid has an nside, and no ntheta or nphi");
+  bool const needs_two = kind == Kind::clenshaw_curtis || kind == Kind::driscoll_healy;
+  require_within("ntheta", ntheta, needs_two ? 2 : 1, largest_extent);
   require_within("nphi", nphi, 1, largest_extent);
-  return {0, ntheta, nphi};
+  return {kind, 0, ntheta, nphi};
 }
 
 Grid Grid::healpix(Index nside) {
   require_within("nside", nside, 1, largest_nside);
-  return {nside, 4 * nside - 1, 4 * nside};
+  return {Kind::healpix, nside, 4 * nside - 1, 4 * nside};
+}
+
+Grid Grid::minimal(Kind kind, Index lmax) {
+  Index const ntheta = kind == Kind::driscoll_healy ? 2 * lmax + 2 : lmax + (kind == Kind::clenshaw_curtis ? 2 : 1);
+  return regular(kind, ntheta, 2 * lmax + (kind == Kind::mcewen_wiaux ? 1 : 2));
+}
+
+Index Grid::usual_lmax() const {
+  if (kind_ == Kind::healpix) return 2 * nside_;
+  return kind_ == Kind::driscoll_healy ? rings_ / 2 - 1 : (circle() - 1) / 2;
+}
+
+char const* Grid::name_of(Kind kind) {
+  constexpr std::array<char const*, kinds.size()> names{"gl", "healpix", "cc", "f1", "dh", "mw"};
+  return names[static_cast<std::size_t>(kind)];
 }
 
 std::string Grid::name() const {
-  return kind() == Kind::healpix ? fmt::format("healpix:{}", nside_) : fmt::format("gl:{}x{}", rings_, nphi_);
+  if (kind_ == Kind::healpix) return fmt::format("healpix:{}", nside_);
+  return fmt::format("{}:{}x{}", name_of(kind_), rings_, nphi_);
+}
+
+Index Grid::circle() const { return 2 * rings_ - (kind_ == Kind::clenshaw_curtis ? 2 : kind_ == Kind::mcewen_wiaux); }
+
+Index Grid::half_steps(Index ring) const {
+  return 2 * ring + (kind_ == Kind::clenshaw_curtis || kind_ == Kind::driscoll_healy ? 0 : 1);
+}
+
+Index Grid::pairs() const {
+  return kind_ == Kind::mcewen_wiaux ? rings_ : kind_ == Kind::driscoll_healy ? rings_ / 2 + 1 : (rings_ + 1) / 2;
+}
+
+Index Grid::pair_of(Index ring) const {
+  Index const from_pole = std::min(half_steps(ring), circle() - half_steps(ring));
+  return kind_ == Kind::mcewen_wiaux ? from_pole : from_pole / 2;
+}
+
+bool Grid::needs_resampling(Index lmax) const {
+  bool const can = kind_ == Kind::clenshaw_curtis || kind_ == Kind::fejer || kind_ == Kind::mcewen_wiaux;
+  return can && rings_ <= 2 * lmax;
 }
 
 Index Grid::ring_size(Index ring) const { return pair_of(ring) < cap_pairs() ? 4 * (pair_of(ring) + 1) : nphi_; }
@@ -70,8 +115,8 @@ bool Grid::is_shifted(Index ring) const {
 }
 
 std::vector<Latitude> Grid::latitudes() const {
-  if (kind() == Kind::gauss) {
-    std::vector<Latitude> nodes = detail::gauss_nodes(rings_);
+  if (kind_ != Kind::healpix) {
+    std::vector<Latitude> nodes = kind_ == Kind::gauss ? detail::gauss_nodes(rings_) : detail::equiangular_nodes(*this);
     for (Latitude& node : nodes) node.weight *= 2 * std::numbers::pi / static_cast<double>(nphi_);
     return nodes;
   }
@@ -83,6 +128,16 @@ std::vector<Latitude> Grid::latitudes() const {
     latitudes.push_back({1 - drop, std::sqrt(drop * (2 - drop)), weight});
   }
   return latitudes;
+}
+
+std::vector<double> Grid::colatitudes() const {
+  std::vector<Latitude> const of_pairs = latitudes();
+  std::vector<double> theta;
+  for (Index ring = 0; ring < rings_; ++ring) {
+    Latitude const& at = of_pairs[pair_of(ring)];
+    theta.push_back(static_cast<double>(std::atan2(at.sin, is_northern(ring) ? at.cos : -at.cos)));
+  }
+  return theta;
 }
 
 }  // namespace quadriga::sphere

@@ -1,10 +1,12 @@
 // What a transform maps between: a grid of rings, and a band of degrees and orders.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
 #include "quadriga/core/runtime/index.hpp"
+#include "quadriga/core/sphere/components.hpp"
 
 namespace quadriga::sphere {
 
@@ -33,31 +35,60 @@ struct Latitude {
   double weight;
 };
 
-/// Rings of equally spaced pixels, mirrored in the equator. Rings count from 0 at the north, and pixels ring by ring.
+/// Rings of equally spaced pixels. Rings count from 0 at the north, and pixels ring by ring.
 class Grid {
  public:
-  enum class Kind { gauss, healpix };
+  /// Ring j of n is at the colatitude that is shown.
+  enum class Kind {
+    gauss,
+    healpix,
+    clenshaw_curtis,  ///< pi j / (n - 1)
+    fejer,            ///< pi (j + 1/2) / n
+    driscoll_healy,   ///< pi j / n
+    mcewen_wiaux      ///< pi (2j + 1) / (2n - 1)
+  };
+  static constexpr std::array kinds{Kind::gauss, Kind::healpix,        Kind::clenshaw_curtis,
+                                    Kind::fejer, Kind::driscoll_healy, Kind::mcewen_wiaux};
 
   static constexpr Index largest_nside = 65536;
   static constexpr Index largest_extent = 4 * largest_nside;  ///< Of ntheta and of nphi.
 
-  /// These throw InputError for a size below 1 or above its limit.
-  [[nodiscard]] static Grid gauss(Index ntheta, Index nphi);
+  /// These throw InputError for a size that is too small or above its limit. A regular grid is any but HEALPix.
+  [[nodiscard]] static Grid regular(Kind kind, Index ntheta, Index nphi);
+  [[nodiscard]] static Grid gauss(Index ntheta, Index nphi) { return regular(Kind::gauss, ntheta, nphi); }
   [[nodiscard]] static Grid healpix(Index nside);
 
-  [[nodiscard]] Kind kind() const { return nside_ == 0 ? Kind::gauss : Kind::healpix; }
+  /// The usual regular grid for fields up to `lmax`: it has the fewest rings that determine them.
+  [[nodiscard]] static Grid minimal(Kind kind, Index lmax);
+
+  [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] Index nside() const { return nside_; }  ///< 0 unless the grid is HEALPix.
   [[nodiscard]] Index rings() const { return rings_; }
   [[nodiscard]] Index nphi() const { return nphi_; }  ///< The pixels of the longest ring.
   [[nodiscard]] Index pixels() const { return ring_first(rings_); }
 
-  /// As "healpix:32" or "gl:32x64".
-  [[nodiscard]] std::string name() const;
+  /// The highest degree that the rings determine: exactly on a regular grid, and well on HEALPix.
+  [[nodiscard]] Index usual_lmax() const;
 
-  /// Pair p is ring p and its mirror image. A ring on the equator is a pair by itself.
-  [[nodiscard]] Index pairs() const { return (rings_ + 1) / 2; }
+  /// As "healpix:32" or "gl:32x64", and the part of that before the colon.
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] static char const* name_of(Kind kind);
+
+  /// A pair is the rings that are equally far from the equator, and pairs count from the poles. A ring on the equator
+  /// is a pair by itself, and so are the pole of a Driscoll-Healy grid and each ring of a McEwen-Wiaux one.
+  [[nodiscard]] Index pairs() const;
+  [[nodiscard]] Index pair_of(Index ring) const;
+
+  /// The equator counts as northern.
+  [[nodiscard]] bool is_northern(Index ring) const { return 2 * half_steps(ring) <= circle(); }
+
+  /// The ring that is as far from the last as this one is from the first.
   [[nodiscard]] Index mirror(Index ring) const { return rings_ - 1 - ring; }
-  [[nodiscard]] Index pair_of(Index ring) const { return ring < pairs() ? ring : mirror(ring); }
+
+  /// Equally spaced rings, continued through both poles, cut a great circle into circle() steps, and a ring lies
+  /// half_steps() halves of one from the north pole. Gauss and HEALPix rings are numbered as Fejer's are.
+  [[nodiscard]] Index circle() const;
+  [[nodiscard]] Index half_steps(Index ring) const;
 
   /// How many pairs, from the poles on, are shorter than nphi().
   [[nodiscard]] Index cap_pairs() const { return nside_ == 0 ? 0 : nside_ - 1; }
@@ -69,14 +100,21 @@ class Grid {
   /// Whether a ring starts half a pixel east of longitude 0, and not on it.
   [[nodiscard]] bool is_shifted(Index ring) const;
 
-  /// The northern ring of each pair. Takes time linear in their number.
+  /// The northern place of each pair. Takes time linear in their number.
   [[nodiscard]] std::vector<Latitude> latitudes() const;
+
+  /// Of each ring, in radians.
+  [[nodiscard]] std::vector<double> colatitudes() const;
+
+  /// Whether an exact analysis up to `lmax` has to interpolate between the rings, as they are too few for a quadrature.
+  [[nodiscard]] bool needs_resampling(Index lmax) const;
 
   bool operator==(Grid const&) const = default;
 
  private:
-  Grid(Index nside, Index rings, Index nphi) : nside_(nside), rings_(rings), nphi_(nphi) {}
+  Grid(Kind kind, Index nside, Index rings, Index nphi) : kind_(kind), nside_(nside), rings_(rings), nphi_(nphi) {}
 
+  Kind kind_;
   Index nside_, rings_, nphi_;
 };
 

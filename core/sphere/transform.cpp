@@ -3,49 +3,28 @@
 #include "quadriga/core/sphere/transform.hpp"
 
 #include <algorithm>
-#include <cstdint>
+#include <chrono>
 #include <string>
 
-#include "quadriga/core/runtime/exchange.hpp"
 #include "quadriga/core/sphere/detail/belt.hpp"
 #include "quadriga/core/sphere/detail/caps.hpp"
-#include "quadriga/core/sphere/detail/legendre.hpp"
+#include "quadriga/core/sphere/detail/legendre_stage.hpp"
+#include "quadriga/core/sphere/detail/phases.hpp"
+#include "quadriga/core/sphere/detail/resampling.hpp"
 
 namespace quadriga::sphere {
 namespace {
 
-/// How many rings each rank has.
-Partition ring_counts(Grid const& grid, int ranks) {
-  std::vector<Index> counts(ranks);
-  for (Index ring = 0; ring < grid.rings(); ++ring) ++counts[GridShare::owner(grid, ring, ranks)];
-  return Partition::from_counts(counts);
-}
-
-Partition scaled(Partition const& parts, Index factor) {
-  std::vector<Index> offsets;
-  for (Index const offset : parts.offsets()) offsets.push_back(offset * factor);
-  return Partition(std::move(offsets));
-}
-
-/// The Legendre stage lays rings out by the rank that they go to, so that nothing has to be packed.
-std::vector<detail::PairRows> pair_rows(Grid const& grid, int ranks) {
-  Partition const rings = ring_counts(grid, ranks);
-  std::vector<detail::PairRows> rows;
-  for (Index pair = grid.pairs() - 1; pair >= 0; --pair) {
-    int const rank = GridShare::owner(grid, pair, ranks);
-    rows.push_back({static_cast<int>(rings.first(rank) + pair / ranks),
-                    static_cast<int>(rings.first(rank + 1) - 1 - pair / ranks)});
-  }
-  return rows;
-}
-
-std::vector<detail::Row> rows_of(Grid const& grid, GridShare const& share, Band const& band,
+std::vector<detail::Row> rows_of(Grid const& grid, GridShare const& share, Band const& band, Index spin,
                                  std::span<Latitude const> latitudes) {
+  bool const every_order = grid.needs_resampling(band.lmax());  // Interpolation spreads a ring's phases to all rings.
   std::vector<detail::Row> rows;
   for (Index row = 0; row < share.rows(); ++row) {
     Index const ring = share.ring(row);
-    rows.push_back({share.first(row), static_cast<int>(grid.ring_size(ring)),
-                    detail::reach(band, latitudes[grid.pair_of(ring)]), grid.is_shifted(ring)});
+    rows.push_back(
+        {share.first(row), static_cast<int>(grid.ring_size(ring)),
+         every_order ? static_cast<int>(band.mmax()) : detail::reach(band, spin, latitudes[grid.pair_of(ring)]),
+         grid.is_shifted(ring)});
   }
   return rows;
 }
@@ -55,93 +34,124 @@ Index cap_rows(Context const& context, Grid const& grid) {
   return Partition::even(grid.cap_pairs(), context.ranks()).count(context.rank());
 }
 
-/// Whether the Legendre stage can work on the FFT's own spectra: with no exchange, shift or aliasing between them.
-bool is_direct(Context const& context, Grid const& grid, Band const& band) {
-  return context.ranks() == 1 && grid.kind() != Grid::Kind::healpix && 2 * band.mmax() < grid.nphi() &&
-         grid.nphi() <= 8 * (band.mmax() + 1);  // With few orders, padding every ring at once would waste memory.
+/// Of the scalar and of the components with spin, which go through the stages one after the other.
+std::vector<detail::LegendreStage::Shape> stage_shapes(Context const& context, Grid const& grid, Band const& band,
+                                                       TransformOptions const& options,
+                                                       std::span<Latitude const> latitudes) {
+  std::vector<detail::LegendreStage::Shape> shapes;
+  auto const add = [&](Index spin) {
+    shapes.push_back({band, BandShare(band, context.rank(), context.ranks()), spin, latitudes,
+                      detail::Phases::columns(context, grid, band), options.batch});
+  };
+  if (options.components.has_scalar()) add(0);
+  if (options.components.spin() > 0) add(options.components.spin());
+  return shapes;
 }
+
+int most_fields(TransformOptions const& options) {
+  return static_cast<int>(options.batch) * (options.components.spin() > 0 ? 2 : 1);
+}
+
+/// One batch of entries at one spin, within the arguments of a transform.
+struct Pass {
+  detail::LegendreStage const& stage;
+  Index first_component;  ///< Among those of all entries.
+  Index entry_components;
+  int entries;
+
+  [[nodiscard]] int fields() const { return entries * stage.fields(); }
+  [[nodiscard]] Index component(int field) const {
+    return first_component + field / stage.fields() * entry_components + field % stage.fields();
+  }
+
+  template <class T>
+  [[nodiscard]] detail::Entries<T> of(T* alm, BandShare const& share) const {
+    return {alm + first_component * share.size(), entry_components * share.size(), entries};
+  }
+};
 
 }  // namespace
 
 struct Transform::Stages {
-  Stages(Context const& where, Grid const& map_grid, Band const& alm_band, TransformOptions const& options)
+  Stages(Context const& where, Grid const& map_grid, Band const& alm_band, TransformOptions const& chosen)
       : context(&where),
         grid(map_grid),
         band(alm_band),
+        options(chosen),
         grid_share(grid, where.rank(), where.ranks()),
         band_share(band, where.rank(), where.ranks()),
         latitudes(grid.latitudes()),
-        rows(rows_of(grid, grid_share, band, latitudes)),
-        legendre(options.portable ? detail::portable_legendre() : detail::native_legendre()),
+        rows(rows_of(grid, grid_share, band, options.components.spin(), latitudes)),
         fft(options.portable ? detail::portable_fft() : detail::native_fft()),
-        recurrence(where.exec(), band, band_share, latitudes, legendre.group),
         caps(where.exec(), fft, rows, cap_rows(where, grid)),
-        belt(where.exec(), fft, rows, cap_rows(where, grid), band.mmax(), is_direct(where, grid, band)),
-        stride(is_direct(where, grid, band) ? grid.nphi() / 2 + 1 : band_share.orders()),
-        by_ring_owner(scaled(ring_counts(grid, where.ranks()), stride)),
-        by_order_owner(scaled(Partition::even(band.mmax() + 1, where.ranks()), grid_share.rows())),
-        rows_of_pairs(to_device(where.exec(), "quadriga::sphere::pair_rows", pair_rows(grid, where.ranks()))),
-        of_orders(zeros<Complex>(where.exec(), "quadriga::sphere::order_phases", by_ring_owner.total())),
-        of_rings(where.ranks() == 1
-                     ? of_orders
-                     : zeros<Complex>(where.exec(), "quadriga::sphere::ring_phases", by_order_owner.total())),
-        exchange(where) {}
-
-  [[nodiscard]] detail::OrderPhases order_phases() const { return {of_orders.data(), stride, rows_of_pairs.data()}; }
-
-  [[nodiscard]] detail::RingPhases ring_phases() const {
-    int const ranks = context->ranks(), orders = static_cast<int>(band.mmax() + 1);
-    return {of_rings.data(), grid_share.rows(), ranks, ranks == 1 ? static_cast<int>(stride) : orders / ranks,
-            orders % ranks};
-  }
-
-  void send_to_rings() {
-    if (context->ranks() > 1) exchange.all_to_all(of_orders, by_ring_owner, of_rings, by_order_owner);
-  }
-
-  void send_to_orders() {
-    if (context->ranks() > 1) exchange.all_to_all(of_rings, by_order_owner, of_orders, by_ring_owner);
-  }
-
-  void check(ConstVector<Complex> const& alm, ConstVector<double> const& map) const {
-    if (length(alm) != band_share.size() || length(map) != grid_share.size()) {
-      throw InputError("a transform was given " + std::to_string(alm.size()) + " coefficients and " +
-                       std::to_string(map.size()) + " pixels, but this rank's shares have " +
-                       std::to_string(band_share.size()) + " and " + std::to_string(grid_share.size()));
+        belt(where.exec(), fft, rows, cap_rows(where, grid), band.mmax(),
+             detail::Phases::are_spectra(where, grid, band), most_fields(options)),
+        phases(where, grid, band, most_fields(options)) {
+    for (auto const& shape : stage_shapes(where, grid, band, options, latitudes)) {
+      legendre.emplace_back(where.exec(), options.portable ? detail::portable_legendre() : detail::native_legendre(),
+                            shape);
     }
-    if (reinterpret_cast<std::uintptr_t>(map.data()) % sizeof(Complex) != 0) {
-      throw InputError("a map must start at a multiple of 16 bytes");
+  }
+
+  template <class Run>
+  void for_each_pass(Index entries, Run const& run) {
+    Index const components = options.components.count();
+    if (costs != nullptr) context->exec().fence();
+    for (Index first = 0; first < entries; first += options.batch) {
+      Index component = first * components;
+      for (detail::LegendreStage const& stage : legendre) {
+        Pass const pass{stage, component, components, static_cast<int>(std::min(options.batch, entries - first))};
+        run(pass);
+        component += stage.fields();
+        if (costs == nullptr) continue;
+        costs->flops +=
+            (stage.spin() == 0 ? 6.0 : 24.0) * pass.entries * static_cast<double>(band.size() * grid.pairs());
+      }
     }
+  }
+
+  [[nodiscard]] detail::RealFft* whole_batch(Pass const& pass, double const* map) const {
+    bool const can = legendre.size() == 1 && detail::is_aligned(map + pass.component(0) * grid_share.size());
+    return can ? belt.whole_batch(pass.fields()) : nullptr;
+  }
+
+  template <class Work>
+  void timed(double TransformCosts::*seconds, Work const& work) {
+    if (costs == nullptr) return work();
+    auto const start = std::chrono::steady_clock::now();
+    work();
+    context->exec().fence();
+    costs->*seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
   Context const* context;
   Grid grid;
   Band band;
+  TransformOptions options;
   GridShare grid_share;
   BandShare band_share;
   std::vector<Latitude> latitudes;
   std::vector<detail::Row> rows;
 
-  detail::LegendreKernels legendre;
   detail::FftLibrary fft;
-  detail::Recurrence recurrence;
   detail::Caps caps;
   detail::Belt belt;
-
-  Index stride;  ///< Of the rows of `of_orders`.
-  Partition by_ring_owner, by_order_owner;
-  Vector<detail::PairRows> rows_of_pairs;
-  Vector<Complex> of_orders, of_rings;  ///< The phases, on either side of the exchange.
-  Exchange exchange;
+  detail::Phases phases;
+  std::vector<detail::LegendreStage> legendre;
+  TransformCosts* costs = nullptr;
 };
 
 Transform::Transform(Context const& context, Grid const& grid, Band const& band, TransformOptions const& options) {
-  require_memory(context, memory_need(context, grid, band),
+  if (options.batch < 1 || options.batch > largest_batch) {
+    throw InputError("a plan's batch is " + std::to_string(options.batch) + ", but must be from 1 to " +
+                     std::to_string(largest_batch));
+  }
+  require_memory(context, memory_need(context, grid, band, options),
                  "a transform to lmax " + std::to_string(band.lmax()) + " on " + grid.name());
   stages_ = context.comm().agree([&] { return std::make_unique<Stages>(context, grid, band, options); });
   // The exchange takes its buffers on first use.
-  stages_->send_to_rings();
-  stages_->send_to_orders();
+  stages_->phases.send_to_rings(most_fields(options));
+  stages_->phases.send_to_orders(most_fields(options));
   context.exec().fence();
 }
 
@@ -149,49 +159,104 @@ Transform::Transform(Transform&&) noexcept = default;
 Transform& Transform::operator=(Transform&&) noexcept = default;
 Transform::~Transform() = default;
 
-MemoryNeed Transform::memory_need(Context const& context, Grid const& grid, Band const& band) {
-  BandShare const share(band, context.rank(), context.ranks());
-  Index const stride = is_direct(context, grid, band) ? grid.nphi() / 2 + 1 : share.orders();
-  Index const rows = ring_counts(grid, context.ranks()).count(context.rank());
-  Index const phases = stride * grid.rings() + (context.ranks() == 1 ? 0 : rows * (band.mmax() + 1));
+MemoryNeed Transform::memory_need(Context const& context, Grid const& grid, Band const& band,
+                                  TransformOptions const& options) {
   // A cap's pair has 2 nside pixels on average, and takes 2.25 times as many items of tables.
   Index const cap_tables = cap_rows(context, grid) * grid.nside() * 9 / 2;
+  Index const rows = GridShare(grid, context.rank(), context.ranks()).rows();
   Index const fft_work = 4 * std::min(detail::fft_batch_items(context.exec()), rows * grid.nphi());
-  constexpr double item = sizeof(Complex);
-  bool const staged = context.ranks() > 1 && !context.mpi_reads_device();
-  return {item * static_cast<double>(phases + cap_tables + fft_work) + detail::Recurrence::bytes(share, grid.pairs()),
-          staged ? item * static_cast<double>(phases) : 0};
+  MemoryNeed need = detail::Phases::memory_need(context, grid, band, most_fields(options));
+  need.device += static_cast<double>(cap_tables + fft_work) * sizeof(Complex);
+  std::vector<Latitude> const latitudes = grid.latitudes();
+  for (auto const& shape : stage_shapes(context, grid, band, options, latitudes)) {
+    need.device += detail::LegendreStage::bytes(shape);
+  }
+  return need;
 }
 
 Context const& Transform::context() const { return *stages_->context; }
 Grid const& Transform::grid() const { return stages_->grid; }
 Band const& Transform::band() const { return stages_->band; }
+TransformOptions const& Transform::options() const { return stages_->options; }
 GridShare const& Transform::grid_share() const { return stages_->grid_share; }
 BandShare const& Transform::band_share() const { return stages_->band_share; }
 
-void Transform::synthesis(ConstVector<Complex> const& alm, Vector<double> const& map) {
-  Stages& stages = *stages_;
-  stages.check(alm, map);
+void Transform::measure(TransformCosts* costs) { stages_->costs = costs; }
+
+void Transform::check_sizes(ConstVector<Complex> const& alm, ConstVector<double> const& map, Index entries) const {
+  if (length(alm) != entries * alm_size() || length(map) != entries * map_size()) {
+    throw InputError("a transform was given " + std::to_string(alm.size()) + " coefficients and " +
+                     std::to_string(map.size()) + " pixels, but this rank's shares have " +
+                     std::to_string(entries * alm_size()) + " and " + std::to_string(entries * map_size()));
+  }
+  if (map.size() > 0 && grid_share().size() % 2 == 0 && !detail::is_aligned(map.data())) {
+    throw InputError("a map must start at a multiple of 16 bytes");
+  }
+}
+
+void Transform::synthesis(ConstVector<Complex> const& alm, Vector<double> const& map, Index entries) {
+  check_sizes(alm, map, entries);
   Region const region("quadriga::sphere::synthesis"_label);
-  stages.legendre.synthesize(context().exec(), stages.recurrence.tables(), alm.data(), stages.order_phases());
-  stages.send_to_rings();
-  stages.caps.to_map(stages.ring_phases(), map.data());
-  stages.belt.to_map(stages.ring_phases(), map.data());
-}
-
-void Transform::adjoint(ConstVector<double> const& map, Vector<Complex> const& alm) {
-  zero(context().exec(), alm);
-  accumulate(map, nullptr, alm);
-}
-
-void Transform::accumulate(ConstVector<double> const& map, double const* weights, Vector<Complex> const& alm) {
   Stages& stages = *stages_;
-  stages.check(alm, map);
+  stages.for_each_pass(entries, [&](Pass const& pass) {
+    stages.timed(&TransformCosts::legendre_seconds, [&] {
+      pass.stage.to_phases(pass.of(alm.data(), band_share()), stages.phases.by_order(pass.fields()));
+    });
+    if (context().ranks() > 1) {
+      stages.timed(&TransformCosts::exchange_seconds, [&] { stages.phases.send_to_rings(pass.fields()); });
+    }
+    stages.timed(&TransformCosts::fft_seconds, [&] {
+      if (detail::RealFft* const fft = stages.whole_batch(pass, map.data())) {
+        return fft->backward(stages.phases.by_order(pass.fields()).data,
+                             map.data() + pass.component(0) * grid_share().size());
+      }
+      for (int field = 0; field < pass.fields(); ++field) {
+        double* const pixels = map.data() + pass.component(field) * grid_share().size();
+        stages.caps.to_map(stages.phases.by_ring(field, pass.fields()), pixels);
+        stages.belt.to_map(stages.phases.by_ring(field, pass.fields()), pixels);
+      }
+    });
+  });
+}
+
+void Transform::adjoint(ConstVector<double> const& map, Vector<Complex> const& alm, Index entries) {
+  integrate(map, {}, alm, entries, false);
+}
+
+void Transform::integrate(ConstVector<double> const& map, Quadrature quadrature, Vector<Complex> const& alm,
+                          Index entries, bool add) {
+  check_sizes(alm, map, entries);
   Region const region("quadriga::sphere::adjoint"_label);
-  stages.caps.from_map(map.data(), stages.ring_phases());
-  stages.belt.from_map(map.data(), stages.ring_phases());
-  stages.send_to_orders();
-  stages.legendre.accumulate(context().exec(), stages.recurrence.tables(), stages.order_phases(), weights, alm.data());
+  Stages& stages = *stages_;
+  stages.for_each_pass(entries, [&](Pass const& pass) {
+    stages.timed(&TransformCosts::fft_seconds, [&] {
+      if (detail::RealFft* const fft = stages.whole_batch(pass, map.data())) {
+        return fft->forward(map.data() + pass.component(0) * grid_share().size(),
+                            stages.phases.by_order(pass.fields()).data);
+      }
+      for (int field = 0; field < pass.fields(); ++field) {
+        double const* const pixels = map.data() + pass.component(field) * grid_share().size();
+        stages.caps.from_map(pixels, stages.phases.by_ring(field, pass.fields()));
+        stages.belt.from_map(pixels, stages.phases.by_ring(field, pass.fields()));
+      }
+    });
+    if (context().ranks() > 1) {
+      stages.timed(&TransformCosts::exchange_seconds, [&] { stages.phases.send_to_orders(pass.fields()); });
+    }
+    detail::OrderPhases phases = stages.phases.by_order(pass.fields());
+    phases.weights = quadrature.weights;
+    if (quadrature.resampling != nullptr) {
+      stages.timed(&TransformCosts::fft_seconds,
+                   [&] { quadrature.resampling->apply(phases, pass.fields(), pass.stage.spin()); });
+    }
+    stages.timed(&TransformCosts::legendre_seconds,
+                 [&] { pass.stage.from_phases(phases, pass.of(alm.data(), band_share()), add); });
+  });
+}
+
+std::shared_ptr<detail::Resampling const> Transform::plan_resampling() const {
+  return std::make_shared<detail::Resampling>(context().exec(), stages_->fft, grid(), band_share(),
+                                              detail::Phases::ring_rows(grid(), context().ranks()));
 }
 
 }  // namespace quadriga::sphere

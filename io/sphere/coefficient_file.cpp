@@ -43,7 +43,23 @@ struct CoefficientFile::Source {
         shape(dataset.shape()),
         stored(detail::stored_settings(dataset, asked)),
         band(detail::naming(dataset.location().str(), [&] { return band_of(shape.back(), stored, asked); })),
-        axes(dataset.location(), std::span(shape).first(shape.size() - 1), fields) {}
+        axes(dataset.location(), std::span(shape).first(shape.size() - 1), fields, asked.spin, stored.spin) {}
+
+  void read(Band const& wanted, sphere::BandShare const& orders, Index entry, Index component,
+            std::span<std::complex<double>> share) const {
+    std::ranges::fill(share, 0);
+    Index const first = axes.fields_before(entry, component) * band.size();
+    for (Index slot = 0; slot < orders.orders() && orders.order(slot) <= band.mmax(); ++slot) {
+      Index const m = orders.order(slot);
+      auto const values = share.subspan(orders.first(slot), std::min(band.lmax(), wanted.lmax()) + 1 - m);
+      dataset.read(first + band.index(m, m), values);
+      for (Index i = 0; i < std::ssize(values); ++i) {
+        if (std::isfinite(values[i].real()) && std::isfinite(values[i].imag())) continue;
+        throw InputError(fmt::format("{}: the coefficient at l = {}, m = {}{} is not finite", dataset.location().str(),
+                                     m + i, m, axes.batch ? fmt::format(" of set {}", entry) : ""));
+      }
+    }
+  }
 
   Hdf5Object dataset;
   std::vector<Index> shape;
@@ -61,22 +77,20 @@ SkySettings const& CoefficientFile::stored() const { return source_->stored; }
 FieldChoice CoefficientFile::field() const { return source_->axes.field; }
 std::optional<Index> CoefficientFile::batch() const { return source_->axes.batch; }
 
+void CoefficientFile::read(Band const& wanted, Index entry, std::span<std::complex<double>> shares) const {
+  sphere::BandShare const orders(wanted, comm_->rank(), comm_->size());
+  comm_->agree([&] {
+    for (Index c = 0; c < source_->axes.field.components.count(); ++c) {
+      source_->read(wanted, orders, entry, c, shares.subspan(c * orders.size(), orders.size()));
+    }
+  });
+}
+
 std::vector<std::complex<double>> CoefficientFile::read(Band const& wanted, Index entry) const {
   return comm_->agree([&] {
     sphere::BandShare const orders(wanted, comm_->rank(), comm_->size());
     std::vector<std::complex<double>> share(orders.size());
-    Index const first = source_->axes.fields_before(entry) * band().size();
-    for (Index slot = 0; slot < orders.orders() && orders.order(slot) <= band().mmax(); ++slot) {
-      Index const m = orders.order(slot);
-      auto const values = std::span(share).subspan(orders.first(slot), std::min(band().lmax(), wanted.lmax()) + 1 - m);
-      source_->dataset.read(first + band().index(m, m), values);
-      for (Index i = 0; i < std::ssize(values); ++i) {
-        if (std::isfinite(values[i].real()) && std::isfinite(values[i].imag())) continue;
-        throw InputError(fmt::format("{}: the coefficient at l = {}, m = {}{} is not finite",
-                                     source_->dataset.location().str(), m + i, m,
-                                     batch() ? fmt::format(" of set {}", entry) : ""));
-      }
-    }
+    source_->read(wanted, orders, entry, 0, share);
     return share;
   });
 }

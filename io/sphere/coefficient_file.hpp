@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "quadriga/core/runtime/communicator.hpp"
@@ -25,7 +26,11 @@ class CoefficientFile {
   /// The length of the batch axis, if there is one.
   [[nodiscard]] std::optional<Index> batch() const;
 
-  /// This rank's BandShare of one set, cut or padded with zeros to `wanted`. Collective.
+  /// This rank's BandShare of each chosen component of an entry, one after another, cut or padded with zeros to
+  /// `wanted`. Collective.
+  void read(sphere::Band const& wanted, Index entry, std::span<std::complex<double>> shares) const;
+
+  /// The same for the first chosen component alone.
   [[nodiscard]] std::vector<std::complex<double>> read(sphere::Band const& wanted, Index entry = 0) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "quadriga/core/sphere/nested.hpp"
@@ -60,14 +61,26 @@ SkySettings const& MapFile::stored() const { return source_->stored; }
 FieldChoice MapFile::field() const { return source_->field; }
 std::optional<Index> MapFile::batch() const { return source_->batch; }
 
+void MapFile::read(Index entry, std::span<double> shares) const {
+  Index const components = source_->field.components.count(), size = std::ssize(shares) / components;
+  for (Index c = 0; c < components; ++c) read_component(entry, c, shares.subspan(c * size, size));
+}
+
 std::vector<double> MapFile::read(Index entry) const {
   Communicator const& comm = comm_of(*context_);
+  auto share = comm.agree([&] { return std::vector<double>(GridShare(grid(), comm.rank(), comm.size()).size()); });
+  read_component(entry, 0, share);
+  return share;
+}
+
+void MapFile::read_component(Index entry, Index component, std::span<double> share) const {
+  Communicator const& comm = comm_of(*context_);
   GridShare const rows(grid(), comm.rank(), comm.size());
-  auto share = comm.agree([&] { return std::vector<double>(rows.size(), sphere::unseen); });
   if (ordering_ == Ordering::ring && !source_->read_numbers) {
-    comm.agree([&] { read_rings(entry, share); });
+    comm.agree([&] { read_rings(entry, component, share); });
   } else {
-    read_scattered(entry, share);
+    std::ranges::fill(share, sphere::unseen);
+    read_scattered(entry, component, share);
   }
   comm.agree([&] {
     for (Index i = 0; i < rows.size(); ++i) {
@@ -77,21 +90,20 @@ std::vector<double> MapFile::read(Index entry) const {
                                    batch() ? fmt::format(" of map {}", entry) : ""));
     }
   });
-  return share;
 }
 
-void MapFile::read_rings(Index entry, std::vector<double>& share) const {
+void MapFile::read_rings(Index entry, Index component, std::span<double> share) const {
   Communicator const& comm = comm_of(*context_);
   GridShare const rows(grid(), comm.rank(), comm.size());
   for (Index row = 0, end = 1; row < rows.rows(); row = end++) {
     while (end < rows.rows() && rows.ring(end) == rows.ring(end - 1) + 1) ++end;
-    source_->read_values(entry, grid().ring_first(rows.ring(row)),
-                         std::span(share).subspan(rows.first(row), rows.first(end) - rows.first(row)));
+    source_->read_values(entry, component, grid().ring_first(rows.ring(row)),
+                         share.subspan(rows.first(row), rows.first(end) - rows.first(row)));
   }
 }
 
 /// Each rank reads one stretch of the file, and sends its pixels to the ranks that have their rings.
-void MapFile::read_scattered(Index entry, std::vector<double>& share) const {
+void MapFile::read_scattered(Index entry, Index component, std::span<double> share) const {
   Communicator const& comm = comm_of(*context_);
   Partition const stretches = Partition::even(source_->items, comm.size());
   std::vector<Index> const places = places_in_shares(grid(), comm.size());
@@ -104,7 +116,7 @@ void MapFile::read_scattered(Index entry, std::vector<double>& share) const {
   auto const make = [&](Index done, std::span<detail::RoutedPixel> pixels) {
     Index const first = stretches.first(comm.rank()) + done;
     values.resize(pixels.size());
-    source_->read_values(entry, first, values);
+    source_->read_values(entry, component, first, values);
     numbers.resize(source_->read_numbers ? pixels.size() : 0);
     if (!numbers.empty()) source_->read_numbers(first, numbers);
     for (Index i = 0; i < std::ssize(pixels); ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "quadriga/core/runtime/communicator.hpp"
@@ -28,12 +29,17 @@ class MapFile {
   /// The length of the batch axis, if there is one.
   [[nodiscard]] std::optional<Index> batch() const;
 
-  /// This rank's GridShare of one map. Pixels without data are sphere::unseen or NaN. Collective.
+  /// This rank's GridShare of each chosen component of an entry, one after another. Pixels without data are
+  /// sphere::unseen or NaN. Collective.
+  void read(Index entry, std::span<double> shares) const;
+
+  /// The same for the first chosen component alone.
   [[nodiscard]] std::vector<double> read(Index entry = 0) const;
 
  private:
-  void read_rings(Index entry, std::vector<double>& share) const;
-  void read_scattered(Index entry, std::vector<double>& share) const;
+  void read_component(Index entry, Index component, std::span<double> share) const;
+  void read_rings(Index entry, Index component, std::span<double> share) const;
+  void read_scattered(Index entry, Index component, std::span<double> share) const;
 
   Context const* context_;
   std::string name_;

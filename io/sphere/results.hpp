@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "quadriga/core/sphere/spectra.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/sphere/settings.hpp"
 
@@ -16,27 +17,42 @@ struct SkyLayout {
   sphere::Band band;
   std::optional<Index> batch;          ///< The length of the batch axis, if there is one.
   Ordering ordering = Ordering::ring;  ///< Of maps as they are written.
+  sphere::Components components = {};
+  bool single = false;  ///< Store floats. A value too large for one is an InputError.
 
   [[nodiscard]] Index entries() const { return batch.value_or(1); }
 };
+
+/// These make /map, /alm and /cl/TT with its kin, and the attributes that let them be read back.
+void create_maps(ResultFile& file, SkyLayout const& layout);
+void create_coefficients(ResultFile& file, SkyLayout const& layout);
+void create_spectra(ResultFile& file, SkyLayout const& layout, std::span<sphere::Spectrum const> spectra);
+
+/// These fill in one entry, given component after component, or spectrum after spectrum.
+void store_map(Context const& context, ResultFile& file, SkyLayout const& layout, Index entry,
+               std::span<double const> map);
+void store_coefficients(Context const& context, ResultFile& file, SkyLayout const& layout, Index entry,
+                        std::span<std::complex<double> const> coefficients);
+void store_spectra(Context const& context, ResultFile& file, SkyLayout const& layout,
+                   std::span<sphere::Spectrum const> spectra, Index entry, std::span<double const> values);
 
 /// One share for each entry of the batch.
 template <class T>
 using Entries = std::vector<std::span<T const>>;
 
-/// These write /map, /alm and /cl/TT, with the attributes that let them be read back.
+/// These do both for a whole batch. The spectra are those of one field.
 void write_maps(Context const& context, ResultFile& file, SkyLayout const& layout, Entries<double> const& maps);
 void write_coefficients(Context const& context, ResultFile& file, SkyLayout const& layout,
                         Entries<std::complex<double>> const& coefficients);
 void write_spectra(Context const& context, ResultFile& file, SkyLayout const& layout, Entries<double> const& spectra);
 
-/// Whether an output is named as a FITS file is.
+/// Whether a file is named as a FITS file is.
 [[nodiscard]] bool names_fits(Location const& location);
 
 /// Throws InputError unless write_fits_map() can write maps of this layout to `location`.
 void require_fits_map(Location const& location, SkyLayout const& layout);
 
-/// Writes one HEALPix map, whole or not at all. `command` goes into the header's history.
+/// Writes one entry on HEALPix, whole or not at all. `command` goes into the header's history.
 void write_fits_map(Context const& context, Location const& location, SkyLayout const& layout,
                     std::span<double const> map, std::string const& command);
 

@@ -16,7 +16,8 @@ struct GridChoice {
   sphere::Grid::Kind kind;
   std::optional<sphere::Grid> grid;
 
-  /// Takes "healpix", "healpix:NSIDE", "gl" or "gl:NTHETAxNPHI", in any letter case. Throws InputError.
+  /// Takes "healpix", "healpix:NSIDE", or "gl", "cc", "f1", "dh" or "mw" with an optional ":NTHETAxNPHI", in any letter
+  /// case. Throws InputError.
   [[nodiscard]] static GridChoice parse(std::string_view text);
 };
 
@@ -27,14 +28,18 @@ struct SkySettings {
   std::optional<Ordering> ordering;
 };
 
-/// The one field of a file that is read: a component in HDF5, or a column in FITS.
+/// The fields of a file that are read: components in HDF5, or columns in FITS.
 struct FieldChoice {
-  Index index = 0;
-  bool leaves_others = false;  ///< The file or the request has more, such as polarisation.
+  Index index = 0;             ///< The first.
+  bool leaves_others = false;  ///< The file has more, and the request did not choose among them.
+  std::vector<Index> indices = {0};
+  sphere::Components components = {};
 
-  /// The first of `fields`, which names one field or else I, Q and U; or the file's first if it names none.
-  /// Throws InputError, naming `file`, for any other request or a field that is not among the `available`.
-  [[nodiscard]] static FieldChoice from(std::vector<Index> const& fields, Index available, std::string const& file);
+  /// `fields` names a scalar, the two components of a field with spin, or I, Q and U. If it names none, a file gives
+  /// its first three as I, Q and U, or else its first two if there is a spin, or else its first. An `asked_spin` of 0
+  /// then takes the first alone. Throws InputError, naming `file`, if all this disagrees or is not `available`.
+  [[nodiscard]] static FieldChoice from(std::vector<Index> const& fields, Index available, std::string const& file,
+                                        std::optional<Index> asked_spin = {}, std::optional<Index> stored_spin = {});
 };
 
 }  // namespace quadriga::io

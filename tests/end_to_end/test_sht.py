@@ -1,140 +1,80 @@
-"""quadriga-sht as a user runs it: reference results, files as they come, and refusals."""
+"""The transforms of quadriga-sht as a user runs them: reference results, files as they come, and refusals."""
 
 import os
-import pathlib
 import shutil
 
 import h5py
 import numpy as np
 import pytest
 
-INPUTS = pathlib.Path(__file__).resolve().parents[2] / "inputs"
-WMAP = "wmap_band_iqumap_r9_7yr_W_v4_udgraded32"
-MASK = "wmap_temperature_analysis_mask_r9_7yr_v4_udgraded32.fits"
-UNSEEN = -1.6375e30
-GOLDEN = ["gl_32x64_l31_s0", "gl_33x25_l32_m12_s0", "healpix_n16_l32_s0", "healpix_n16_l32_m10_s0",
-          "healpix_n12_l47_s0"]
+from conftest import BIN, RANKS
+from sky_files import (INPUTS, UNSEEN, error, fits_columns, fits_data, load, nest_to_ring, noise, random_alm, save,
+                       starter, write_fits)
 
-
-def error(found, expected):
-    assert found.shape == expected.shape
-    return np.abs(found - expected).max() / np.abs(expected).max()
-
-
-def load(path, name):
-    with h5py.File(path) as file:
-        return file[name][()]
-
-
-def save(path, name, values, **attributes):
-    with h5py.File(path, "w") as file:
-        file[name] = values
-        file.attrs.update(attributes)
-    return path
-
-
-def noise(*shape, seed=0):
-    return np.random.default_rng(seed).uniform(-1, 1, shape)
-
-
-def random_alm(lmax, mmax, seed=0):
-    parts = noise(2, (mmax + 1) * (2 * lmax + 2 - mmax) // 2, seed=seed)
-    parts[1, :lmax + 1] = 0
-    return parts[0] + 1j * parts[1]
-
-
-def nest_to_ring(nside):
-    """By the hierarchy alone: a pixel's centre is the middle of its four children's, in HEALPix's flat projection."""
-    face = np.arange(12)
-    x, y = 2.0 * (face % 4) + (face // 4 != 1), 1.0 - face // 4
-    for level in range(1, nside.bit_length()):
-        x = (x[:, None] + np.array([0, 1, -1, 0]) / 2**level).ravel()
-        y = (y[:, None] + np.array([-1, 0, 0, 1]) / 2**level).ravel()
-    return np.argsort(np.lexsort((x % 8, -y)))
-
-
-def write_fits(path, columns, **cards):
-    """A binary table with one value of each column in a row, written without a FITS library."""
-    def header(items):
-        def shown(value):
-            return f"'{value:<8}'" if isinstance(value, str) else f"{'T' if value is True else value:>20}".upper()
-        text = "".join(f"{key:<8}= {shown(value)}".ljust(80) for key, value in items.items()) + "END"
-        return text.ljust(-(-len(text) // 2880) * 2880).encode()
-
-    table = np.rec.fromarrays([values.astype(values.dtype.newbyteorder(">")) for values in columns])
-    forms = {f"TFORM{i + 1}": {"f4": "E", "f8": "D", "i4": "J", "i8": "K"}[values.dtype.str[1:]]
-             for i, values in enumerate(columns)}
-    path.write_bytes(
-        header({"SIMPLE": True, "BITPIX": 8, "NAXIS": 0, "EXTEND": True})
-        + header({"XTENSION": "BINTABLE", "BITPIX": 8, "NAXIS": 2, "NAXIS1": table.itemsize, "NAXIS2": len(table),
-                  "PCOUNT": 0, "GCOUNT": 1, "TFIELDS": len(columns), **forms, **cards})
-        + table.tobytes() + bytes(-table.nbytes % 2880))
-    return path
-
-
-def fits_data(path):
-    """The bytes after the second header."""
-    raw, end = path.read_bytes(), 0
-    for _ in range(2):
-        end = next(at for at in range(end, len(raw), 80) if raw[at:at + 8] == b"END     ") // 2880 * 2880 + 2880
-    return raw[end:]
+GOLDEN = ["gl_33x25_l32_m12_s0", "healpix_n16_l32_m10_s2", "healpix_n8_l20_s12", "cc_33x64_l31_s1", "f1_32x64_l31_s0",
+          "dh_64x64_l31_s2", "mw_32x63_l31_s1"]
 
 
 @pytest.fixture
 def sht(run, tmp_path):
-    """sht(command, arguments...) returns the command's main dataset, and keeps the run as sht.last."""
-
-    def start(command, *arguments, **options):
-        start.last = run("sht", command, *arguments, "-o", "out.h5", **options)
-        return load(tmp_path / "out.h5", {"synthesis": "map", "spectrum": "cl/TT"}.get(command, "alm"))
-
-    return start
+    return starter(run, tmp_path)
 
 
 @pytest.mark.parametrize("name", GOLDEN)
-def test_golden_files(sht, data, ranks, name, tmp_path):
+def test_golden_files(sht, data, name, tmp_path):
+    """Rank counts take turns here. The library's tests try every golden file on each."""
     path = data / f"sht/golden/{name}.h5"
     analysed = "alm_iter3" if name.startswith("healpix") else "alm"
-    for command, expected in [("adjoint", "alm_adjoint"), ("analysis", analysed), ("synthesis", "map")]:
-        assert error(sht(command, path, "--verify", ranks=ranks), load(path, expected)) < 1e-12
+    commands = [("adjoint", "alm_adjoint"), ("analysis", analysed), ("synthesis", "map")]
+    for turn, (command, expected) in enumerate(commands, GOLDEN.index(name)):
+        assert error(sht(command, path, "--verify", ranks=RANKS[turn % len(RANKS)]), load(path, expected)) < 1e-12
         assert sht.last["verified"]
     with h5py.File(path) as golden, h5py.File(tmp_path / "out.h5") as made:
         for key in {"lmax", "mmax", "spin", "nside", "ntheta", "nphi"} & set(golden.attrs):
             assert made.attrs[key] == golden.attrs[key]
+        assert made.attrs["grid"] == golden.attrs["grid"].decode()
         assert name.startswith("healpix") or error(made["theta"][()], golden["theta"][()]) < 1e-15
 
 
-@pytest.mark.parametrize("arguments, reference, monopole, unseen", [
-    ([f"{WMAP}.fits"], "_nomask", 0.0709693423, 0),
-    ([f"{WMAP}_masked.fits"], "", 0.0178597205, 4686),
-    ([f"{WMAP}.fits", "--mask", MASK], "", 0.0178597205, 4686)], ids=["plain", "masked", "mask"])
-def test_wmap_spectrum_matches_fortran_healpix(sht, data, ranks, arguments, reference, monopole, unseen):
-    folder = data / "sht/wmap"
-    cl = sht("spectrum", *[folder / word if word.endswith(".fits") else word for word in arguments],
-             "--remove-monopole", "--verify", ranks=ranks)
-    text = fits_data(folder / f"cl_{WMAP}_II_lmax64_rmmono_3iter{reference}.fits")
-    expected = np.array([float(text[15 * row:15 * row + 15]) for row in range(65)])
-    assert cl.shape == (65,) and np.abs(cl[2:] / expected[2:] - 1).max() < 1e-6
-    assert sht.last["monopole"] == pytest.approx(monopole, abs=1e-9)
-    assert sht.last["unseen_pixels"] == unseen and sht.last["verified"]
-    assert "polarisation is not transformed" in sht.last.stderr
-
-
-def test_degree_8191_on_the_whole_grid(sht, run, data, tmp_path):
+@pytest.fixture
+def large(run):
     if run("sht", "synthesis", "gen:random", "--lmax", 1)["backend"] != "cuda" and "QUADRIGA_LARGE" not in os.environ:
         pytest.skip("takes minutes on a CPU; set QUADRIGA_LARGE to run it")
-    golden = data / "sht/golden/sparse_healpix_n4096_l8191_s0.h5"
-    alm = np.zeros(8192 * 8193 // 2, complex)
-    alm[load(golden, "alm_index")] = load(golden, "alm_values")[0]
-    made = sht("synthesis", save(tmp_path / "alm.h5", "alm", alm, lmax=8191), "--grid", "healpix:4096")
-    ring = load(golden, "ring")
-    tolerance = np.where(np.minimum(ring, 16384 - ring) <= 10, 2e-7, 1e-9)
-    assert (np.abs(made[0, load(golden, "pixels")] - load(golden, "map_values_extended")[0]) < tolerance).all()
+
+
+@pytest.mark.parametrize("sizes", ["healpix:8192 --lmax 16383", "healpix:16384 --lmax 24575 --mmax 300"])
+def test_large_sizes_overflow_nothing(launch, large, sizes):
+    done = launch(BIN / "quadriga-sht", "synthesis", "gen:random", "--grid", *sizes.split(), "--verify", "--json")
+    if "memory" in done.summary.get("message", "") and done.code == 2:
+        pytest.skip(done["message"])
+    assert done["verified"]
+
+
+def test_large_batch_of_200_gigabytes_is_streamed(sht, large):
+    spectra = sht("spectrum", "gen:random:500", "--lmax", 4095)
+    assert sht.last["chunk"] < 500 and np.abs(spectra[:, 2000:].mean(1) / spectra[:, 2000:].mean() - 1).max() < 0.01
+    assert error(spectra[:2], sht("spectrum", "gen:random:2", "--lmax", 4095)) < 1e-12
+
+
+@pytest.mark.parametrize("spin", [0, 2])
+def test_large_degree_8191_on_the_whole_grid(run, large, data, tmp_path, spin):
+    golden = data / f"sht/golden/sparse_healpix_n4096_l8191_s{spin}.h5"
+    values = load(golden, "alm_values")
+    with h5py.File(tmp_path / "alm.h5", "w") as file:
+        alm = file.create_dataset("alm", (len(values), 8192 * 8193 // 2), complex)
+        for index, value in zip(load(golden, "alm_index"), values.T):
+            alm[:, index] = value
+    run("sht", "synthesis", "alm.h5", "--lmax", 8191, "--spin", spin, "--grid", "healpix:4096", "-o", "out.h5")
+    with h5py.File(tmp_path / "out.h5") as file:
+        made = np.array([file["map"][:, pixel] for pixel in load(golden, "pixels")]).T
     for name in ["alm.h5", "out.h5"]:
         (tmp_path / name).unlink()
+    ring = load(golden, "ring")
+    tolerance = np.where(np.minimum(ring, 16384 - ring) <= 10, 2e-7, 1e-9)
+    assert (np.abs(made - load(golden, "map_values_extended")) < tolerance).all()
 
 
-def test_every_form_of_a_fits_map_gives_the_same(sht, ranks, tmp_path):
+def test_every_form_of_a_fits_map_gives_the_same(sht, tmp_path):
     sky = noise(768).astype("f4").astype("f8")
     seen = np.random.default_rng(1).permutation(768)[:500]
     blank = ~np.isin(np.arange(768), seen)
@@ -148,26 +88,43 @@ def test_every_form_of_a_fits_map_gives_the_same(sht, ranks, tmp_path):
             ("both.fits", [np.argsort(to_ring)[seen], sky[seen]], {"ORDERING": "NESTED", "INDXSCHM": "EXPLICIT"}),
             ("flagged.fits", [np.where(blank, -999, sky)], {"ORDERING": "RING", "BAD_DATA": -999.0})]:
         path = write_fits(tmp_path / name, columns, NSIDE=8, **cards)
-        assert error(sht("adjoint", path, ranks=ranks), expected) < 1e-14
+        assert error(sht("adjoint", path, ranks=3), expected) < 1e-14
         assert sht.last["unseen_pixels"] == 268 and sht.last["lmax"] == 16
 
 
-def test_fields_pick_a_column_and_iau_turns_u(sht, tmp_path):
-    iqu = noise(3, 48)
-    expected = sht("adjoint", save(tmp_path / "iqu.h5", "map", iqu, nside=2), "--fields", 2)
-    assert "polarisation" not in sht.last.stderr
-    iau = write_fits(tmp_path / "iau.fits", list(iqu), NSIDE=2, ORDERING="RING", POLCCONV="IAU")
-    assert error(sht("adjoint", iau, "--fields", 2), -expected) < 1e-14
-    assert error(sht("adjoint", iau, "--fields", "2,0,1"), -expected) < 1e-14
+def test_fields_pick_columns_and_iau_turns_u(sht, tmp_path):
+    iqu, cards = noise(3, 48), {"NSIDE": 2, "ORDERING": "RING"}
+    teb = sht("adjoint", save(tmp_path / "iqu.h5", "map", iqu, nside=2))
+    assert teb.shape == (3, 15) and sht.last["spin"] == 2
+    assert error(sht("adjoint", "iqu.h5", "--fields", "1,2", "--spin", 2), teb[1:]) < 1e-14
+    assert error(sht("adjoint", "iqu.h5", "--spin", 0), teb[:1]) < 1e-14 and "only field 0" in sht.last.stderr
+    iau = write_fits(tmp_path / "iau.fits", [iqu[0], iqu[1], -iqu[2], iqu[0]], POLCCONV="IAU", **cards)
+    assert error(sht("adjoint", iau, ranks=2), teb) < 1e-14 and "only fields 0,1,2" in sht.last.stderr
+    assert error(sht("adjoint", iau, "--fields", 2), sht("adjoint", "iqu.h5", "--fields", 2)) < 1e-14
+    named = write_fits(tmp_path / "uq.fits", [-iqu[2], iqu[1]], POLCCONV="IAU", TTYPE1="U_STOKES", **cards)
+    assert error(sht("adjoint", named, "--fields", "1,0", "--spin", 2), teb[1:]) < 1e-14
+    counts = write_fits(tmp_path / "hits.fits", list(iqu), TTYPE1="I_STOKES", TTYPE2="HITS", TTYPE3="II_COV", **cards)
+    assert error(sht("adjoint", counts), teb[:1]) < 1e-14
 
 
-def test_maps_are_written_in_either_order_and_format(sht, run, ranks, tmp_path):
+def test_single_precision_files_are_written_and_read(sht, run, tmp_path):
+    source = ["gen:random", "--grid", "healpix:4", "--fields", "0,1,2"]
+    exact = sht("synthesis", *source)
+    run("sht", "synthesis", *source, "--precision", "single", "-o", "map.fits", ranks=3)
+    assert error(fits_columns(tmp_path / "map.fits", ">f4", 3)[:, :192], exact) < 1e-7
+    alm = sht("analysis", "map.fits", "--iterations", "converge", "--precision", "single", ranks=3)
+    shutil.move(tmp_path / "out.h5", tmp_path / "alm.h5")
+    again = sht("synthesis", "alm.h5", "--precision", "single")
+    assert alm.dtype == np.complex64 and again.dtype == np.float32 and error(again, exact) < 1e-6
+
+
+def test_maps_are_written_in_either_order_and_format(sht, run, tmp_path):
     source = ["gen:random", "--grid", "healpix:16"]
     ring = sht("synthesis", *source)[0]
     nested = ring[nest_to_ring(16)]
-    assert error(sht("synthesis", *source, "--ordering", "nested", ranks=ranks)[0], nested) < 1e-14
+    assert error(sht("synthesis", *source, "--ordering", "nested", ranks=3)[0], nested) < 1e-14
     for ordering, expected in [("ring", ring), ("nested", nested)]:
-        run("sht", "synthesis", *source, "--ordering", ordering, "-o", "it's é.fits", ranks=ranks)
+        run("sht", "synthesis", *source, "--ordering", ordering, "-o", "it's é.fits", ranks=3)
         assert error(np.frombuffer(fits_data(tmp_path / "it's é.fits"), ">f8", 3072), expected) < 1e-14
     assert sorted(path.name for path in tmp_path.iterdir()) == ["it's é.fits", "out.h5"]
 
@@ -184,10 +141,10 @@ def test_a_nested_map_that_takes_several_rounds_to_send(sht, run, tmp_path):
 @pytest.mark.parametrize("nside, ordering", [(8, "nested"), (12, "ring"), (17, "ring")])
 def test_healpy_reads_our_maps_and_agrees(run, tmp_path, nside, ordering):
     healpy = pytest.importorskip("healpy")
-    alm = random_alm(30, 9)
+    alm = np.array([random_alm(30, 9, seed) for seed in range(3)])
     run("sht", "synthesis", save(tmp_path / "alm.h5", "alm", alm, lmax=30, mmax=9), "--grid", f"healpix:{nside}",
         "--ordering", ordering, "-o", "map.fits", ranks=2)
-    assert error(healpy.read_map(tmp_path / "map.fits"), healpy.alm2map(alm, nside, lmax=30, mmax=9)) < 1e-12
+    assert error(healpy.read_map(tmp_path / "map.fits", None), healpy.alm2map(alm, nside, lmax=30, mmax=9)) < 1e-12
 
 
 def test_ring_weights_scale_each_ring(sht, data, tmp_path):
@@ -201,7 +158,7 @@ def test_ring_weights_scale_each_ring(sht, data, tmp_path):
     assert error(found, expected) < 1e-13
 
 
-@pytest.mark.parametrize("grid, options", [("gl:21x19", []), ("healpix:12", ["--iterations", "converge"])])
+@pytest.mark.parametrize("grid, options", [("mw:21x19", []), ("healpix:12", ["--iterations", "converge"])])
 def test_a_batch_with_few_orders_goes_there_and_back(sht, ranks, tmp_path, grid, options):
     alm = np.array([[random_alm(20, 7, seed)] for seed in range(3)])
     sht("synthesis", save(tmp_path / "alm.h5", "alm", alm, lmax=20, mmax=7), "--grid", grid, ranks=ranks)
@@ -210,13 +167,31 @@ def test_a_batch_with_few_orders_goes_there_and_back(sht, ranks, tmp_path, grid,
     assert sht.last["mmax"] == 7 and sht.last["batch"] == 3 and sht.last["residual"] < 1e-11 and sht.last["verified"]
 
 
-def test_cross_spectrum(sht, ranks, tmp_path):
+@pytest.mark.parametrize("command, options", [("synthesis", []), ("spectrum", ["--remove-monopole"])])
+def test_a_batch_that_goes_in_chunks_gives_the_same(sht, tmp_path, command, options):
+    path = save(tmp_path / "in.h5", "map", noise(7, 3, 9, 15), grid="cc", lmax=7)
+    with h5py.File(path, "a") as file:
+        file["alm"] = [[random_alm(7, 7, 3 * entry + c) for c in range(3)] for entry in range(7)]
+    whole = sht(command, path, *options)
+    assert error(sht(command, path, *options, "--chunk", 2, "--verify", "--repeat", 1, ranks=3), whole) < 1e-13
+    assert sht.last["chunk"] == 2 and sht.last["verified"]
+
+
+def test_the_summary_times_the_stages_and_counts_flops(run):
+    done = run("sht", "synthesis", "gen:random:3", "--lmax", 40, "--spin", 1, "--repeat", 2, "-o", "out.h5", ranks=2)
+    stages, compute = done["stage_seconds"], done["seconds"]["compute"]
+    assert min(stages["legendre"], stages["fft"], stages["exchange"]) > 0
+    assert done["seconds_with_transfers"] == pytest.approx(compute + stages["transfer"])
+    assert done["gflops"] * 1e9 * compute == pytest.approx(3 * 24 * (41 * 42 // 2) * 21)
+
+
+def test_cross_spectrum(sht, tmp_path):
     maps = [save(tmp_path / f"{seed}.h5", "map", noise(2, 1, 6, 12, seed=seed), grid="gl") for seed in range(2)]
     a, b = (sht("analysis", path, "--mmax", 3)[:, 0] for path in maps)
     degree, order = np.array([(ell, m) for m in range(4) for ell in range(m, 6)]).T
     terms = np.where(order == 0, 1, 2) * (a * b.conj()).real / (2 * degree + 1)
     expected = np.array([np.bincount(degree, row) for row in terms])
-    assert error(sht("spectrum", *maps, "--mmax", 3, "--verify", ranks=ranks), expected) < 1e-13
+    assert error(sht("spectrum", *maps, "--mmax", 3, "--verify", ranks=3), expected) < 1e-13
     assert sht.last["verified"]
 
 
@@ -267,8 +242,10 @@ def faulty(tmp_path):
     save(tmp_path / "bare.h5", "alm", random_alm(3, 3))
     save(tmp_path / "no_mmax.h5", "alm", random_alm(5, 2), lmax=5)
     save(tmp_path / "nan.h5", "alm", np.where(np.arange(10) == 5, np.nan, random_alm(3, 3)), lmax=3)
-    save(tmp_path / "spin.h5", "map", noise(2, 48), nside=2, spin=2)
-    save(tmp_path / "cc.h5", "map", noise(1, 5, 8), grid="cc")
+    save(tmp_path / "spin.h5", "map", noise(2, 48), nside=2)
+    save(tmp_path / "ico.h5", "map", noise(1, 5, 8), grid="ico")
+    save(tmp_path / "huge.h5", "alm", 1e60 * random_alm(3, 3), lmax=3)
+    write_fits(tmp_path / "sign.fits", [sky] * 3, POLCCONV="OTHER", **cards)
     save(tmp_path / "gridless.h5", "map", noise(5, 8))
     save(tmp_path / "five.h5", "map", noise(5, 48), nside=2)
 
@@ -290,8 +267,15 @@ def faulty(tmp_path):
     ("analysis sound.fits --lmax 4 --mmax 5", "mmax is 5", 1),
     ("analysis sound.fits --iterations lots", "neither a whole number nor converge", 1),
     ("spectrum sound.fits small.fits", "small.fits: holds 1 on healpix:2", 1),
-    ("analysis spin.h5", "has spin 2", 1),
-    ("analysis cc.h5", "is not offered", 1),
+    ("analysis spin.h5", "has 2 components", 1),
+    ("analysis spin.h5 --fields 0,1", "give --spin", 1),
+    ("analysis spin.h5 --spin 5", "starts at l = 5, but lmax is 4", 1),
+    ("analysis spin.h5 --spin 1 --remove-monopole", "no monopole", 3),
+    ("analysis sound.fits --spin 2", "spin 2 has two components", 1),
+    ("analysis sign.fits", "neither COSMO nor IAU", 1),
+    ("analysis ico.h5", "is not offered", 1),
+    ("analysis gen:random --grid cc:8x16 --lmax 7", "up to lmax 6", 1),
+    ("synthesis huge.h5 --precision single", "too large for single precision", 3),
     ("analysis gridless.h5", "give --grid", 1),
     ("analysis five.h5", "has 5 components", 1),
     ("analysis bare.h5", "is complex", 1),
@@ -300,10 +284,9 @@ def faulty(tmp_path):
     ("synthesis no_mmax.h5", "holds 15 coefficients, but lmax 5 and mmax 5 have 21", 1),
     ("synthesis nan.h5", "l = 2, m = 1 is not finite", 3),
     ("synthesis gen:random", "needs a size", 1),
-    ("synthesis gen:random --lmax 4 --spin 2", "spin 2 is not offered", 1),
-    ("synthesis gen:random --lmax 4 --grid mw", "is not offered", 1),
+    ("synthesis gen:random:1e12 --lmax 4", "past the limit", 1),
     ("synthesis gen:random --grid healpix:12 --ordering nested", "nside 12 cannot be NESTED", 1),
-    ("synthesis gen:random:100000 --grid healpix:16384 --lmax 24575", "memory", 3)])
+    ("synthesis gen:random --grid healpix:65536 --lmax 65535 --spin 3", "memory", 3)])
 def test_a_fault_is_named_and_nothing_is_written(run, faulty, tmp_path, arguments, message, count):
     (tmp_path / "out.h5").write_text("kept")
     assert message in run("sht", *arguments.split(), "-o", "out.h5", ranks=count, code=2)["message"]

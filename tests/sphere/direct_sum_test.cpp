@@ -35,6 +35,41 @@ TEST_F(DirectSums, AcceptAnAdjointAndRejectASpoiledOne) {
   EXPECT_GT(error(), direct.tolerance());
 }
 
+TEST_F(DirectSums, AcceptFieldsWithSpinAndRejectASpoiledSecondComponent) {
+  for (Index const spin : {1, 2, 5}) {
+    Grid const grid = Grid::regular(Grid::Kind::clenshaw_curtis, 6, 5);
+    DirectSum const spun{test::comm(), grid, direct.band, 0, Components::of_spin(spin)};
+    auto const given = plain::random_coefficients(spun.band, random, spun.components);
+    plain::Map made = plain::synthesis(grid, spun.band, given, spin);
+    plain::Coefficients back = plain::adjoint(grid, spun.band, made, spin);
+    auto const there = [&] { return spun.synthesis_error(plain::share(spun.band, given), plain::share(grid, made)); };
+    auto const and_back = [&] {
+      return spun.adjoint_error(plain::share(grid, made), {}, plain::share(spun.band, back));
+    };
+    EXPECT_LT(there(), spun.tolerance());
+    EXPECT_LT(and_back(), spun.tolerance());
+    back.back() += 1e-9;
+    EXPECT_GT(and_back(), spun.tolerance());
+    made.back() += 1e-9;
+    EXPECT_GT(there(), spun.tolerance());
+  }
+}
+
+TEST_F(DirectSums, AcceptTheCoefficientsOfAMapAsItsAnalysisOnAMinimalGrid) {
+  using enum Grid::Kind;
+  for (Grid::Kind const kind : {clenshaw_curtis, fejer, mcewen_wiaux}) {
+    for (Index const spin : {0, 1}) {
+      Grid const grid = Grid::minimal(kind, direct.band.lmax());
+      DirectSum const exact{test::comm(), grid, direct.band, 0, Components::of_spin(spin)};
+      auto const given = plain::random_coefficients(exact.band, random, exact.components);
+      auto const made = plain::share(grid, plain::synthesis(grid, exact.band, given, spin));
+      std::vector<double> weights;
+      for (Latitude const& at : grid.latitudes()) weights.push_back(at.weight);
+      EXPECT_LT(exact.adjoint_error(made, weights, plain::share(exact.band, given)), exact.tolerance()) << grid.name();
+    }
+  }
+}
+
 TEST_F(DirectSums, AcceptASpectrumAndRejectASpoiledOne) {
   plain::Coefficients single(direct.band.size());
   single[direct.band.index(4, 2)] = {3, 0};

@@ -33,6 +33,26 @@ TEST(Grid, GaussQuadratureIsExactToItsDegree) {
   }
 }
 
+// n equally spaced rings are exact below k = n, but that Driscoll and Healy's northern pole has no weight.
+TEST(Grid, EquiangularQuadraturesAreExactToTheirDegree) {
+  using enum Grid::Kind;
+  for (Grid::Kind const kind : {clenshaw_curtis, fejer, driscoll_healy, mcewen_wiaux}) {
+    for (Index const n : {2, 3, 4, 5, 6, 61, 64, 1000, 24577}) {
+      Grid const grid = Grid::regular(kind, n, 1);
+      auto const nodes = grid.latitudes();
+      Index const highest = n - (kind == driscoll_healy ? 2 : 1);
+      for (Index const k : {Index{0}, highest / 2, std::max<Index>(highest - 1, 0), highest}) {
+        long double sum = 0;
+        for (Index ring = 0; ring < n; ++ring) {
+          Latitude const& node = nodes[grid.pair_of(ring)];
+          sum += node.weight * std::cos(k * std::atan2(node.sin, grid.is_northern(ring) ? node.cos : -node.cos));
+        }
+        EXPECT_NEAR(sum / (2 * pi), k % 2 == 0 ? 2.0 / double(1 - k * k) : 0, 2e-15) << grid.name() << ", k = " << k;
+      }
+    }
+  }
+}
+
 TEST(Grid, RingsTileThePixels) {
   for (Grid const& grid : {Grid::healpix(1), Grid::healpix(2), Grid::healpix(17), Grid::healpix(16384),
                            Grid::healpix(Grid::largest_nside), Grid::gauss(1, 1), Grid::gauss(24576, 262144)}) {

@@ -1,9 +1,6 @@
 // Each stage by itself. One order on a few rings is cheap at any degree, so this is where high degrees are tested.
-#include <cstdlib>
-
-#include "default_data.hpp"
 #include "quadriga/core/sphere/detail/fft.hpp"
-#include "quadriga/core/sphere/detail/legendre.hpp"
+#include "quadriga/core/sphere/detail/legendre_stage.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
 #include "tests/sphere/on_device.hpp"
 
@@ -28,7 +25,7 @@ plain::Coefficients plain_dft(plain::Coefficients const& values, detail::FftShap
 TEST_P(Stages, FftsMatchTheDefinition) {
   detail::FftLibrary const library = portable() ? detail::portable_fft() : detail::native_fft();
   std::mt19937_64 random(2);
-  for (Index const length : {1, 2, 3, 16, 25, 48, 101, 1536}) {
+  for (Index const length : {1, 2, 3, 16, 25, 48, 97, 101, 514, 1536}) {
     SCOPED_TRACE(length);
     detail::FftShape const shape{length, 3};
     plain::Map const reals = plain::random_map(Grid::gauss(3, length), random);
@@ -62,40 +59,40 @@ TEST_P(Stages, FftsMatchTheDefinition) {
 /// The Legendre stage for one order on some ring pairs, which are listed from the pole.
 class OneOrder {
  public:
-  OneOrder(bool portable, Index lmax, Index m, std::vector<Latitude> const& latitudes)
-      : kernels_(portable ? detail::portable_legendre() : detail::native_legendre()),
-        degrees_(lmax + 1 - m),
+  OneOrder(bool portable, Index lmax, Index m, std::vector<Latitude> const& latitudes, Index spin = 0)
+      : degrees_(lmax + 1 - m),
         pairs_(static_cast<int>(latitudes.size())),
-        recurrence_(exec(), {lmax, m}, {{lmax, m}, static_cast<int>(m), static_cast<int>(m + 1)}, latitudes,
-                    kernels_.group) {
+        stage_(exec(), portable ? detail::portable_legendre() : detail::native_legendre(),
+               {{lmax, m}, {{lmax, m}, static_cast<int>(m), static_cast<int>(m + 1)}, spin, latitudes, 1, 1}) {
     std::vector<detail::PairRows> rows;
     for (int pair = pairs_ - 1; pair >= 0; --pair) rows.push_back({pair, pairs_ + pair});
     rows_ = to_device(exec(), "quadriga::test::rows", rows);
   }
 
-  /// One degree's P_lm on the northern rings, and then on their mirror images.
-  [[nodiscard]] plain::Coefficients on_rings(Index degree) const {
-    plain::Coefficients alm(degrees_);
-    alm[degree] = 1;
-    auto const input = upload(alm), phases = poisoned_complexes(2 * pairs_);
-    kernels_.synthesize(exec(), recurrence_.tables(), input.data(), {phases.data(), 1, rows_.data()});
+  /// For each component, the phases of one degree on the northern rings, and then on their mirror images.
+  [[nodiscard]] plain::Coefficients on_rings(Index degree, std::complex<double> first = 1,
+                                             std::complex<double> second = 0) const {
+    plain::Coefficients alm(2 * degrees_);
+    alm[degree] = first;
+    alm[degrees_ + degree] = second;
+    auto const input = upload(alm), phases = poisoned_complexes(2 * pairs_ * stage_.fields());
+    stage_.to_phases({input.data(), 0, 1}, {phases.data(), 1, 2 * pairs_, rows_.data()});
     return download(phases);
   }
 
-  /// One northern ring's P_lm at every degree.
+  /// The adjoint of a first component that is 1 on one northern ring.
   [[nodiscard]] plain::Coefficients on_degrees(Index pair) const {
-    plain::Coefficients values(2 * pairs_);
+    plain::Coefficients values(4 * pairs_);
     values[pair] = 1;
-    auto const phases = upload(values), alm = upload(plain::Coefficients(degrees_));
-    kernels_.accumulate(exec(), recurrence_.tables(), {phases.data(), 1, rows_.data()}, nullptr, alm.data());
+    auto const phases = upload(values), alm = poisoned_complexes(degrees_ * stage_.fields());
+    stage_.from_phases({phases.data(), 1, 2 * pairs_, rows_.data()}, {alm.data(), 0, 1}, false);
     return download(alm);
   }
 
  private:
-  detail::LegendreKernels kernels_;
   Index degrees_;
   int pairs_;
-  detail::Recurrence recurrence_;
+  detail::LegendreStage stage_;
   Vector<detail::PairRows> rows_;
 };
 
@@ -157,33 +154,65 @@ TEST_P(Stages, SingleModesAreRightAcrossTheCutoff) {
   }
 }
 
-TEST_P(Stages, Degree8191MatchesTheGoldenValuesUpToThePoles) {
-  char const* const folder = std::getenv("QUADRIGA_DATA");
-  std::filesystem::path const path =
-      std::filesystem::path(folder != nullptr ? folder : default_data) / "sht/golden/sparse_healpix_n4096_l8191_s0.h5";
-  if (!std::filesystem::exists(path)) GTEST_SKIP() << "the reference data is not there";
-  io::Hdf5Object const file({path});
-  auto const l = file.dataset("l").read<Index>(0, 9), m = file.dataset("m").read<Index>(0, 9);
-  auto const alm = file.dataset("alm_values").read<std::complex<double>>(0, 9);
-  auto const pixels = file.dataset("pixels").read<Index>(0, 192);
-  auto const expected = file.dataset("map_values_extended").read<double>(0, 192);
-
-  Grid const grid = Grid::healpix(4096);
-  std::vector<Latitude> const latitudes = grid.latitudes();
-  std::vector<double> found(pixels.size());
-  for (std::size_t mode = 0; mode < l.size(); ++mode) {
-    auto const phases = OneOrder(portable(), 8191, m[mode], latitudes).on_rings(l[mode] - m[mode]);
-    for (std::size_t i = 0; i < pixels.size(); ++i) {
-      Index const ring = grid.ring_of(pixels[i]), size = grid.ring_size(ring);
-      Index const half_pixels = 2 * (pixels[i] - grid.ring_first(ring)) + (grid.is_shifted(ring) ? 1 : 0);
-      auto const wave = std::polar(1.0, std::numbers::pi * double(m[mode] * half_pixels % (2 * size)) / double(size));
-      auto const phase = phases[grid.pair_of(ring) + (ring < grid.pairs() ? 0 : grid.pairs())];
-      found[i] += (m[mode] == 0 ? 1 : 2) * (alm[mode] * phase * wave).real();
+// With spin, an order reaches further towards a pole, and one of its two functions may matter first away from the
+// equator.
+TEST_P(Stages, SingleModesWithSpinAreRightOnEveryRing) {
+  if (test::comm().size() > 1) GTEST_SKIP() << "does not depend on the ranks";
+  constexpr Index lmax = 1500;
+  std::vector<Latitude> const latitudes = Grid::regular(Grid::Kind::clenshaw_curtis, 601, 1).latitudes();
+  for (Index const spin : {1, 2, 3, 12, 400, 1400}) {
+    for (Index const m : {0, 1, 2, 130, 390, 1100, 1490}) {
+      SCOPED_TRACE("spin " + std::to_string(spin) + ", m " + std::to_string(m));
+      OneOrder const order(portable(), lmax, m, latitudes, spin);
+      plain::Coefficients const phases = order.on_rings(lmax - m);
+      for (Index pair = 0, pairs = std::ssize(latitudes); pair < pairs; ++pair) {
+        long double const theta = std::atan2(latitudes[pair].sin, latitudes[pair].cos);
+        double const up = plain::harmonic(spin, lmax, m, theta);
+        double const down = (m % 2 == 0 ? 1 : -1) * plain::harmonic(spin, lmax, -m, theta);
+        // As for a scalar, but that the values near a pole may lie close to a zero of the function.
+        double const tolerance =
+            2e-14 * lmax * std::min(1.0, 10 * (std::abs(up) + std::abs(down))) * (pair < 9 ? 16 : 1) + 2e-14;
+        ASSERT_NEAR(phases[pair].real(), -(up + down) / 2, tolerance) << pair;
+        ASSERT_NEAR(phases[2 * pairs + pair].imag(), (up - down) / 2, tolerance) << pair;
+        if (pair % 100 != 20) continue;
+        ASSERT_NEAR(order.on_degrees(pair)[lmax - m].real(), -(up + down) / 2, tolerance) << pair;
+      }
     }
   }
-  for (std::size_t i = 0; i < pixels.size(); ++i) {
-    double const tolerance = grid.pair_of(grid.ring_of(pixels[i])) < 10 ? 2e-7 : 1e-9;  // As the file's notes give it.
-    EXPECT_NEAR(found[i], expected[i], tolerance) << "pixel " << pixels[i];
+}
+
+TEST_P(Stages, Degree8191MatchesTheGoldenValuesUpToThePoles) {
+  if (!std::filesystem::exists(golden_folder())) GTEST_SKIP() << "the reference data is not there";
+  if (test::comm().size() > 1) GTEST_SKIP() << "does not depend on the ranks";
+  Grid const grid = Grid::healpix(4096);
+  std::vector<Latitude> const latitudes = grid.latitudes();
+  for (Index const spin : {0, 2}) {
+    constexpr Index modes = 9, count = 192;
+    Index const components = spin == 0 ? 1 : 2;
+    io::Hdf5Object const file({golden_folder() / ("sparse_healpix_n4096_l8191_s" + std::to_string(spin) + ".h5")});
+    auto const l = file.dataset("l").read<Index>(0, modes), m = file.dataset("m").read<Index>(0, modes);
+    auto const alm = file.dataset("alm_values").read<std::complex<double>>(0, components * modes);
+    auto const pixels = file.dataset("pixels").read<Index>(0, count);
+    auto const expected = file.dataset("map_values_extended").read<double>(0, components * count);
+
+    std::vector<double> found(expected.size());
+    for (Index mode = 0; mode < modes; ++mode) {
+      auto const phases = OneOrder(portable(), 8191, m[mode], latitudes, spin)
+                              .on_rings(l[mode] - m[mode], alm[mode], alm[(components - 1) * modes + mode]);
+      for (Index i = 0; i < components * count; ++i) {
+        Index const pixel = pixels[i % count], ring = grid.ring_of(pixel), size = grid.ring_size(ring);
+        Index const half_pixels = 2 * (pixel - grid.ring_first(ring)) + (grid.is_shifted(ring) ? 1 : 0);
+        auto const wave = std::polar(1.0, std::numbers::pi * double(m[mode] * half_pixels % (2 * size)) / double(size));
+        auto const phase =
+            phases[(i / count * 2 + (grid.is_northern(ring) ? 0 : 1)) * grid.pairs() + grid.pair_of(ring)];
+        found[i] += (m[mode] == 0 ? 1 : 2) * (phase * wave).real();
+      }
+    }
+    for (Index i = 0; i < components * count; ++i) {
+      double const tolerance =
+          grid.pair_of(grid.ring_of(pixels[i % count])) < 10 ? 2e-7 : 1e-9;  // As the file's notes give it.
+      EXPECT_NEAR(found[i], expected[i], tolerance) << "spin " << spin << ", pixel " << pixels[i % count];
+    }
   }
 }
 

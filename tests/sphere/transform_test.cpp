@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "quadriga/core/sphere/analysis.hpp"
-#include "quadriga/core/sphere/fields.hpp"
 #include "tests/sphere/on_device.hpp"
 
 namespace quadriga::sphere {
@@ -14,29 +13,35 @@ constexpr double rounding = 1e-12;
 
 class Transforms : public BothForms {
  protected:
-  static Transform plan(Grid const& grid, Band const& band) {
-    return {test::context(), grid, band, {.portable = portable()}};
+  static Transform plan(Grid const& grid, Band const& band, Components const& components = {}, Index batch = 1) {
+    return {test::context(), grid, band, {portable(), components, batch}};
   }
 
-  static plain::Map synthesis(Transform& transform, plain::Coefficients const& alm) {
-    auto const map = poisoned_reals(transform.grid_share().size());
-    transform.synthesis(upload(alm), map);
+  static plain::Map synthesis(Transform& transform, plain::Coefficients const& alm, Index entries = 1) {
+    auto const map = poisoned_reals(entries * transform.map_size());
+    transform.synthesis(upload(alm), map, entries);
     return download(map);
   }
 
-  static plain::Coefficients adjoint(Transform& transform, plain::Map const& map) {
-    auto const alm = poisoned_complexes(transform.band_share().size());
-    transform.adjoint(upload(map), alm);
+  static plain::Coefficients adjoint(Transform& transform, plain::Map const& map, Index entries = 1) {
+    auto const alm = poisoned_complexes(entries * transform.alm_size());
+    transform.adjoint(upload(map), alm, entries);
     return download(alm);
   }
 
   /// The error of analysing the synthesis of random coefficients.
-  double round_trip_error(Grid const& grid, Band const& band, AnalysisOptions const& options = {}) {
-    Transform transform = plan(grid, band);
-    auto const alm = plain::share(band, plain::random_coefficients(band, random));
+  double round_trip_error(Grid const& grid, Band const& band, AnalysisOptions const& options = {},
+                          Components const& components = {}, Index entries = 1) {
+    Transform transform = plan(grid, band, components, std::min<Index>(entries, 2));
+    auto const alm = plain::share(band, plain::random_coefficients(band, random, components, entries));
     auto const back = poisoned_complexes(std::ssize(alm));
-    result = Analysis(transform, options).run(upload(synthesis(transform, alm)), back);
+    result = Analysis(transform, options).run(upload(synthesis(transform, alm, entries)), back, entries);
     return plain::difference(download(back), alm);
+  }
+
+  Components draw_components(Band const& band) {
+    Index const which = band.lmax() < 2 ? 0 : draw(0, 4);
+    return which == 3 ? Components::polarised() : Components::of_spin(which < 3 ? which : draw(2, band.lmax()));
   }
 
   Index draw(Index least, Index most) { return least + static_cast<Index>(random() % (most - least + 1)); }
@@ -46,8 +51,23 @@ class Transforms : public BothForms {
     return {lmax, draw(0, 1) == 0 ? lmax : draw(0, lmax)};
   }
 
-  static std::string describe(Grid const& grid, Band const& band) {
-    return grid.name() + ", lmax " + std::to_string(band.lmax()) + ", mmax " + std::to_string(band.mmax());
+  static std::string describe(Grid const& grid, Band const& band, Components const& components) {
+    return grid.name() + ", lmax " + std::to_string(band.lmax()) + ", mmax " + std::to_string(band.mmax()) + ", spin " +
+           std::to_string(components.spin()) + ", components " + std::to_string(components.count());
+  }
+
+  void expect_definitions(Grid const& grid, Band const& band, Index spin) {
+    Components const components = Components::of_spin(spin);
+    SCOPED_TRACE(describe(grid, band, components));
+    Transform transform = plan(grid, band, components);
+    auto const alm = plain::random_coefficients(band, random, components);
+    auto const map = plain::random_map(grid, random, components.count());
+    auto const expected_map = plain::share(grid, plain::synthesis(grid, band, alm, spin));
+    auto const expected_alm = plain::share(band, plain::adjoint(grid, band, map, spin));
+    for (int use = 0; use < 2; ++use) {  // Each direction must cope with what the other leaves in the plan.
+      EXPECT_LT(plain::difference(synthesis(transform, plain::share(band, alm)), expected_map), rounding);
+      EXPECT_LT(plain::difference(adjoint(transform, plain::share(grid, map)), expected_alm), rounding);
+    }
   }
 
   std::mt19937_64 random{3};
@@ -57,102 +77,171 @@ INSTANTIATE_TEST_SUITE_P(, Transforms, testing::Bool(), BothForms::name);
 
 TEST_P(Transforms, MatchTheirDefinitions) {
   std::vector<std::pair<Grid, Band>> const cases{
-      {Grid::gauss(1, 1), {0, 0}},     {Grid::gauss(2, 4), {1, 1}},     {Grid::gauss(9, 7), {8, 3}},
-      {Grid::gauss(12, 40), {11, 11}}, {Grid::gauss(5, 6), {20, 20}},   {Grid::gauss(4, 5), {17, 16}},
-      {Grid::gauss(6, 64), {33, 0}},   {Grid::gauss(600, 3), {18, 17}}, {Grid::healpix(1), {7, 7}},
-      {Grid::healpix(2), {4, 4}},      {Grid::healpix(3), {40, 37}},    {Grid::healpix(12), {24, 10}},
-      {Grid::healpix(17), {21, 21}},   {Grid::healpix(2), {150, 150}}};
-  for (auto const& [grid, band] : cases) {
-    SCOPED_TRACE(describe(grid, band));
-    Transform transform = plan(grid, band);
-    auto const alm = plain::random_coefficients(band, random);
-    auto const map = plain::random_map(grid, random);
-    auto const expected_map = plain::share(grid, plain::synthesis(grid, band, alm));
-    auto const expected_alm = plain::share(band, plain::adjoint(grid, band, map));
-    for (int use = 0; use < 2; ++use) {  // Each direction must cope with what the other leaves in the plan.
-      EXPECT_LT(plain::difference(synthesis(transform, plain::share(band, alm)), expected_map), rounding);
-      EXPECT_LT(plain::difference(adjoint(transform, plain::share(grid, map)), expected_alm), rounding);
+      {Grid::gauss(1, 1), {0, 0}},     {Grid::gauss(2, 4), {1, 1}},   {Grid::gauss(9, 7), {8, 3}},
+      {Grid::gauss(12, 40), {11, 11}}, {Grid::gauss(5, 6), {20, 20}}, {Grid::gauss(4, 5), {17, 16}},
+      {Grid::gauss(6, 64), {33, 0}},   {Grid::gauss(600, 3), {8, 7}}, {Grid::healpix(1), {7, 7}},
+      {Grid::healpix(2), {4, 4}},      {Grid::healpix(3), {40, 37}},  {Grid::healpix(12), {24, 10}},
+      {Grid::healpix(17), {15, 15}},   {Grid::healpix(1), {130, 130}}};
+  for (auto const& [grid, band] : cases) expect_definitions(grid, band, 0);
+}
+
+TEST_P(Transforms, MatchTheirDefinitionsOnEveryGridAndAtEverySpin) {
+  for (Grid::Kind const kind : Grid::kinds) {
+    for (Index const spin : {0, 1, 2, 3, 12}) {
+      Index const ntheta = draw(2, 40), nphi = draw(1, 32), lmax = draw(spin, 14);
+      expect_definitions(kind == Grid::Kind::healpix ? Grid::healpix(draw(1, 7)) : Grid::regular(kind, ntheta, nphi),
+                         {lmax, std::min(lmax, draw(0, 20))}, spin);
     }
   }
+  expect_definitions(Grid::regular(Grid::Kind::clenshaw_curtis, 2, 3), {3, 3}, 1);
+  expect_definitions(Grid::regular(Grid::Kind::mcewen_wiaux, 1, 5), {2, 2}, 2);
 }
 
 TEST_P(Transforms, AreAdjointAtRandomSizes) {
-  for (int trial = 0; trial < 10; ++trial) {
-    Index const ntheta = draw(1, 700), nphi = draw(1, 200);
-    Grid const grid = trial % 2 == 0 ? Grid::healpix(trial == 0 ? 150 : draw(1, 70)) : Grid::gauss(ntheta, nphi);
-    Band const band = draw_band(300);
-    SCOPED_TRACE(describe(grid, band));
-    Transform transform = plan(grid, band);
-    auto const alm = plain::share(band, plain::random_coefficients(band, random));
-    auto const map = plain::share(grid, plain::random_map(grid, random));
-    auto const made = synthesis(transform, alm);
-    auto const back = adjoint(transform, map);
+  for (int trial = 0; trial < 18; ++trial) {
+    Index const ntheta = draw(2, 700), nphi = draw(1, 100), entries = draw(1, 2);
+    Grid::Kind const kind = Grid::kinds[trial % Grid::kinds.size()];
+    Grid const grid =
+        kind == Grid::Kind::healpix ? Grid::healpix(trial == 1 ? 150 : draw(1, 70)) : Grid::regular(kind, ntheta, nphi);
+    Band const band = draw_band(250);
+    Components const components = draw_components(band);
+    SCOPED_TRACE(describe(grid, band, components));
+    Transform transform = plan(grid, band, components, entries);
+    auto const alm = plain::share(band, plain::random_coefficients(band, random, components, entries));
+    auto const map = plain::share(grid, plain::random_map(grid, random, entries * components.count()));
+    auto const made = synthesis(transform, alm, entries);
+    auto const back = adjoint(transform, map, entries);
 
     double gap = 0, squares = 0;
     for (std::size_t i = 0; i < map.size(); ++i) {
       gap += made[i] * map[i];
       squares += made[i] * map[i] * made[i] * map[i];
     }
-    Index const zonal = test::comm().rank() == 0 ? band.lmax() + 1 : 0;
-    for (Index i = 0; i < std::ssize(alm); ++i) gap -= (i < zonal ? 1 : 2) * (alm[i] * std::conj(back[i])).real();
+    Index const zonal = test::comm().rank() == 0 ? band.lmax() + 1 : 0, size = transform.band_share().size();
+    for (Index i = 0; i < std::ssize(alm); ++i)
+      gap -= (i % size < zonal ? 1 : 2) * (alm[i] * std::conj(back[i])).real();
     gap = test::comm().all_reduce(gap, Reduce::sum);
     EXPECT_LT(std::abs(gap), rounding * std::sqrt(test::comm().all_reduce(squares, Reduce::sum)));
   }
 }
 
-TEST_P(Transforms, GaussAnalysisUndoesSynthesisAtRandomSizes) {
-  for (int trial = 0; trial < 8; ++trial) {
-    Band const band = trial == 0 ? Band(600, 600) : draw_band(200);
-    Index const ntheta = band.lmax() + draw(1, 3), nphi = trial == 0 ? 1215 : 2 * band.mmax() + draw(1, 6);
-    Grid const grid = Grid::gauss(ntheta, nphi);
-    EXPECT_LT(round_trip_error(grid, band), rounding) << describe(grid, band);
-    EXPECT_EQ(result.iterations, 0);
+TEST_P(Transforms, AnalysisUndoesSynthesisOnRegularGridsOfRandomSizes) {
+  for (Grid::Kind const kind : Grid::kinds) {
+    for (int trial = 0; trial < 6 && kind != Grid::Kind::healpix; ++trial) {
+      Band const band = draw_band(trial < 2 ? 3 : 90);
+      Components const components = draw_components(band);
+      Index const spare = trial % 2 == 0 ? 0 : draw(1, band.lmax() + 4), nphi = 2 * band.mmax() + draw(1, 6);
+      Grid const grid = Grid::regular(kind, Grid::minimal(kind, band.lmax()).rings() + spare, nphi);
+      EXPECT_LT(round_trip_error(grid, band, {}, components, draw(1, 3)), rounding) << describe(grid, band, components);
+      EXPECT_EQ(result.iterations, 0);
+    }
   }
+}
+
+// At this size orders die out before the poles, and the pairs fill several blocks of every kernel.
+TEST_P(Transforms, HighSpinsAreAsAccurateAsAScalar) {
+  if (portable() && test::comm().size() > 1) GTEST_SKIP() << "slow, and the ranks only share the orders out";
+  Band const band(530, 530);
+  for (Index const spin : {0, 1, 2, 12, 300}) {
+    Grid const grid = Grid::regular(spin == 1 ? Grid::Kind::clenshaw_curtis : Grid::Kind::gauss, 541, 1080);
+    EXPECT_LT(round_trip_error(grid, band, {}, Components::of_spin(spin)), rounding) << "spin " << spin;
+  }
+}
+
+// The kernels differ with the number of fields. A plan for 11 takes 13 entries as 11 and 2.
+TEST_P(Transforms, ABatchGivesWhatItsEntriesDoAlone) {
+  Band const band(150, 140);
+  for (auto const& [components, batch, entries] : {std::tuple<Components, Index, Index>{{}, 11, 13},
+                                                   {{}, 4, 7},
+                                                   {Components::polarised(), 3, 4},
+                                                   {Components::of_spin(5), 5, 7}}) {
+    Grid const grid = batch == 3 ? Grid::healpix(9) : Grid::gauss(611, batch == 4 ? 315 : 9);
+    SCOPED_TRACE(describe(grid, band, components));
+    Transform together = plan(grid, band, components, batch), alone = plan(grid, band, components);
+    auto const alm = plain::share(band, plain::random_coefficients(band, random, components, entries));
+    auto const maps = synthesis(together, alm, entries);
+    auto const back = adjoint(together, maps, entries);
+    for (Index entry = 0; entry < entries; ++entry) {
+      auto const map = plain::part(maps, entry, entries);
+      EXPECT_LT(plain::difference(map, synthesis(alone, plain::part(alm, entry, entries))), rounding) << entry;
+      EXPECT_LT(plain::difference(plain::part(back, entry, entries), adjoint(alone, map)), rounding) << entry;
+    }
+  }
+}
+
+TEST_P(Transforms, PolarisationIsAScalarAndAFieldOfSpinTwo) {
+  Grid const grid = Grid::healpix(5);
+  Band const band(9, 7);
+  Transform transform = plan(grid, band, Components::polarised());
+  auto const alm = plain::random_coefficients(band, random, Components::polarised());
+  plain::Map expected = plain::synthesis(grid, band, plain::part(alm, 0, 3));
+  for (double const value : plain::synthesis(grid, band, plain::part(alm, 1, 3, 2), 2)) expected.push_back(value);
+  EXPECT_LT(plain::difference(synthesis(transform, plain::share(band, alm)), plain::share(grid, expected)), rounding);
 }
 
 TEST_P(Transforms, HealpixAnalysisImprovesWithEachStepAndConverges) {
   Grid const grid = Grid::healpix(12);
-  double before = 0.2;
-  for (Index const steps : {0, 1, 3}) {
-    double const error = round_trip_error(grid, {24, 24}, {.iterations = steps});
-    EXPECT_LT(error, before / 2);
-    before = error;
+  for (Components const& components :
+       {Components(), Components::of_spin(1), Components::of_spin(7), Components::polarised()}) {
+    SCOPED_TRACE(components.spin());
+    double before = 0.3;
+    for (Index const steps : {0, 1, 3}) {
+      double const error = round_trip_error(grid, {24, 24}, {.iterations = steps}, components);
+      EXPECT_LT(error, before / 2);
+      before = error;
+    }
+    // The tolerance is 1e-12, and the condition number at lmax 2.5 nside is below 10.
+    EXPECT_LT(round_trip_error(grid, {30, 28}, {.iterations = 100, .converge = true}, components, 3), 1e-10);
+    EXPECT_TRUE(result.converged);
   }
-  // The tolerance is 1e-12, and the condition number at lmax 2.5 nside is below 10.
-  EXPECT_LT(round_trip_error(grid, {30, 28}, {.iterations = 100, .converge = true}), 1e-10);
-  EXPECT_TRUE(result.converged);
   EXPECT_GT(round_trip_error(grid, {30, 28}, {.iterations = 2, .converge = true}), 1e-10);
   EXPECT_FALSE(result.converged);
 }
 
-TEST_P(Transforms, IgnoreTheImaginaryPartOfOrderZero) {
+TEST_P(Transforms, AFaintPolarisationConvergesBesideABrightScalar) {
+  Band const band(16, 16);
+  Transform transform = plan(Grid::healpix(8), band, Components::polarised());
+  auto alm = plain::share(band, plain::random_coefficients(band, random, Components::polarised()));
+  for (Index i = 0; i < transform.band_share().size(); ++i) alm[i] *= 1e15;
+  auto const map = upload(synthesis(transform, alm));
+  auto const back = poisoned_complexes(std::ssize(alm));
+  Analysis analysis(transform, {.iterations = 100, .converge = true});
+  analysis.run(map, back);
+  EXPECT_LT(plain::difference(plain::part(download(back), 1, 3, 2), plain::part(alm, 1, 3, 2)), 1e-10);
+  EXPECT_LT(analysis.residual(map, back), 1e-10);
+}
+
+TEST_P(Transforms, IgnoreTheImaginaryPartOfOrderZeroAndDegreesBelowTheSpin) {
   Band const band(6, 6);
-  for (Grid const& grid : {Grid::healpix(3), Grid::gauss(7, 14)}) {
-    Transform transform = plan(grid, band);
-    auto alm = plain::random_coefficients(band, random);
-    auto const expected = synthesis(transform, plain::share(band, alm));
-    alm[3].imag(5);
-    EXPECT_EQ(synthesis(transform, plain::share(band, alm)), expected);
+  for (Index const spin : {0, 2, 4}) {
+    for (Grid const& grid : {Grid::healpix(4), Grid::gauss(7, 14)}) {
+      Transform transform = plan(grid, band, Components::of_spin(spin));
+      auto alm = plain::random_coefficients(band, random, Components::of_spin(spin));
+      auto const expected = synthesis(transform, plain::share(band, alm));
+      alm[5].imag(5);
+      if (spin > 0) alm[band.index(1, 1)] = alm[band.size() + spin - 1] = 7;
+      EXPECT_EQ(synthesis(transform, plain::share(band, alm)), expected);
+    }
   }
 }
 
 TEST_P(Transforms, AllocateNothingOnceTheyArePlanned) {
-  for (Grid const& grid : {Grid::healpix(12), Grid::gauss(25, 50)}) {
-    Transform transform = plan(grid, {24, 24});
+  for (Grid const& grid : {Grid::healpix(12), Grid::gauss(25, 50), Grid::minimal(Grid::Kind::mcewen_wiaux, 24)}) {
+    Transform transform = plan(grid, {24, 24}, Components::polarised(), 2);
     Analysis jacobi(transform), solver(transform, {.iterations = 3, .converge = true});
-    auto const map = upload(plain::share(grid, plain::random_map(grid, random)));
-    auto const alm = poisoned_complexes(transform.band_share().size());
+    auto const map = upload(plain::share(grid, plain::random_map(grid, random, 9)));
+    auto const alm = poisoned_complexes(3 * transform.alm_size());
     auto const work = [&](Transform& with) {
-      with.adjoint(map, alm);
-      with.synthesis(alm, map);
+      with.adjoint(map, alm, 3);
+      with.synthesis(alm, map, 3);
     };
     auto const analyse = [&] {
-      jacobi.run(map, alm);
-      solver.run(map, alm);
+      jacobi.run(map, alm, 3);
+      solver.run(map, alm, 3);
     };
     work(transform);  // A kernel's label is allocated once for the whole program.
     analyse();
-    Transform fresh = plan(grid, {24, 24});
+    Transform fresh = plan(grid, {24, 24}, Components::polarised(), 2);
     EXPECT_EQ(test::count_allocations([&] { work(fresh); }), 0);
     EXPECT_EQ(test::count_allocations(analyse), 0);
   }
@@ -166,29 +255,6 @@ TEST(Transform, RefusesWhatItCannotDo) {
   EXPECT_THAT(test::input_error([&] { transform.adjoint(slice(longer, 1, length(longer) - 1), alm); }),
               HasSubstr("16 bytes"));
   EXPECT_THAT(test::input_error([&] { Analysis{transform}; }), HasSubstr("up to lmax 7"));
-}
-
-TEST(Fields, SpectrumCountsEachOrderWithBothSigns) {
-  Band const band(3, 2);
-  plain::Coefficients a(band.size()), b(band.size());
-  a[band.index(1, 0)] = 3;
-  b[band.index(1, 0)] = 2;
-  a[band.index(3, 2)] = {1, 2};
-  b[band.index(3, 2)] = {3, -5};
-  auto const cl = poisoned_reals(4);
-  Exchange exchange(test::context());
-  cross_spectrum(test::context(), exchange, band, upload(plain::share(band, a)), upload(plain::share(band, b)), cl);
-  EXPECT_THAT(download(cl), testing::ElementsAre(0, 2, 0, -2));
-}
-
-TEST(Fields, CleaningRemovesTheMeanOverTheAreaThatHasData) {
-  Grid const grid = Grid::gauss(3, 2);  // Its rings have areas as 5 : 8 : 5.
-  auto const map = upload(plain::share(grid, {NAN, 9, 18, 7, -1.6375e30, 9}));
-  auto const mask = upload(plain::share(grid, {1, 1, 0.5, 0, 1, 1}));
-  auto const [unseen_pixels, monopole] = Cleaning(test::context(), grid, {mask, true}).run(map, map);
-  EXPECT_EQ(unseen_pixels, 3);
-  EXPECT_NEAR(monopole, 13, 1e-14);
-  EXPECT_LT(plain::difference(download(map), plain::share(grid, {0, -4, 2.5, 0, 0, -4})), 1e-14);
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 namespace quadriga::sphere::detail {
 
 Belt::Belt(Exec const& exec, FftLibrary const& library, std::span<Row const> rows, Index cap_rows, Index mmax,
-           bool direct)
-    : exec_(exec), mmax_(mmax), direct_(direct) {
+           bool direct, int most_fields)
+    : exec_(exec), mmax_(mmax), direct_(direct), most_fields_(most_fields) {
   Index const end = std::ssize(rows) - cap_rows;
   if (cap_rows == end) return;
   length_ = rows[cap_rows].size;
@@ -16,6 +16,12 @@ Belt::Belt(Exec const& exec, FftLibrary const& library, std::span<Row const> row
   for (Index first = cap_rows; first < end; first += most) {
     Index const count = std::min(most, end - first);
     batches_.push_back({first, count, rows[first].first, plans_.get(library.real, exec, {length_, count})});
+  }
+  if (length_ * (end - cap_rows) % 2 == 1) {
+    aligned_ = allocate<double>("quadriga::sphere::aligned_rings", batches_.front().count * length_);
+  }
+  if (direct && most_fields > 1 && most_fields * end <= most) {
+    whole_batch_ = plans_.get(library.real, exec, {length_, most_fields * end});
   }
   if (direct) return;
   std::vector<Complex> shifts;
@@ -26,18 +32,13 @@ Belt::Belt(Exec const& exec, FftLibrary const& library, std::span<Row const> row
 }
 
 void Belt::to_map(RingPhases const& phases, double* map) const {
-  Index const half = length_ / 2 + 1, orders = mmax_ + 1;
+  Index const half = length_ / 2 + 1;
   Row const* const rows = rows_.data();
   Complex const* const shifts = shifts_.data();
   for (Batch const& batch : batches_) {
     Index const first = batch.first_row;
     Complex* const spectra = direct_ ? phases.data + first * half : spectra_.data();
-    if (direct_) {
-      Index const unused = half - orders;
-      Kokkos::parallel_for(
-          "quadriga::sphere::pad_spectra"_label, range(exec_, batch.count * unused),
-          QUADRIGA_LAMBDA(Index i) { spectra[i / unused * half + orders + i % unused] = 0; });
-    } else {
+    if (!direct_) {
       for_each_cell(
           "quadriga::sphere::fold_belt"_label, exec_, batch.count, half, QUADRIGA_LAMBDA(Index i, int k) {
             Row const row = rows[first + i];
@@ -45,7 +46,9 @@ void Belt::to_map(RingPhases const& phases, double* map) const {
             spectra[i * half + k] = row.shifted ? sum * shifts[k] : sum;
           });
     }
-    batch.fft->backward(spectra, map + batch.first_pixel);
+    std::span const rings(map + batch.first_pixel, batch.count * length_);
+    batch.fft->backward(spectra, is_aligned(map) ? rings.data() : aligned_.data());
+    if (!is_aligned(map)) copy(exec_, rings, std::span(aligned_.data(), rings.size()));
   }
 }
 
@@ -56,7 +59,9 @@ void Belt::from_map(double const* map, RingPhases const& phases) const {
   for (Batch const& batch : batches_) {
     Index const first = batch.first_row;
     Complex* const spectra = direct_ ? phases.data + first * half : spectra_.data();
-    batch.fft->forward(map + batch.first_pixel, spectra);
+    std::span const rings(map + batch.first_pixel, batch.count * length_);
+    if (!is_aligned(map)) copy(exec_, aligned_, rings);
+    batch.fft->forward(is_aligned(map) ? rings.data() : aligned_.data(), spectra);
     if (direct_) continue;
     for_each_cell(
         "quadriga::sphere::unfold_belt"_label, exec_, batch.count, mmax_ + 1, QUADRIGA_LAMBDA(Index i, int m) {

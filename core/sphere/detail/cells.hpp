@@ -1,4 +1,4 @@
-// The two shapes of kernel that work outside the Legendre stage takes.
+// The shape of kernel that most work outside the Legendre sums takes.
 #pragma once
 
 #include <string>
@@ -21,20 +21,6 @@ void for_each_cell(std::string const& label, Exec const& exec, Index rows, Index
         int const end = first + tile < width ? first + tile : width;
         for (int column = first + team.team_rank(); column < end; column += team_size(threads)) visit(row, column);
       });
-}
-
-template <class Term>
-struct AddTerm {
-  KOKKOS_INLINE_FUNCTION void operator()(Index i, double& sum) const { sum += term(i); }
-  Term term;
-};
-
-/// The sum of term(i) over this rank's [0, count). Waits for the device.
-template <class Term>
-double sum_of(std::string const& label, Exec const& exec, Index count, Term const& term) {
-  double total = 0;
-  Kokkos::parallel_reduce(label, range(exec, count), AddTerm<Term>{term}, total);
-  return total;
 }
 
 }  // namespace quadriga::sphere::detail

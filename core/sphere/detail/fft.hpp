@@ -2,6 +2,7 @@
 // A plan allocates and a run does not. Runs are asynchronous, and take arrays that start at a multiple of 16 bytes.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 
@@ -9,6 +10,8 @@
 #include "quadriga/core/sphere/complex.hpp"
 
 namespace quadriga::sphere::detail {
+
+inline bool is_aligned(double const* values) { return reinterpret_cast<std::uintptr_t>(values) % sizeof(Complex) == 0; }
 
 /// `count` sequences of `length` items, one after another.
 struct FftShape {

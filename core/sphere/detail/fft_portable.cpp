@@ -1,5 +1,7 @@
 // Stockham's self-sorting FFT, with one kernel for each factor of the length and one thread for each output.
-// A sequence costs its length times the sum of those factors, so any length works and a large prime one is slow.
+// A sequence costs its length times the sum of those factors, so a length with a large one takes Bluestein's method.
+#include <algorithm>
+#include <bit>
 #include <numbers>
 #include <utility>
 #include <vector>
@@ -7,6 +9,7 @@
 #include "quadriga/core/runtime/vector.hpp"
 #include "quadriga/core/sphere/detail/cells.hpp"
 #include "quadriga/core/sphere/detail/fft.hpp"
+#include "quadriga/core/sphere/detail/ring_phases.hpp"
 
 namespace quadriga::sphere::detail {
 namespace {
@@ -77,13 +80,80 @@ class StockhamComplex final : public ComplexFft {
   Vector<Complex> roots_;
 };
 
-/// Widens real sequences to complex ones.
-class StockhamReal final : public RealFft {
+/// With w_j = exp(i pi j^2 / n), the backward transform is w_k times the convolution of x_j w_j with conj(w).
+/// The forward one is that of the conjugate, conjugated.
+class BluesteinComplex final : public ComplexFft {
  public:
-  StockhamReal(Exec const& exec, FftShape shape)
+  /// Takes a quarter of the sequences at a time, as padding may make them four times as long.
+  BluesteinComplex(Exec const& exec, FftShape shape)
       : exec_(exec),
         shape_(shape),
-        complex_(exec, shape),
+        padded_{static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(2 * shape.length))),
+                ceil_div(shape.count, 4)},
+        fft_(exec, padded_),
+        before_(zeros<Complex>(exec, "quadriga::sphere::fft_work", padded_.length * padded_.count)),
+        after_(allocate<Complex>("quadriga::sphere::fft_work", length(before_))),
+        response_(allocate<Complex>("quadriga::sphere::fft_response", padded_.length)) {
+    std::vector<Complex> chirp, wrapped(padded_.length);
+    for (Index j = 0; j < shape.length; ++j) {
+      chirp.push_back(half_turns(j * j, shape.length));
+      wrapped[j] = wrapped[(padded_.length - j) % padded_.length] =
+          conj(chirp[j]) / static_cast<double>(padded_.length);
+    }
+    copy(exec, before_, wrapped);
+    fft_.forward(before_.data(), after_.data());
+    copy(exec, response_, slice(after_, 0, padded_.length));
+    chirp_ = to_device(exec, "quadriga::sphere::fft_chirp", chirp);
+  }
+
+  void forward(Complex* from, Complex* to) override { run(from, to, true); }
+  void backward(Complex* from, Complex* to) override { run(from, to, false); }
+
+  void run(Complex const* from, Complex* to, bool conjugate) {
+    Index const size = shape_.length, padded = padded_.length;
+    Complex const *const chirp = chirp_.data(), *const response = response_.data();
+    Complex *const before = before_.data(), *const after = after_.data();
+    for (Index first = 0; first < shape_.count; first += padded_.count) {
+      Index const count = std::min(padded_.count, shape_.count - first);
+      for_each_cell(
+          "quadriga::sphere::fft_pad"_label, exec_, padded_.count, padded, QUADRIGA_LAMBDA(Index row, int j) {
+            Complex const value = row < count && j < size ? from[(first + row) * size + j] : Complex(0);
+            before[row * padded + j] = (conjugate ? conj(value) : value) * chirp[j < size ? j : 0];
+          });
+      fft_.forward(before, after);
+      for_each_cell(
+          "quadriga::sphere::fft_convolve"_label, exec_, count, padded,
+          QUADRIGA_LAMBDA(Index row, int k) { after[row * padded + k] *= response[k]; });
+      fft_.backward(after, before);
+      for_each_cell(
+          "quadriga::sphere::fft_cut"_label, exec_, count, size, QUADRIGA_LAMBDA(Index row, int k) {
+            Complex const value = before[row * padded + k] * chirp[k];
+            to[(first + row) * size + k] = conjugate ? conj(value) : value;
+          });
+    }
+  }
+
+ private:
+  Exec exec_;
+  FftShape shape_, padded_;
+  StockhamComplex fft_;
+  Vector<Complex> before_, after_, response_, chirp_;
+};
+
+std::unique_ptr<ComplexFft> plan_portable_complex(Exec const& exec, FftShape shape) {
+  constexpr int largest_radix = 100;  // About where the two methods cost the same.
+  std::vector<int> const radices = radices_of(static_cast<int>(shape.length));
+  if (!radices.empty() && radices.back() > largest_radix) return std::make_unique<BluesteinComplex>(exec, shape);
+  return std::make_unique<StockhamComplex>(exec, shape);
+}
+
+/// Widens real sequences to complex ones.
+class WidenedReal final : public RealFft {
+ public:
+  WidenedReal(Exec const& exec, FftShape shape)
+      : exec_(exec),
+        shape_(shape),
+        complex_(plan_portable_complex(exec, shape)),
         before_(allocate<Complex>("quadriga::sphere::fft_work", shape.length * shape.count)),
         after_(allocate<Complex>("quadriga::sphere::fft_work", shape.length * shape.count)) {}
 
@@ -93,7 +163,7 @@ class StockhamReal final : public RealFft {
     Kokkos::parallel_for(
         "quadriga::sphere::fft_widen"_label, range(exec_, length * shape_.count),
         QUADRIGA_LAMBDA(Index i) { before[i] = values[i]; });
-    complex_.forward(before, after);
+    complex_->forward(before, after);
     for_each_cell(
         "quadriga::sphere::fft_halve"_label, exec_, shape_.count, half,
         QUADRIGA_LAMBDA(Index row, int k) { spectra[row * half + k] = after[row * length + k]; });
@@ -106,7 +176,7 @@ class StockhamReal final : public RealFft {
         "quadriga::sphere::fft_mirror"_label, exec_, shape_.count, length, QUADRIGA_LAMBDA(Index row, int k) {
           before[row * length + k] = k < half ? spectra[row * half + k] : conj(spectra[row * half + length - k]);
         });
-    complex_.backward(before, after);
+    complex_->backward(before, after);
     Kokkos::parallel_for(
         "quadriga::sphere::fft_narrow"_label, range(exec_, length * shape_.count),
         QUADRIGA_LAMBDA(Index i) { values[i] = after[i].real(); });
@@ -115,12 +185,12 @@ class StockhamReal final : public RealFft {
  private:
   Exec exec_;
   FftShape shape_;
-  StockhamComplex complex_;
+  std::unique_ptr<ComplexFft> complex_;
   Vector<Complex> before_, after_;
 };
 
 }  // namespace
 
-FftLibrary portable_fft() { return library_of<StockhamComplex, StockhamReal>(); }
+FftLibrary portable_fft() { return {plan_portable_complex, library_of<StockhamComplex, WidenedReal>().real}; }
 
 }  // namespace quadriga::sphere::detail

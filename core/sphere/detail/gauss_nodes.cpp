@@ -4,13 +4,11 @@
 
 #include <cmath>
 #include <complex>
-#include <numbers>
+
+#include "quadriga/core/sphere/detail/extended.hpp"
 
 namespace quadriga::sphere::detail {
 namespace {
-
-using Real = long double;
-constexpr Real pi = std::numbers::pi_v<Real>;
 
 /// Term j of the series is about j / (2 n sin theta) of the one before. Past this n sin theta, that many give 1e-21.
 constexpr int series_terms = 30;

@@ -1,92 +1,49 @@
-// The Legendre stage on CUDA. A warp takes one order on a run of ring pairs, and each lane keeps several pairs in
-// registers, so that nearly every instruction is a fused multiply-add. Warps share nothing and never wait for another.
-#include "quadriga/core/runtime/detail/check_cuda.hpp"
-#include "quadriga/core/sphere/detail/legendre.hpp"
+// The Legendre sums of one field on CUDA. A warp takes one slot on a run of ring pairs, and each lane keeps several
+// pairs in registers, so that nearly every instruction is a fused multiply-add. Warps never wait for another.
+#include "quadriga/core/sphere/detail/warps_cuda.hpp"
 
 namespace quadriga::sphere::detail {
+namespace warps {
 namespace {
 
-constexpr int warp_size = 32;
-constexpr unsigned whole_warp = 0xffffffff;
+/// What one lane loads of a step.
+struct LoadedStep {
+  __device__ LoadedStep(OrderTables const& order, Complex const* all_terms, int k)
+      : step(order.step[min(k, order.steps)]), fold(order.fold[min(k, order.steps)]), terms(order, all_terms, k) {}
 
-/// A launch's second axis cannot count every order, so its third goes on from there.
-constexpr Index most_block_rows = 32768;
-
-template <int Warps>
-__device__ Index warp_slot() {
-  return (blockIdx.z * most_block_rows + blockIdx.y) * Warps + threadIdx.y;
-}
-
-/// A lane's recurrences, on every 32nd pair from `first`. Each is zero until its start.
-template <int Pairs>
-struct Recurrences {
-  __device__ Recurrences(RecurrenceTables const& tables, int warp_first)
-      : first(warp_first + static_cast<int>(threadIdx.x)),
-        end(tables.pairs),
-        polar(tables.pair[warp_first].is_polar()) {
-#pragma unroll
-    for (int r = 0; r < Pairs; ++r) argument[r] = tables.pair[pair(r)].argument(polar);
-  }
-
-  /// Past the end this repeats the last pair, so that a lane's loads need no branch and are all in flight at once.
-  __device__ int pair(int r) const { return min(first + r * warp_size, end - 1); }
-  __device__ bool exists(int r) const { return first + r * warp_size < end; }
-
-  /// Starts those that start at step k. Returns the next step at which any of the warp's does, or else the end.
-  __device__ int admit(OrderTables const& order, int k) {
-    int next = order.steps, start[Pairs];
-#pragma unroll
-    for (int r = 0; r < Pairs; ++r) {
-      start[r] = order.start(pair(r));
-    }
-#pragma unroll
-    for (int r = 0; r < Pairs; ++r) {
-      if (start[r] == k) state[r] = order.state[pair(r)];
-      if (start[r] > k) next = min(next, start[r]);
-    }
-#pragma unroll
-    for (int distance = 1; distance < warp_size; distance *= 2) {
-      next = min(next, __shfl_xor_sync(whole_warp, next, distance));
-    }
-    return next;
-  }
-
-  __device__ void advance(int r, Step const& step) {
-    state[r] = {state[r].current, fma(fma(step.a, argument[r], step.b), state[r].current, state[r].previous)};
-  }
-
-  int first, end;
-  bool polar;
-  double argument[Pairs];
-  State state[Pairs]{};
+  Step step;
+  Fold fold;
+  StepTerms terms;
 };
 
-/// Each lane folds the coefficients of one step, and shared memory hands them to all lanes.
+/// Each lane folds the terms of one step, and shared memory hands them to all lanes. A block's warps take neighbouring
+/// slots. The next steps are loaded while these are summed.
 template <int Pairs, int Warps, int Blocks>
 __global__ void __launch_bounds__(Warps* warp_size, Blocks)
-    sum_degrees(RecurrenceTables const tables, Complex const* __restrict__ alm, OrderPhases const phases) {
+    sum_degrees(RecurrenceTables const tables, Terms<Complex const> const field, OrderPhases const phases) {
   __shared__ double2 shared[Warps][warp_size][3];
   auto* const staged = shared[threadIdx.y];
-  int const lane = static_cast<int>(threadIdx.x);
-  Index const slot = warp_slot<Warps>();
-  if (slot >= tables.share.orders()) return;
+  int const lane = static_cast<int>(threadIdx.x), first = static_cast<int>(blockIdx.x) * Pairs * warp_size;
+  int const slot = block_row() * Warps + static_cast<int>(threadIdx.y);
+  if (slot >= tables.slots) return;
   OrderTables const order = tables.order(slot);
-  alm += tables.share.first(slot);
+  Complex const* const terms = field.of(order, 0);
+  bool const polar = tables.pair[first].is_polar();
 
-  Recurrences<Pairs> mine(tables, static_cast<int>(blockIdx.x) * Pairs * warp_size);
+  Recurrences<Pairs> mine(tables, first, polar);
   double sums[Pairs][4]{};
-  for (int k = mine.admit(order, -1); k < order.steps;) {
-    for (int const stop = mine.admit(order, k); k < stop;) {
-      int const count = min(warp_size, stop - k);
-      if (lane < count) {
-        Step const step = order.step[k + lane].in_form(mine.polar);
-        Parts const parts = fold_coefficients(order, alm, k + lane);
-        staged[lane][0] = {step.a, step.b};
-        staged[lane][1] = {parts.even.real(), parts.even.imag()};
-        staged[lane][2] = {parts.odd.real(), parts.odd.imag()};
-      }
+  if (int k = mine.admit(order, -1); k < order.steps) {
+    LoadedStep loaded(order, terms, k + lane);
+    for (int next_start = mine.admit(order, k); k < order.steps;) {
+      Step const own = loaded.step.in_form(polar);
+      Parts const parts = loaded.terms.folded(order, loaded.fold);
+      staged[lane][0] = {own.a, own.b};
+      staged[lane][1] = {parts.even.real(), parts.even.imag()};
+      staged[lane][2] = {parts.odd.real(), parts.odd.imag()};
       __syncwarp();
-      for (int chunk = 0; chunk < count; chunk += chunk_steps) {
+      loaded = LoadedStep(order, terms, k + warp_size + lane);
+      for (int chunk = 0; chunk < warp_size && k < order.steps; chunk += chunk_steps, k += chunk_steps) {
+        if (k == next_start) next_start = mine.admit(order, k);
 #pragma unroll
         for (int s = 0; s < chunk_steps; ++s) {
           double2 const step = staged[chunk + s][0], even = staged[chunk + s][1], odd = staged[chunk + s][2];
@@ -102,7 +59,6 @@ __global__ void __launch_bounds__(Warps* warp_size, Blocks)
         }
       }
       __syncwarp();
-      k += count;
     }
   }
   PairRows rows[Pairs];
@@ -112,9 +68,10 @@ __global__ void __launch_bounds__(Warps* warp_size, Blocks)
     rows[r] = phases.rows[mine.pair(r)];
     cos[r] = tables.pair[mine.pair(r)].cos;
   }
+  Column const column = phases.column(tables, slot, 0);
 #pragma unroll
   for (int r = 0; r < Pairs; ++r) {
-    if (mine.exists(r)) phases.store(slot, rows[r], cos[r], {{sums[r][0], sums[r][1]}, {sums[r][2], sums[r][3]}});
+    if (mine.exists(r)) column.store(rows[r], cos[r], {{sums[r][0], sums[r][1]}, {sums[r][2], sums[r][3]}});
   }
 }
 
@@ -155,87 +112,82 @@ __device__ __forceinline__ double sum_steps(Recurrences<Pairs>& mine, double con
   }
 }
 
-/// Warps of the same order add to its coefficients atomically, so the last bits of a result vary between runs.
-template <int Pairs, int Warps, int Blocks>
-__global__ void __launch_bounds__(Warps* warp_size, Blocks)
-    sum_rings(RecurrenceTables const tables, OrderPhases const phases, double const* weights, Complex* alm) {
+template <int Pairs, int Blocks>
+__global__ void __launch_bounds__(warp_size, Blocks)
+    sum_rings(RecurrenceTables const tables, OrderPhases const phases, Terms<Complex> const field) {
   static_assert(4 * chunk_steps == warp_size);
-  __shared__ Step shared[Warps][chunk_steps];
-  Step* const staged = shared[threadIdx.y];
-  int const lane = static_cast<int>(threadIdx.x);
-  Index const slot = warp_slot<Warps>();
-  if (slot >= tables.share.orders()) return;
+  __shared__ Step staged[chunk_steps];
+  int const lane = static_cast<int>(threadIdx.x), first = static_cast<int>(blockIdx.x) * Pairs * warp_size;
+  int const slot = block_row();
+  if (slot >= tables.slots) return;
   OrderTables const order = tables.order(slot);
+  bool const polar = tables.pair[first].is_polar();
 
-  Recurrences<Pairs> mine(tables, static_cast<int>(blockIdx.x) * Pairs * warp_size);
+  Recurrences<Pairs> mine(tables, first, polar);
   int k = mine.admit(order, -1);
   if (k == order.steps) return;
+  Column const column = phases.column(tables, slot, 0);
   double parts[Pairs][4];
+  int all_active = order.steps;  // The half of the pairs that is nearer to the pole mostly starts later.
 #pragma unroll
   for (int r = 0; r < Pairs; ++r) {
-    Parts const loaded = phases.load(slot, mine.pair(r), tables.pair[mine.pair(r)].cos, weights);
-    bool const starts = order.start(mine.pair(r)) < order.steps;
-    arrange(starts && mine.exists(r) ? loaded : Parts{}, parts[r]);
+    int const pair = mine.pair(r), start = mine.exists(r) ? order.start(pair) : order.steps;
+    Parts const loaded = column.load(phases.rows[pair], tables.pair[pair].cos, phases.weight(pair));
+    arrange(start < order.steps ? loaded : Parts{}, parts[r]);
+    if (2 * r >= Pairs) all_active = min(all_active, start);
   }
-  // The half of the pairs that is nearer to the pole starts later.
-  int const middle = mine.first - lane + Pairs / 2 * warp_size;
-  int const all_active = middle < tables.pairs ? order.start(middle) : order.steps;
+  all_active = least_in_warp(all_active);
 
-  double* const target = reinterpret_cast<double*>(alm + tables.share.first(slot)) + lane;
-  bool const odd = (lane & 2) != 0;
-  double carried = 0;  // In the first lanes: what the chunk before adds to this one's first degree.
+  Complex* const terms = field.of(order, 0);
+  double carried = 0;
   Step ahead = order.step[k + lane % chunk_steps];
   while (k < order.steps) {
     for (int const stop = mine.admit(order, k); k < stop; k += chunk_steps) {
-      if (lane < chunk_steps) staged[lane] = ahead.in_form(mine.polar);
+      if (lane < chunk_steps) staged[lane] = ahead.in_form(polar);
       __syncwarp();
       ahead = order.step[k + chunk_steps + lane % chunk_steps];
-      Fold const& fold = order.fold[k + lane / 4];
-      double const own_factor = *(odd ? &fold.odd : &fold.even), next_factor = odd ? 0 : fold.next;
+      Unfolding const unfolding(order, k);
       double const sum = k < all_active ? sum_steps<chunk_steps, Pairs / 2>(mine, parts, staged)
                                         : sum_steps<chunk_steps, Pairs>(mine, parts, staged);
       __syncwarp();
-      double const from_before = __shfl_sync(whole_warp, sum * next_factor, (lane + warp_size - 4) % warp_size);
-      if (2 * k + lane / 2 < order.degrees) {
-        atomicAdd(target + 4 * k, fma(sum, own_factor, lane < 4 ? carried : from_before));
-      }
-      carried = from_before;
+      unfolding.add(order, k, sum, terms, carried);
     }
   }
 }
 
-/// The long recurrences, of low orders near the equator, come first. A block's warps take neighbouring orders.
-template <int Pairs, int Warps, class Kernel, class... Arguments>
-void launch(std::string const& label, Kernel kernel, Exec const& exec, RecurrenceTables const& tables,
-            Arguments const&... arguments) {
-  if (tables.share.orders() == 0) return;
-  Region const region(label);
-  Index const rows = ceil_div(tables.share.orders(), Warps);
-  dim3 const blocks(static_cast<unsigned>(ceil_div(tables.pairs, Pairs * warp_size)),
-                    static_cast<unsigned>(rows < most_block_rows ? rows : most_block_rows),
-                    static_cast<unsigned>(ceil_div(rows, most_block_rows)));
-  kernel<<<blocks, dim3(warp_size, Warps), 0, exec.cuda_stream()>>>(tables, arguments...);
-  quadriga::detail::check_cuda(cudaGetLastError(), label.c_str());
+template <int Pairs, int Warps, int Blocks>
+void synthesize_one(Exec const& exec, RecurrenceTables const& tables, Terms<Complex const> const& terms,
+                    OrderPhases const& phases) {
+  launch("quadriga::sphere::sum_degrees"_label, exec, sum_degrees<Pairs, Warps, Blocks>,
+         ceil_div(tables.pairs, Pairs * warp_size), ceil_div(tables.slots, Warps), Warps, tables, terms, phases);
+}
+
+template <int Pairs, int Blocks>
+void accumulate_one(Exec const& exec, RecurrenceTables const& tables, OrderPhases const& phases,
+                    Terms<Complex> const& terms) {
+  launch("quadriga::sphere::sum_rings"_label, exec, sum_rings<Pairs, Blocks>, ceil_div(tables.pairs, Pairs * warp_size),
+         tables.slots, 1, tables, phases, terms);
 }
 
 // The shapes are the fastest of those measured on an H100 from lmax 1023 to 4095. Summing over rings takes more pairs
-// for each lane, to spread the cost of its shuffles.
-constexpr int group = 4 * warp_size;
+// for each lane, to spread the cost of its shuffles, once there are enough to keep the device busy.
 
-void synthesize(Exec const& exec, RecurrenceTables const& tables, Complex const* alm, OrderPhases const& phases) {
-  constexpr int pairs = group / warp_size, warps = 2;
-  launch<pairs, warps>("quadriga::sphere::sum_degrees"_label, sum_degrees<pairs, warps, 8>, exec, tables, alm, phases);
+void synthesize(Exec const& exec, RecurrenceTables const& tables, Terms<Complex const> const& terms,
+                OrderPhases const& phases) {
+  if (terms.fields > 1) return synthesize_several(exec, tables, terms, phases);
+  (tables.pairs <= 2 * warp_size ? synthesize_one<2, 2, 8> : synthesize_one<4, 4, 3>)(exec, tables, terms, phases);
 }
 
-void accumulate(Exec const& exec, RecurrenceTables const& tables, OrderPhases const& phases, double const* weights,
-                Complex* alm) {
-  constexpr int pairs = 2 * group / warp_size, warps = 1;
-  launch<pairs, warps>("quadriga::sphere::sum_rings"_label, sum_rings<pairs, warps, 8>, exec, tables, phases, weights,
-                       alm);
+void accumulate(Exec const& exec, RecurrenceTables const& tables, OrderPhases const& phases,
+                Terms<Complex> const& terms) {
+  if (terms.fields > 1) return accumulate_several(exec, tables, phases, terms);
+  if (tables.pairs <= 2 * warp_size) return accumulate_one<2, 16>(exec, tables, phases, terms);
+  (tables.pairs < 32 * warp_size ? accumulate_one<4, 12> : accumulate_one<8, 8>)(exec, tables, phases, terms);
 }
 
 }  // namespace
+}  // namespace warps
 
-LegendreKernels native_legendre() { return {group, synthesize, accumulate}; }
+LegendreKernels native_legendre() { return {warps::group, warps::synthesize, warps::accumulate}; }
 
 }  // namespace quadriga::sphere::detail

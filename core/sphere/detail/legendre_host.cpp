@@ -1,36 +1,37 @@
-// The Legendre stage in CPU vectors. A block of ring pairs stays in the first-level cache, and each pass over it takes
+// The Legendre sums in CPU vectors. A block of ring pairs stays in the first-level cache, and each pass over it takes
 // a few steps, so that the steps' factors stay in registers and the vectors of a pass do not depend on each other.
+// Several fields share a chunk of the recurrence's values, which one pass stores.
 #include <algorithm>
 #include <array>
 
 #include "quadriga/core/sphere/detail/legendre.hpp"
+#include "quadriga/core/sphere/detail/packs.hpp"
 
 namespace quadriga::sphere::detail {
+namespace vectors {
 namespace {
 
-#if defined(__AVX512F__)
-constexpr int lanes = 8;
-#elif defined(__AVX__)
-constexpr int lanes = 4;
-#else
-constexpr int lanes = 2;
-#endif
-
-using Pack = double __attribute__((vector_size(lanes * sizeof(double))));
-
+constexpr int lanes = pack_lanes;
 constexpr int group = 16;
-constexpr int block_pairs = 256;
+constexpr int block_packs = 64, block_pairs = block_packs * lanes;
+constexpr int most_fields = 8;
 
-/// Orders that one thread takes together, so that it uses whole cache lines of the phases.
-constexpr int task_orders = 4;
+/// Slots that one thread takes together, so that it uses whole cache lines of the phases. Both branches of an order,
+/// which add to the same terms, are among them.
+constexpr int task_slots = 8;
 
-/// A pack of pairs. `parts` is [even real, even imaginary, odd real, odd imaginary].
-struct PairPack {
-  Pack argument, previous, current;
-  std::array<Pack, 4> parts;
-};
+/// As [even real, even imaginary, odd real, odd imaginary].
+template <class T>
+using Four = std::array<T, 4>;
 
-/// The recurrences of one order on a block of pairs. They start in turn, from the equator.
+Four<double> flat(Parts const& parts) {
+  return {parts.even.real(), parts.even.imag(), parts.odd.real(), parts.odd.imag()};
+}
+
+/// One field's parts on a block.
+using BlockParts = std::array<Four<Pack>, block_packs>;
+
+/// The recurrences of one slot on a block of pairs. Each is zero until its start.
 class Block {
  public:
   Block(RecurrenceTables const& tables, OrderTables const& order, int first)
@@ -38,140 +39,231 @@ class Block {
         first_(first),
         count_(std::min(block_pairs, tables.pairs - first)),
         polar_(tables.pair[first].is_polar()) {
-    std::fill_n(packs_.begin(), ceil_div(count_, lanes), PairPack{});
+    std::fill_n(packs_.begin(), ceil_div(count_, lanes), Recurrences{});
     for (int i = 0; i < count_; ++i) packs_[i / lanes].argument[i % lanes] = tables.pair[first + i].argument(polar_);
+    next_starts_.fill(-1);
+    admit(-1);
   }
 
   [[nodiscard]] int count() const { return count_; }
   [[nodiscard]] bool starts(int i) const { return order_.start(first_ + i) < order_.steps; }
 
-  [[nodiscard]] Parts parts(int i) const {
-    auto const& parts = packs_[i / lanes].parts;
-    return {{parts[0][i % lanes], parts[1][i % lanes]}, {parts[2][i % lanes], parts[3][i % lanes]}};
-  }
-
-  void set_parts(int i, Parts const& values) {
-    std::array const flat{values.even.real(), values.even.imag(), values.odd.real(), values.odd.imag()};
-    for (int c = 0; c < 4; ++c) packs_[i / lanes].parts[c][i % lanes] = flat[c];
-  }
-
-  /// Calls pass(k, steps, packs) for every `Steps` steps, with the packs in which any pair has started.
-  template <int Steps, class Pass>
+  /// Calls pass(k, packs) for each chunk, with the number of packs up to the last in which a pair has started.
+  template <class Pass>
   void run(Pass const& pass) {
-    int started = 0;
-    for (int k = order_.start(first_); k < order_.steps; k += Steps) {
-      for (; started < count_ && order_.start(first_ + started) == k; ++started) {
-        packs_[started / lanes].previous[started % lanes] = order_.state[first_ + started].previous;
-        packs_[started / lanes].current[started % lanes] = order_.state[first_ + started].current;
-      }
-      std::array<Step, Steps> steps;
-      for (int s = 0; s < Steps; ++s) steps[s] = order_.step[k + s].in_form(polar_);
-      pass(k, steps, std::span(packs_.data(), ceil_div(started, lanes)));
+    for (int k = next_start_; k < order_.steps; k += chunk_steps) {
+      if (k == next_start_) admit(k);
+      pass(k, active_packs_);
     }
+  }
+
+  template <int Steps>
+  [[nodiscard]] std::array<Step, Steps> steps(int k) const {
+    std::array<Step, Steps> some;
+    for (int s = 0; s < Steps; ++s) some[s] = order_.step[k + s].in_form(polar_);
+    return some;
+  }
+
+  /// Takes an even number of steps on a pack, and returns the values before each.
+  template <std::size_t Steps>
+  [[gnu::always_inline]] std::array<Pack, Steps> advance(int pack, std::array<Step, Steps> const& some) {
+    Recurrences at{packs_[pack].argument, packs_[pack].previous, packs_[pack].current};
+    std::array<Pack, Steps> values;
+    for (std::size_t s = 0; s < Steps; s += 2) {
+      values[s] = at.current;
+      values[s + 1] = at.previous += (some[s].a * at.argument + some[s].b) * at.current;
+      at.current += (some[s + 1].a * at.argument + some[s + 1].b) * at.previous;
+    }
+    packs_[pack].previous = at.previous;
+    packs_[pack].current = at.current;
+    return values;
   }
 
  private:
+  struct Recurrences {
+    Pack argument, previous, current;
+  };
+
+  /// Starts the pairs that start at step k, and finds the next step at which any does.
+  void admit(int k) {
+    next_start_ = order_.steps;
+    for (int g = 0; g * group < count_; ++g) {
+      if (next_starts_[g] == k) {
+        next_starts_[g] = order_.steps;
+        for (int i = g * group; i < std::min(count_, (g + 1) * group); ++i) {
+          int const start = order_.start(first_ + i);
+          if (start > k) next_starts_[g] = std::min(next_starts_[g], start);
+          if (start != k) continue;
+          packs_[i / lanes].previous[i % lanes] = order_.state[first_ + i].previous;
+          packs_[i / lanes].current[i % lanes] = order_.state[first_ + i].current;
+          active_packs_ = std::max(active_packs_, i / lanes + 1);
+        }
+      }
+      next_start_ = std::min(next_start_, next_starts_[g]);
+    }
+  }
+
   OrderTables order_;
   int first_, count_;
   bool polar_;
-  std::array<PairPack, block_pairs / lanes> packs_;
+  int next_start_ = 0, active_packs_ = 0;
+  std::array<int, block_pairs / group> next_starts_;
+  std::array<Recurrences, block_packs> packs_;
 };
 
-/// Takes two steps, and returns the values before each.
-[[gnu::always_inline]] inline std::array<Pack, 2> advance(PairPack& pack, Step const& first, Step const& second) {
-  Pack const before = pack.current;
-  pack.previous += (first.a * pack.argument + first.b) * before;
-  pack.current += (second.a * pack.argument + second.b) * pack.previous;
-  return {before, pack.previous};
+/// A chunk's values on a block, as [pass][pack][step of the pass].
+template <int Steps>
+struct SharedValues {
+  void fill(Block& block, int k, int packs) {
+    for (int pass = 0; pass < chunk_steps / Steps; ++pass) {
+      auto const steps = block.steps<Steps>(k + pass * Steps);
+      for (int pack = 0; pack < packs; ++pack) {
+        auto const made = block.advance(pack, steps);
+        for (int s = 0; s < Steps; ++s) values[pass][pack][s] = made[s];  // GCC copies whole arrays in narrow pieces.
+      }
+    }
+  }
+
+  std::array<std::array<std::array<Pack, Steps>, block_packs>, chunk_steps / Steps> values;
+};
+
+/// Calls pass(field, k, packs, values) for every `Steps` steps of each field. values(pack) gives those steps' values.
+template <int Steps, class Pass>
+void for_each_pass(Block& block, int fields, Pass const& pass) {
+  if (fields == 1) {
+    block.run([&](int chunk, int packs) {
+      for (int k = chunk; k < chunk + chunk_steps; k += Steps) {
+        pass(0, k, packs, [&block, steps = block.steps<Steps>(k)](int pack) { return block.advance(pack, steps); });
+      }
+    });
+    return;
+  }
+  SharedValues<Steps> shared;
+  block.run([&](int chunk, int packs) {
+    shared.fill(block, chunk, packs);
+    for (int field = 0; field < fields; ++field) {
+      for (int s = 0; s < chunk_steps; s += Steps) {
+        pass(
+            field, chunk + s,
+            packs, [values = shared.values[s / Steps].data()](int pack) -> auto const& { return values[pack]; });
+      }
+    }
+  });
 }
 
-/// Calls work(slot, first pair) for each order and block.
+/// Calls work(slot, first pair, first field, fields) for each slot, block and run of fields.
 template <class Work>
-void for_each_block(std::string const& label, Exec const& exec, RecurrenceTables const& tables, Work const& work) {
-  Index const orders = tables.share.orders();
-  Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, Kokkos::Schedule<Kokkos::Dynamic>> const tasks(
-      exec, 0, ceil_div(orders, task_orders), Kokkos::ChunkSize(1));
-  Kokkos::parallel_for(label, tasks, [&](Index task) {
-    for (int first = 0; first < tables.pairs; first += block_pairs) {
-      for (Index slot = task * task_orders; slot < std::min(orders, (task + 1) * task_orders); ++slot) {
-        work(slot, first);
+void for_each_block(std::string const& label, Exec const& exec, RecurrenceTables const& tables, int fields,
+                    Work const& work) {
+  Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>, Kokkos::Schedule<Kokkos::Dynamic>> const tasks(
+      exec, 0, static_cast<int>(ceil_div(tables.slots, task_slots)), Kokkos::ChunkSize(1));
+  Kokkos::parallel_for(label, tasks, [&](int task) {
+    for (int field = 0; field < fields; field += most_fields) {
+      for (int first = 0; first < tables.pairs; first += block_pairs) {
+        for (int slot = task * task_slots; slot < std::min(tables.slots, (task + 1) * task_slots); ++slot) {
+          work(slot, first, field, std::min(most_fields, fields - field));
+        }
       }
     }
   });
 }
 
-void sum_degrees(Block& block, OrderTables const& order, Complex const* alm) {
-  constexpr int steps_in_pass = 4;
-  block.run<steps_in_pass>([&](int k, auto const& steps, std::span<PairPack> packs) {
-    std::array<std::array<double, 4>, steps_in_pass> factors;
-    for (int s = 0; s < steps_in_pass; ++s) {
-      Parts const parts = fold_coefficients(order, alm, k + s);
-      factors[s] = {parts.even.real(), parts.even.imag(), parts.odd.real(), parts.odd.imag()};
-    }
-    for (PairPack& pack : packs) {
-      auto const [p0, p1] = advance(pack, steps[0], steps[1]);
-      auto const [p2, p3] = advance(pack, steps[2], steps[3]);
-      for (int c = 0; c < 4; ++c) {
-        pack.parts[c] =
-            pack.parts[c] + p0 * factors[0][c] + p1 * factors[1][c] + p2 * factors[2][c] + p3 * factors[3][c];
+void synthesize(Exec const& exec, RecurrenceTables const& tables, Terms<Complex const> const& terms,
+                OrderPhases const& phases) {
+  constexpr int pass_steps = 4;
+  auto const sum_degrees = [&](int slot, int first, int first_field, int fields) {
+    OrderTables const order = tables.order(slot);
+    Block block(tables, order, first);
+    std::array<BlockParts, most_fields> sums;
+    std::fill_n(sums.begin(), fields, BlockParts{});
+    for_each_pass<pass_steps>(block, fields, [&](int field, int k, int packs, auto const& values) {
+      std::array<Four<double>, pass_steps> factors;
+      for (int s = 0; s < pass_steps; ++s) {
+        factors[s] =
+            flat(StepTerms(order, terms.of(order, first_field + field), k + s).folded(order, order.fold[k + s]));
+      }
+      for (int pack = 0; pack < packs; ++pack) {
+        auto const& [p0, p1, p2, p3] = values(pack);
+        Four<Pack>& sum = sums[field][pack];
+        for (int c = 0; c < 4; ++c) {
+          sum[c] = sum[c] + p0 * factors[0][c] + p1 * factors[1][c] + p2 * factors[2][c] + p3 * factors[3][c];
+        }
+      }
+    });
+    for (int field = 0; field < fields; ++field) {
+      Column const column = phases.column(tables, slot, first_field + field);
+      for (int i = 0; i < block.count(); ++i) {
+        auto const part = [&](int c) { return sums[field][i / lanes][c][i % lanes]; };
+        column.store(phases.rows[first + i], tables.pair[first + i].cos, {{part(0), part(1)}, {part(2), part(3)}});
       }
     }
-  });
+  };
+  for_each_block("quadriga::sphere::sum_degrees"_label, exec, tables, terms.fields, sum_degrees);
 }
 
-Complex sum_lanes(Pack const& real, Pack const& imaginary) {
-  Complex sum(real[0], imaginary[0]);
-  for (int lane = 1; lane < lanes; ++lane) sum += Complex(real[lane], imaginary[lane]);
+/// Adds neighbouring lanes of a and of b, and leaves those sums interleaved.
+[[gnu::always_inline]] inline Pack interleaved_sums(Pack const& a, Pack const& b) {
+  Pack evens, odds;
+  for (int lane = 0; lane < lanes; lane += 2) {
+    evens[lane] = a[lane];
+    evens[lane + 1] = b[lane];
+    odds[lane] = a[lane + 1];
+    odds[lane + 1] = b[lane + 1];
+  }
+  return evens + odds;
+}
+
+[[gnu::always_inline]] inline Complex sum_lanes(Pack const& real, Pack const& imaginary) {
+  Pack const both = interleaved_sums(real, imaginary);
+  Complex sum(both[0], both[1]);
+  for (int lane = 2; lane < lanes; lane += 2) sum += Complex(both[lane], both[lane + 1]);
   return sum;
 }
 
-void sum_rings(Block& block, OrderTables const& order, Complex* alm) {
-  Complex carried = 0;  // What the step before adds to this one's even degree.
-  block.run<2>([&](int k, auto const& steps, std::span<PairPack> packs) {
-    std::array<std::array<Pack, 4>, 2> sums{};
-    for (PairPack& pack : packs) {
-      auto const [p0, p1] = advance(pack, steps[0], steps[1]);
-      for (int c = 0; c < 4; ++c) {
-        sums[0][c] += p0 * pack.parts[c];
-        sums[1][c] += p1 * pack.parts[c];
+void accumulate(Exec const& exec, RecurrenceTables const& tables, OrderPhases const& phases,
+                Terms<Complex> const& terms) {
+  constexpr int pass_steps = 2;
+  auto const sum_rings = [&](int slot, int first, int first_field, int fields) {
+    OrderTables const order = tables.order(slot);
+    Block block(tables, order, first);
+    std::array<BlockParts, most_fields> parts;
+    std::fill_n(parts.begin(), fields, BlockParts{});
+    for (int field = 0; field < fields; ++field) {
+      Column const column = phases.column(tables, slot, first_field + field);
+      for (int i = 0, pair = first; i < block.count(); ++i, ++pair) {
+        if (!block.starts(i)) continue;
+        Four<double> const loaded = flat(column.load(phases.rows[pair], tables.pair[pair].cos, phases.weight(pair)));
+        for (int c = 0; c < 4; ++c) parts[field][i / lanes][c][i % lanes] = loaded[c];
       }
     }
+    std::array<Complex, most_fields> carried{};  // What the step before adds to this one's even term.
+    for_each_pass<pass_steps>(block, fields, [&](int field, int k, int packs, auto const& values) {
+      std::array<Four<Pack>, pass_steps> sums{};
+      for (int pack = 0; pack < packs; ++pack) {
+        auto const& [p0, p1] = values(pack);
+        for (int c = 0; c < 4; ++c) {
+          sums[0][c] += p0 * parts[field][pack][c];
+          sums[1][c] += p1 * parts[field][pack][c];
+        }
+      }
+      Complex* const target = terms.of(order, first_field + field);
 #pragma GCC unroll 2
-    for (int s = 0; s < 2; ++s) {
-      Fold const& fold = order.fold[k + s];
-      int const degree = 2 * (k + s);
-      Complex const even = sum_lanes(sums[s][0], sums[s][1]), odd = sum_lanes(sums[s][2], sums[s][3]);
-      if (degree < order.degrees) alm[degree] += fold.even * even + carried;
-      if (degree + 1 < order.degrees) alm[degree + 1] += fold.odd * odd;
-      carried = fold.next * even;
-    }
-  });
-}
-
-void synthesize(Exec const& exec, RecurrenceTables const& tables, Complex const* alm, OrderPhases const& phases) {
-  for_each_block("quadriga::sphere::sum_degrees"_label, exec, tables, [&](Index slot, int first) {
-    OrderTables const order = tables.order(slot);
-    Block block(tables, order, first);
-    sum_degrees(block, order, alm + tables.share.first(slot));
-    for (int i = 0; i < block.count(); ++i)
-      phases.store(slot, phases.rows[first + i], tables.pair[first + i].cos, block.parts(i));
-  });
-}
-
-void accumulate(Exec const& exec, RecurrenceTables const& tables, OrderPhases const& phases, double const* weights,
-                Complex* alm) {
-  for_each_block("quadriga::sphere::sum_rings"_label, exec, tables, [&](Index slot, int first) {
-    OrderTables const order = tables.order(slot);
-    Block block(tables, order, first);
-    for (int i = 0; i < block.count() && block.starts(i); ++i) {
-      block.set_parts(i, phases.load(slot, first + i, tables.pair[first + i].cos, weights));
-    }
-    sum_rings(block, order, alm + tables.share.first(slot));
-  });
+      for (int s = 0; s < pass_steps; ++s) {
+        Fold const& fold = order.fold[k + s];
+        int const term = 2 * (k + s);
+        Complex const even = sum_lanes(sums[s][0], sums[s][1]), odd = sum_lanes(sums[s][2], sums[s][3]);
+        if (term < order.terms) target[term] += fold.even * even + carried[field];
+        if (term + 1 < order.terms) target[term + 1] += fold.odd * odd;
+        carried[field] = fold.next * even;
+      }
+    });
+  };
+  for_each_block("quadriga::sphere::sum_rings"_label, exec, tables, terms.fields, sum_rings);
 }
 
 }  // namespace
+}  // namespace vectors
 
-LegendreKernels native_legendre() { return {group, synthesize, accumulate}; }
+LegendreKernels native_legendre() { return {vectors::group, vectors::synthesize, vectors::accumulate}; }
 
 }  // namespace quadriga::sphere::detail

@@ -25,20 +25,21 @@ KOKKOS_INLINE_FUNCTION Complex half_turns(Index numerator, Index denominator) {
   return {math::cos(angle), math::sin(angle)};
 }
 
-/// The phases of a rank's rings as the exchange leaves them: [rank that has the order][row][slot of the order].
+/// One field's phases on a rank's rings, as the exchange leaves them: [rank that has the order][row][field][order].
 struct RingPhases {
   Complex* data;
   Index rows;
   int ranks;
   int stride;  ///< The slots of each rank. The first `longer` ranks have one more.
   int longer;
+  int field, fields;
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Complex& operator()(Index row, int m) const {
     if (ranks == 1) return data[row * stride + m];
     int const rank = m % ranks;
     bool const is_longer = rank < longer;
-    return data[rows * (rank * stride + (is_longer ? rank : longer)) + row * (is_longer ? stride + 1 : stride) +
-                m / ranks];
+    return data[rows * fields * (rank * stride + (is_longer ? rank : longer)) +
+                (row * fields + field) * (is_longer ? stride + 1 : stride) + m / ranks];
   }
 
   /// The sum of the phases that the ring's pixels cannot tell from order k: those of k + j size, for j of either sign.

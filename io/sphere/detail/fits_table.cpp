@@ -3,6 +3,7 @@
 #include <fitsio.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -36,10 +37,14 @@ void FitsTable::call(char const* doing, Function function, Arguments... argument
 
 void FitsTable::open(std::filesystem::path const& file) {
   fitsfile* opened = nullptr;
-  int status = 0, kind = 0;
+  int status = 0;
   fits_open_diskfile(&opened, std::filesystem::absolute(file).c_str(), writing_ ? READWRITE : READONLY, &status);
   check(status, writing_ ? "cannot be written" : "is neither an HDF5 nor a FITS file");
   file_.reset(opened);
+}
+
+void FitsTable::move_to_table() {
+  int kind = 0;
   call("has no table in its first extension, or is cut short", fits_movabs_hdu, 2, &kind);
   if (kind == IMAGE_HDU) throw InputError(name_ + ": its first extension is an image, where HEALPix has a table");
 }
@@ -47,17 +52,43 @@ void FitsTable::open(std::filesystem::path const& file) {
 FitsTable FitsTable::read(std::filesystem::path const& file) {
   FitsTable table(file.string(), false);
   table.open(file);
+  table.move_to_table();
   return table;
+}
+
+std::vector<std::vector<double>> FitsTable::read_series(std::filesystem::path const& file, Index most_items) {
+  constexpr Index most_series = 16;
+  FitsTable table(file.string(), false);
+  table.open(file);
+  int bits = 0, axes = 0, any_null = 0;
+  std::array<LONGLONG, 2> extents{0, 1};
+  table.call("its header cannot be read", fits_get_img_paramll, 2, &bits, &axes, extents.data());
+  if (axes > 2)
+    throw InputError(fmt::format("{}: its image has {} axes, where one or two are expected", table.name_, axes));
+  bool const is_image = axes > 0 && extents[0] > 0;
+  if (!is_image) table.move_to_table();
+  std::vector<std::vector<double>> series;
+  for (Index i = 0; i < std::min<Index>(is_image ? extents[1] : table.columns(), most_series); ++i) {
+    auto& values = series.emplace_back(std::min<Index>(is_image ? extents[0] : table.items(i), most_items));
+    if (is_image) {
+      table.call("its image is cut short or damaged", fits_read_img, TDOUBLE, i * extents[0] + 1, std::ssize(values),
+                 nullptr, values.data(), &any_null);
+    } else if (!values.empty()) {
+      table.read(i, 0, values);
+    }
+  }
+  return series;
 }
 
 FitsTable FitsTable::update(std::filesystem::path const& file, std::string const& target) {
   FitsTable table(target, true);
   table.open(file);
+  table.move_to_table();
   return table;
 }
 
-FitsTable FitsTable::create(std::filesystem::path const& file, std::string const& target, std::string column,
-                            Index items) {
+FitsTable FitsTable::create(std::filesystem::path const& file, std::string const& target,
+                            std::vector<std::string> columns, Index items, bool single) {
   FitsTable table(target, true);
   fitsfile* created = nullptr;
   int status = 0;
@@ -65,9 +96,11 @@ FitsTable FitsTable::create(std::filesystem::path const& file, std::string const
   table.check(status, "cannot be written");
   table.file_.reset(created);
   Index const repeat = items % 1024 == 0 ? 1024 : 1;  // As HEALPix's own programs write it.
-  std::string form = fmt::format("{}D", repeat);
-  char *name = column.data(), *format = form.data();
-  table.call("", fits_create_tbl, BINARY_TBL, items / repeat, 1, &name, &format, nullptr, nullptr);
+  std::string form = fmt::format("{}{}", repeat, single ? 'E' : 'D');
+  std::vector<char*> names(columns.size()), forms(columns.size(), form.data());
+  std::ranges::transform(columns, names.begin(), [](std::string& name) { return name.data(); });
+  table.call("", fits_create_tbl, BINARY_TBL, items / repeat, static_cast<int>(names.size()), names.data(),
+             forms.data(), nullptr, nullptr);
   return table;
 }
 
@@ -98,6 +131,10 @@ Index FitsTable::columns() const {
   int count = 0;
   call("its table cannot be read", fits_get_num_cols, &count);
   return count;
+}
+
+std::string FitsTable::column_name(Index column) const {
+  return lower_case(text(fmt::format("TTYPE{}", column + 1).c_str()).value_or(""));
 }
 
 FitsTable::ColumnForm FitsTable::form(Index column) const {
@@ -141,11 +178,11 @@ void FitsTable::set(char const* key, Index value, char const* comment) {
 
 void FitsTable::add_history(std::string const& text) { call("", fits_write_history, text.c_str()); }
 
-void FitsTable::write(Index first, std::span<double const> values) {
-  Index const repeat = form(0).repeat;
+void FitsTable::write(Index column, Index first, std::span<double const> values) {
+  Index const repeat = form(column).repeat;
   // CFITSIO's signature has no const, but it swaps bytes in a buffer of its own.
-  call("", fits_write_col, TDOUBLE, 1, first / repeat + 1, first % repeat + 1, std::ssize(values),
-       const_cast<double*>(values.data()));
+  call("", fits_write_col, TDOUBLE, static_cast<int>(column + 1), first / repeat + 1, first % repeat + 1,
+       std::ssize(values), const_cast<double*>(values.data()));
 }
 
 void FitsTable::close() {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "quadriga/core/runtime/index.hpp"
 
@@ -16,9 +17,13 @@ class FitsTable {
  public:
   [[nodiscard]] static FitsTable read(std::filesystem::path const& file);
 
-  /// These two name `target` in errors. A new table has one column of doubles.
+  /// The rows of the file's primary image, if it has one of one or two axes; or else its table's columns.
+  [[nodiscard]] static std::vector<std::vector<double>> read_series(std::filesystem::path const& file,
+                                                                    Index most_items);
+
+  /// These two name `target` in errors. A new table has columns of doubles, or of floats if `single`.
   [[nodiscard]] static FitsTable create(std::filesystem::path const& file, std::string const& target,
-                                        std::string column, Index items);
+                                        std::vector<std::string> columns, Index items, bool single);
   [[nodiscard]] static FitsTable update(std::filesystem::path const& file, std::string const& target);
 
   [[nodiscard]] std::optional<std::string> text(char const* key) const;
@@ -26,6 +31,9 @@ class FitsTable {
   [[nodiscard]] std::optional<Index> integer(char const* key) const;
 
   [[nodiscard]] Index columns() const;
+
+  /// In lower case, and empty if the column has none.
+  [[nodiscard]] std::string column_name(Index column) const;
 
   /// Throws unless the column is numeric, and the file is long enough to hold it.
   [[nodiscard]] Index items(Index column) const;
@@ -36,7 +44,7 @@ class FitsTable {
   void set(char const* key, std::string const& value, char const* comment);
   void set(char const* key, Index value, char const* comment);
   void add_history(std::string const& text);
-  void write(Index first, std::span<double const> values);
+  void write(Index column, Index first, std::span<double const> values);
 
   /// Reports a failure to write what is buffered, as the destructor cannot.
   void close();
@@ -52,6 +60,7 @@ class FitsTable {
 
   FitsTable(std::string name, bool writing) : name_(std::move(name)), writing_(writing) {}
   void open(std::filesystem::path const& file);
+  void move_to_table();
   [[nodiscard]] ColumnForm form(Index column) const;
 
   /// Calls function(file, arguments..., &status), and throws if that fails at `doing`.

@@ -22,9 +22,7 @@ SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked)
   auto const grid = text("grid"), ordering = text("ordering");
 
   naming(location.str(), [&] {
-    if (Index const spin = asked.spin.value_or(stored.spin.value_or(0)); spin != 0) {
-      throw InputError(fmt::format("has spin {}, and only spin 0 is offered", spin));
-    }
+    if (stored.spin && !asked.spin) (void)sphere::Components::of_spin(*stored.spin);
     if (ordering) stored.ordering = parse_ordering(*ordering);
     if (asked.grid && asked.grid->grid) return;
     if (grid && !asked.grid) stored.grid = GridChoice::parse(*grid);
@@ -32,27 +30,30 @@ SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked)
     auto const& named = asked.grid ? asked.grid : stored.grid;
     if (nside && (!named || named->kind == Grid::Kind::healpix)) {
       stored.grid = {Grid::Kind::healpix, Grid::healpix(*nside)};
-    } else if (ntheta && nphi && named && named->kind == Grid::Kind::gauss) {
-      stored.grid = {Grid::Kind::gauss, Grid::gauss(*ntheta, *nphi)};
+    } else if (ntheta && nphi && named && named->kind != Grid::Kind::healpix &&
+               (!asked.grid || !grid || lower_case(*grid) == Grid::name_of(named->kind))) {
+      stored.grid = {named->kind, Grid::regular(named->kind, *ntheta, *nphi)};
     }
   });
   return stored;
 }
 
-LeadingAxes::LeadingAxes(Location const& location, std::span<Index const> extents, std::vector<Index> const& fields)
+LeadingAxes::LeadingAxes(Location const& location, std::span<Index const> extents, std::vector<Index> const& fields,
+                         std::optional<Index> asked_spin, std::optional<Index> stored_spin)
     : components(extents.empty() ? 1 : extents.back()) {
   if (extents.size() == 2) batch = extents.front();
   if (extents.size() > 2 || batch == 0 || components == 0) {
     throw InputError(fmt::format("{}: its leading axes are ({}), where (batch, component) or (component) is expected",
                                  location.str(), fmt::join(extents, ", ")));
   }
-  if (fields.empty() && components != 1 && components != 3) {
-    throw InputError(
-        fmt::format("{}: has {} components, where a scalar has 1 and I, Q, U have 3; choose one with --fields, or "
-                    "store a batch with the axes (batch, 1, ...)",
-                    location.str(), components));
+  bool const has_spin = asked_spin.value_or(stored_spin.value_or(0)) != 0;
+  if (fields.empty() && (components > 3 || (components == 2 && !has_spin))) {
+    throw InputError(fmt::format(
+        "{}: has {} components, where a scalar has 1, a field with --spin has 2 and I, Q, U have 3; choose with "
+        "--fields, or store a batch with the axes (batch, 1, ...)",
+        location.str(), components));
   }
-  field = FieldChoice::from(fields, components, location.str());
+  field = FieldChoice::from(fields, components, location.str(), asked_spin, stored_spin);
 }
 
 }  // namespace quadriga::io::detail

@@ -9,17 +9,20 @@
 
 namespace quadriga::io::detail {
 
-/// The attributes of a dataset, or else of its group. Throws InputError for a grid or spin that is not offered, unless
-/// `asked` replaces it.
+/// The attributes of an object, or else of the group that holds it. Throws InputError for a grid that is not offered,
+/// unless `asked` replaces it.
 [[nodiscard]] SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked);
 
 /// The axes before those of one map or one set of coefficients.
 struct LeadingAxes {
   /// `extents` is (batch, component), (component) or nothing. Throws InputError for any other.
-  LeadingAxes(Location const& location, std::span<Index const> extents, std::vector<Index> const& fields);
+  LeadingAxes(Location const& location, std::span<Index const> extents, std::vector<Index> const& fields,
+              std::optional<Index> asked_spin, std::optional<Index> stored_spin);
 
-  /// How many fields come before the chosen one of a batch's `entry`.
-  [[nodiscard]] Index fields_before(Index entry) const { return entry * components + field.index; }
+  /// How many fields come before a chosen component of a batch's `entry`.
+  [[nodiscard]] Index fields_before(Index entry, Index component) const {
+    return entry * components + field.indices[component];
+  }
 
   std::optional<Index> batch;
   Index components;

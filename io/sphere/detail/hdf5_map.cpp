@@ -15,14 +15,14 @@ Grid grid_of(std::vector<Index> const& shape, std::optional<GridChoice> const& n
   std::size_t const axes = shape.size();
   std::string const has_shape = fmt::format("has the shape ({})", fmt::join(shape, ", "));
   std::optional<Grid> grid;
-  if (named && named->kind == Grid::Kind::gauss) {
-    if (axes < 2) throw InputError(has_shape + ", but a Gauss map ends in the axes (ntheta, nphi)");
-    grid = Grid::gauss(shape[axes - 2], shape[axes - 1]);
+  if (named && named->kind != Grid::Kind::healpix) {
+    if (axes < 2) throw InputError(has_shape + ", but a map on that grid ends in the axes (ntheta, nphi)");
+    grid = Grid::regular(named->kind, shape[axes - 2], shape[axes - 1]);
   } else {
     if (axes > 0) grid = healpix_with(shape.back());
-    bool const plainly_healpix = grid && (axes == 1 || shape[axes - 2] == 1 || shape[axes - 2] == 3);
+    bool const plainly_healpix = grid && (axes == 1 || shape[axes - 2] <= 3);
     if (!named && !plainly_healpix) {
-      throw InputError(has_shape + " and no attribute that names its grid; give --grid gl or --grid healpix");
+      throw InputError(has_shape + " and no attribute that names its grid; give --grid healpix, gl, cc, f1, dh or mw");
     }
     if (!grid) throw InputError(has_shape + ", but a HEALPix map ends in an axis of 12 nside^2 pixels");
   }
@@ -42,9 +42,11 @@ MapSource open_hdf5_map(Location const& location, SkySettings const& asked, std:
   std::vector<Index> const shape = dataset->shape();
   Grid const grid = naming(name, [&] { return grid_of(shape, stored.grid ? stored.grid : asked.grid); });
   std::size_t const map_axes = grid.kind() == Grid::Kind::healpix ? 1 : 2;
-  LeadingAxes const axes(dataset->location(), std::span(shape).first(shape.size() - map_axes), fields);
-  auto const read = [dataset, axes, pixels = grid.pixels()](Index entry, Index first, std::span<double> values) {
-    dataset->read(axes.fields_before(entry) * pixels + first, values);
+  LeadingAxes const axes(dataset->location(), std::span(shape).first(shape.size() - map_axes), fields, asked.spin,
+                         stored.spin);
+  auto const read = [dataset, axes, pixels = grid.pixels()](Index entry, Index component, Index first,
+                                                            std::span<double> values) {
+    dataset->read(axes.fields_before(entry, component) * pixels + first, values);
   };
   return {grid, stored, axes.batch, axes.field, grid.pixels(), read, {}};
 }

@@ -16,8 +16,8 @@ struct MapSource {
   FieldChoice field;
   Index items;
 
-  /// Reads the chosen field of a batch's `entry`, from item `first` on.
-  std::function<void(Index entry, Index first, std::span<double>)> read_values;
+  /// Reads a chosen component of a batch's `entry`, from item `first` on.
+  std::function<void(Index entry, Index component, Index first, std::span<double>)> read_values;
 
   /// In a file of part of the sky, reads the items' pixel numbers. Otherwise it is empty.
   std::function<void(Index first, std::span<double>)> read_numbers;

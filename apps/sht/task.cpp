@@ -1,0 +1,206 @@
+#include "apps/sht/task.hpp"
+
+#include <algorithm>
+
+#include "quadriga/core/sphere/batch_stream.hpp"
+
+namespace quadriga::app::sht {
+namespace {
+
+/// Goes from an entry's first double to its last, and so never cuts a complex number.
+Vector<double> entries_of(Vector<double> const& all, Index count, Index from, Index some) {
+  Index const size = length(all) / count;
+  return slice(all, from * size, some * size);
+}
+
+template <class Host, class T>
+std::vector<Host> fetch_as(Context const& context, Vector<T> const& values) {
+  auto host = context.comm().agree([&] { return std::vector<Host>(values.size()); });
+  copy(context.exec(), std::span(reinterpret_cast<T*>(host.data()), host.size()), values);
+  context.exec().fence();
+  return host;
+}
+
+/// How many entries share their recurrences, and how many are on the device at a time.
+struct Grouping {
+  Index group, chunk;
+};
+
+class TaskRun {
+ public:
+  TaskRun(Job& job, Request const& request, Task& task)
+      : job_(job),
+        context_(job.context()),
+        task_(task),
+        shape_(task.shape()),
+        entries_(shape_.layout.entries()),
+        stores_(!job.options().output.empty()),
+        target_(io::Location::parse(job.options().output)),
+        progress_(job.progress("percent")) {
+    if (stores_ && io::names_fits(target_)) io::require_fits_map(target_, shape_.layout);
+    require_storable_size(shape_.layout);
+    grouping_ = job.setup([&] { return choose_grouping(request.chunk); });
+  }
+
+  void run() {
+    report_layout(job_, shape_.layout);
+    sphere::BatchStream const stream = job_.setup([&] {
+      task_.plan(grouping_.group);
+      kept_ = context_.comm().agree(
+          [&] { return zeros<double>(context_.exec(), "quadriga::sht::kept", grouping_.chunk * shape_.kept_size); });
+      return sphere::BatchStream(context_, batch_shape(grouping_), shape_.loads, stores_);
+    });
+    sphere::BatchSteps steps;
+    if (shape_.loads) {
+      steps.load = [&](Index entry, std::span<double> input) { job_.read([&] { task_.load(entry, input); }); };
+    }
+    steps.work = [&](Index first, Index count, Vector<double> const& inputs, Vector<double> const& outputs) {
+      work({first, count, inputs, slice(kept_, 0, count * shape_.kept_size), outputs});
+    };
+    if (stores_) {
+      steps.store = [&](Index entry, std::span<double const> output) { job_.writing([&] { store(entry, output); }); };
+    }
+    double const transfers = stream.run(steps);
+    if (file_) job_.writing([&] { file_->commit(); });
+
+    task_.report();
+    report_costs(transfers);
+    job_.verify([&] {
+      job_.summary().set("verification_error", error_);
+      return error_ <= task_.tolerance();
+    });
+  }
+
+ private:
+  [[nodiscard]] sphere::BatchShape batch_shape(Grouping grouping) const {
+    return {entries_, grouping.chunk, shape_.input_size, shape_.output_size};
+  }
+
+  [[nodiscard]] MemoryNeed memory_need(Grouping grouping) const {
+    auto const bytes = [](Index doubles) { return static_cast<double>(doubles) * sizeof(double); };
+    MemoryNeed const plans = task_.memory_need(grouping.group);
+    MemoryNeed const buffers = sphere::BatchStream::memory_need(batch_shape(grouping), shape_.loads, stores_);
+    double const to_verify =
+        job_.options().verify ? 2 * bytes(shape_.input_size + shape_.kept_size + shape_.output_size) : 0;
+    double const to_reorder = stores_ && shape_.layout.ordering == io::Ordering::nested ? bytes(shape_.output_size) : 0;
+    return {plans.device + buffers.device + static_cast<double>(grouping.chunk) * bytes(shape_.kept_size),
+            plans.host + buffers.host + std::max(to_verify, to_reorder)};
+  }
+
+  [[nodiscard]] Grouping choose_grouping(std::optional<Index> asked_chunk) const {
+    constexpr Index shared_fields = 16;       // Beyond this, sharing a recurrence gains little.
+    constexpr Index chunk_numbers = 1 << 25;  // Enough to hide the cost of starting a chunk, and quick to pin.
+    require_memory(context_, memory_need({1, 1}), describe(shape_.layout));
+    Index const chunk = std::min(entries_, asked_chunk.value_or(entries_));
+    Index const group = std::min(chunk, shape_.layout.components.count() == 1 ? shared_fields : shared_fields / 2);
+    auto const fits = [&](Grouping grouping) {
+      MemoryNeed const need = memory_need(grouping);
+      return sphere::has_room(context_, {1.1 * need.device, 1.1 * need.host});
+    };
+    if (chunk == 1) return {1, 1};
+    for (Index smaller = group; smaller >= 1 && (asked_chunk || 4 * smaller >= group); smaller /= 2) {
+      if (fits({smaller, chunk})) return {smaller, chunk};
+    }
+    if (asked_chunk) {
+      require_memory(context_, memory_need({1, chunk}), "--chunk " + std::to_string(chunk));
+      return {1, chunk};
+    }
+    Index const numbers =
+        context_.comm().all_reduce(shape_.input_size + shape_.kept_size + shape_.output_size, Reduce::max);
+    Grouping streamed{group, std::min(entries_, round_up(ceil_div(chunk_numbers, numbers), group))};
+    while (streamed.chunk > 1 && !fits(streamed)) streamed = {std::min(group, streamed.chunk / 2), streamed.chunk / 2};
+    job_.note("the batch does not fit in memory at once, and goes through in chunks of " +
+              std::to_string(streamed.chunk));
+    return streamed;
+  }
+
+  template <class Visit>
+  void for_each_group(Chunk const& chunk, Visit const& visit) const {
+    for (Index from = 0; from < chunk.count; from += grouping_.group) {
+      visit(chunk.part(from, std::min(grouping_.group, chunk.count - from)));
+    }
+  }
+
+  void compute(Chunk const& chunk) {
+    for_each_group(chunk, [&](Chunk const& group) {
+      auto const show = [&](Index done, Index total) {
+        progress_(100 * (group.first * total + group.count * done) / (entries_ * total), 100);
+      };
+      if (progress_ && group.first > 0) show(0, 1);
+      task_.compute(group, progress_ ? Progress(show) : Progress());
+    });
+  }
+
+  /// Timing the stages makes the host wait for each, so under --repeat that is a run of its own.
+  void work(Chunk const& chunk) {
+    job_.read([&] { task_.prepare(chunk); });
+    bool const repeats = job_.options().repeat.has_value();
+    if (repeats) job_.compute([&] { compute(chunk); });
+    task_.measure(&costs_);
+    repeats ? compute(chunk) : job_.compute([&] { compute(chunk); });
+    task_.measure(nullptr);
+    for_each_group(chunk, [&](Chunk const& group) { task_.inspect(group); });
+    for (Index entry = 0; entry < chunk.count && job_.options().verify; ++entry) {
+      error_ = std::max(error_, task_.error(chunk.part(entry, 1)));
+    }
+  }
+
+  void store(Index entry, std::span<double const> output) {
+    std::string const& command = job_.options().command_line;
+    if (io::names_fits(target_)) return io::write_fits_map(context_, target_, shape_.layout, output, command);
+    if (!file_) task_.create(file_.emplace(context_.comm(), target_, command));
+    task_.store(context_, *file_, entry, output);
+  }
+
+  void report_costs(double transfers) {
+    auto const slowest = [&](double seconds) { return context_.comm().all_reduce(seconds, Reduce::max); };
+    double const compute = job_.seconds().compute;
+    transfers = slowest(transfers);
+    Summary stages;
+    stages.set("legendre", slowest(costs_.legendre_seconds)).set("fft", slowest(costs_.fft_seconds));
+    stages.set("exchange", slowest(costs_.exchange_seconds)).set("transfer", transfers);
+    job_.summary().set("chunk", grouping_.chunk).set("stage_seconds", stages);
+    job_.summary().set("seconds_with_transfers", compute + transfers).set("gflops", 1e-9 * costs_.flops / compute);
+  }
+
+  Job& job_;
+  Context const& context_;
+  Task& task_;
+  Task::Shape shape_;
+  Index entries_;
+  bool stores_;
+  io::Location target_;
+  Progress progress_;
+  Grouping grouping_{};
+  Vector<double> kept_;
+  std::optional<io::ResultFile> file_;
+  sphere::TransformCosts costs_;
+  double error_ = 0;
+};
+
+}  // namespace
+
+Chunk Chunk::part(Index from, Index some) const {
+  return {first + from, some, entries_of(inputs, count, from, some), entries_of(kept, count, from, some),
+          entries_of(outputs, count, from, some)};
+}
+
+ShareSizes::ShareSizes(Context const& context, io::SkyLayout const& layout)
+    : map(layout.components.count() * sphere::GridShare(layout.grid, context.rank(), context.ranks()).size()),
+      alm(2 * layout.components.count() * sphere::BandShare(layout.band, context.rank(), context.ranks()).size()) {}
+
+std::vector<double> fetch(Context const& context, Vector<double> const& values) {
+  return fetch_as<double>(context, values);
+}
+
+std::vector<std::complex<double>> fetch(Context const& context, Vector<sphere::Complex> const& values) {
+  return fetch_as<std::complex<double>>(context, values);
+}
+
+sphere::DirectSum direct_sum(Job& job, io::SkyLayout const& layout) {
+  return {job.context().comm(), layout.grid, layout.band, job.options().seed, layout.components};
+}
+
+void run_task(Job& job, Request const& request, Task& task) { TaskRun(job, request, task).run(); }
+
+}  // namespace quadriga::app::sht

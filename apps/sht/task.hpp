@@ -1,0 +1,96 @@
+// What a command does to each entry of a batch, and the one way in which every batch goes through the device.
+#pragma once
+
+#include <complex>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "apps/sht/request.hpp"
+#include "quadriga/core/sphere/direct_sum.hpp"
+#include "quadriga/core/sphere/transform.hpp"
+
+namespace quadriga::app::sht {
+
+/// This rank's shares of some neighbouring entries on the device. Each array has the same number of doubles for each.
+struct Chunk {
+  Index first, count;
+  Vector<double> inputs, kept, outputs;  ///< What is kept lies between the two, and is there to be inspected.
+
+  /// Its entries [from, from + some).
+  [[nodiscard]] Chunk part(Index from, Index some) const;
+};
+
+/// The doubles in this rank's share of one entry's map, and of its coefficients.
+struct ShareSizes {
+  ShareSizes(Context const& context, io::SkyLayout const& layout);
+
+  Index map, alm;
+};
+
+inline Vector<sphere::Complex> as_complex(Vector<double> const& values) {
+  return Vector<sphere::Complex>(reinterpret_cast<sphere::Complex*>(values.data()), values.size() / 2);
+}
+
+template <class Double>
+auto as_complex(std::span<Double> values) {
+  using Standard = std::conditional_t<std::is_const_v<Double>, std::complex<double> const, std::complex<double>>;
+  return std::span(reinterpret_cast<Standard*>(values.data()), values.size() / 2);
+}
+
+/// Host copies. Collective.
+[[nodiscard]] std::vector<double> fetch(Context const& context, Vector<double> const& values);
+[[nodiscard]] std::vector<std::complex<double>> fetch(Context const& context, Vector<sphere::Complex> const& values);
+
+/// The checks of a layout's fields.
+[[nodiscard]] sphere::DirectSum direct_sum(Job& job, io::SkyLayout const& layout);
+
+/// Every call is collective.
+class Task {
+ public:
+  struct Shape {
+    io::SkyLayout layout;
+    Index input_size, kept_size, output_size;  ///< Doubles of one entry on this rank.
+    bool loads;                                ///< There is a file to read.
+  };
+
+  virtual ~Task() = default;
+
+  [[nodiscard]] virtual Shape shape() const = 0;
+
+  /// Of the plans for computing `group` entries together.
+  [[nodiscard]] virtual MemoryNeed memory_need(Index group) const = 0;
+  virtual void plan(Index group) = 0;
+
+  virtual void load(Index /*entry*/, std::span<double> /*input*/) {}
+
+  /// Draws the inputs that are random, and turns the others into what compute() takes.
+  virtual void prepare(Chunk const& /*chunk*/) {}
+
+  /// Takes up to a group of entries, and may be given them again. `progress` counts within them.
+  virtual void compute(Chunk const& group, Progress const& progress) = 0;
+
+  /// As sphere::Transform::measure(), for all of the task's transforms.
+  virtual void measure(sphere::TransformCosts* costs) = 0;
+
+  /// Sees each group once, after it is computed.
+  virtual void inspect(Chunk const& /*group*/) {}
+
+  /// What direct sums make of one entry, and the most that they may.
+  [[nodiscard]] virtual double error(Chunk const& entry) = 0;
+  [[nodiscard]] virtual double tolerance() const = 0;
+
+  /// By default the outputs are maps of the shape's layout.
+  virtual void create(io::ResultFile& file) const { io::create_maps(file, shape().layout); }
+  virtual void store(Context const& context, io::ResultFile& file, Index entry, std::span<double const> output) const {
+    io::store_map(context, file, shape().layout, entry, output);
+  }
+
+  /// Adds to the summary, at the end.
+  virtual void report() {}
+};
+
+/// Plans, reads, computes, verifies, writes and reports. A batch that does not fit on the device goes in chunks.
+void run_task(Job& job, Request const& request, Task& task);
+
+}  // namespace quadriga::app::sht

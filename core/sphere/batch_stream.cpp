@@ -1,0 +1,142 @@
+#include "quadriga/core/sphere/batch_stream.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+#include "quadriga/core/runtime/detail/device.hpp"
+
+namespace quadriga::sphere {
+namespace {
+
+/// How one direction's data is held. The host's own kernels need no copies, and a single chunk has no work to hide
+/// them.
+struct Buffering {
+  Buffering(BatchShape const& shape, bool copies)
+      : overlaps(copies && !runs_on_host && shape.chunk < shape.entries),
+        staged_entries(overlaps                  ? shape.chunk
+                       : copies && !runs_on_host ? 1
+                                                 : 0) {}
+
+  bool overlaps;
+  Index staged_entries;
+};
+
+}  // namespace
+
+/// The inputs or the outputs.
+struct BatchStream::Side {
+  Side(Exec const& main, BatchShape const& shape, Index entry_size, bool copies)
+      : buffering(shape, copies),
+        size(entry_size),
+        chunk(shape.chunk),
+        queue(buffering.overlaps ? quadriga::detail::make_stream() : nullptr),
+        exec(queue ? queue->exec() : main),
+        staged(allocate<double, PinnedMemory>("quadriga::sphere::staged_entries", buffering.staged_entries * size)) {
+    chunks[0] = zeros<double>(main, "quadriga::sphere::chunk", chunk * size);
+    chunks[1] = buffering.overlaps ? zeros<double>(main, "quadriga::sphere::chunk", chunk * size) : chunks[0];
+    main.fence();
+  }
+
+  [[nodiscard]] Vector<double> on_device(Index first, Index count) const {
+    return slice(chunks[first / chunk % 2], first % chunk * size, count * size);
+  }
+
+  /// Where files meet these entries.
+  [[nodiscard]] std::span<double> on_host(Index first, Index count) const {
+    double* const data =
+        runs_on_host ? on_device(first, count).data() : staged.data() + first % buffering.staged_entries * size;
+    return {data, static_cast<std::size_t>(count * size)};
+  }
+
+  Buffering buffering;
+  Index size, chunk;
+  std::unique_ptr<quadriga::detail::Stream> queue;
+  Exec exec;
+  PinnedVector<double> staged;
+  std::array<Vector<double>, 2> chunks;
+};
+
+BatchStream::BatchStream(Context const& context, BatchShape const& shape, bool loads, bool stores)
+    : context_(&context), shape_(shape) {
+  if (shape.chunk < 1) throw InputError("a chunk must have at least one entry");
+  require_memory(context, memory_need(shape, loads, stores), "a chunk of " + std::to_string(shape.chunk) + " entries");
+  context.comm().agree([&] {
+    inputs_ = std::make_unique<Side>(context.exec(), shape, shape.input_size, loads);
+    outputs_ = std::make_unique<Side>(context.exec(), shape, shape.output_size, stores);
+  });
+}
+
+BatchStream::BatchStream(BatchStream&&) noexcept = default;
+BatchStream::~BatchStream() = default;
+
+MemoryNeed BatchStream::memory_need(BatchShape const& shape, bool loads, bool stores) {
+  MemoryNeed need;
+  for (auto const& [size, copies] : {std::pair(shape.input_size, loads), std::pair(shape.output_size, stores)}) {
+    Buffering const buffering(shape, copies);
+    double const bytes = static_cast<double>(size) * sizeof(double);
+    need.device += bytes * static_cast<double>(shape.chunk) * (buffering.overlaps ? 2 : 1);
+    need.host += bytes * static_cast<double>(buffering.staged_entries);
+  }
+  return need;
+}
+
+double BatchStream::run(BatchSteps const& steps) const {
+  Side const &in = *inputs_, &out = *outputs_;
+  std::chrono::duration<double> waited{};
+  auto const wait = [&](Side const& side) {
+    if (runs_on_host) return;
+    auto const start = std::chrono::steady_clock::now();
+    side.exec.fence();
+    waited += std::chrono::steady_clock::now() - start;
+  };
+  auto const send = [&](Index first, Index count) {
+    for (Index entry = first; entry < first + count; ++entry) steps.load(entry, in.on_host(entry, 1));
+    if (!runs_on_host) copy(in.exec, in.on_device(first, count), in.on_host(first, count));
+  };
+  auto const fetch = [&](Index first, Index count) {
+    if (!runs_on_host) copy(out.exec, out.on_host(first, count), out.on_device(first, count));
+  };
+  auto const store = [&](Index first, Index count) {
+    wait(out);
+    for (Index entry = first; entry < first + count; ++entry) steps.store(entry, out.on_host(entry, 1));
+  };
+
+  Index const chunk = shape_.chunk;
+  for (Index first = 0; first < shape_.entries; first += chunk) {
+    Index const end = std::min(first + chunk, shape_.entries), next = std::min(chunk, shape_.entries - end);
+    bool const sends_next = steps.load && in.buffering.overlaps && next > 0;
+    bool const fetches_last = steps.store && out.buffering.overlaps && first > 0;
+    for (Index entry = first; entry < end && steps.load && (first == 0 || !in.buffering.overlaps); ++entry) {
+      send(entry, 1);
+      wait(in);
+    }
+    if (sends_next) send(end, next);
+    if (fetches_last) fetch(first - chunk, chunk);
+    steps.work(first, end - first, in.on_device(first, end - first), out.on_device(first, end - first));
+    context_->exec().fence();
+    if (sends_next) wait(in);
+    if (fetches_last) store(first - chunk, chunk);
+    for (Index entry = first; entry < end && steps.store && (next == 0 || !out.buffering.overlaps); ++entry) {
+      fetch(entry, 1);
+      store(entry, 1);
+    }
+  }
+  return waited.count();
+}
+
+bool has_room(Context const& context, MemoryNeed need) {
+  if (!runs_on_host) {
+    Index const own = quadriga::detail::device_identity();
+    std::vector<Index> const devices = context.comm().node().all_gather(own);
+    need.device *= static_cast<double>(std::count(devices.begin(), devices.end(), own));
+  }
+  try {
+    require_memory(context, need, "");
+    return true;
+  } catch (InputError const&) {
+    return false;
+  }
+}
+
+}  // namespace quadriga::sphere

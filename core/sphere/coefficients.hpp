@@ -1,0 +1,44 @@
+// Plans that make coefficients. Arguments are this rank's shares, with the axes (entry, component, share).
+#pragma once
+
+#include "quadriga/core/sphere/fields.hpp"
+#include "quadriga/core/sphere/filters.hpp"
+#include "quadriga/core/sphere/spectra.hpp"
+
+namespace quadriga::sphere {
+
+/// Applies filters to coefficients.
+class Filtering {
+ public:
+  /// An entry comes with `components`, and leaves with one for each filter. Throws InputError if a filter is too short
+  /// for the band or names no component.
+  Filtering(Context const& context, Band const& band, Index components, Filters const& filters);
+
+  /// `from` and `to` do not overlap. Asynchronous.
+  void run(ConstVector<Complex> const& from, Vector<Complex> const& to, Index entries = 1) const;
+
+ private:
+  Exec exec_;
+  BandShare share_;
+  Index components_;
+  Vector<Index> sources_;
+  Vector<double> factors_;  ///< [filter][degree]
+};
+
+/// Draws the coefficients of Gaussian skies. They are the same on every rank count.
+class Skies {
+ public:
+  /// `beam` has a filter for each component, or none. Throws InputError as SkyModel::roots() does.
+  Skies(Context const& context, Band const& band, SkyModel const& model, Filters const& beam = {});
+
+  /// Draws `entries` skies, from that of `first` on. Asynchronous.
+  void draw(Draw first, Vector<Complex> const& alm, Index entries = 1) const;
+
+ private:
+  Exec exec_;
+  BandShare share_;
+  int components_;
+  Vector<double> roots_;  ///< [degree][3][3]
+};
+
+}  // namespace quadriga::sphere

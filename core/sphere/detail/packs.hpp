@@ -1,0 +1,16 @@
+// The widest vectors of doubles that the host's compiler may use.
+#pragma once
+
+namespace quadriga::sphere::detail {
+
+#if defined(__AVX512F__)
+inline constexpr int pack_lanes = 8;
+#elif defined(__AVX__)
+inline constexpr int pack_lanes = 4;
+#else
+inline constexpr int pack_lanes = 2;
+#endif
+
+using Pack = double __attribute__((vector_size(pack_lanes * sizeof(double))));
+
+}  // namespace quadriga::sphere::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "quadriga/core/runtime/index.hpp"
+
+namespace quadriga::io::detail {
+
+/// A text table with a row for each degree. A header may say which column is l. Else it is the first, unless that is
+/// the only one.
+struct DegreeTable {
+  Index first_degree = 0;
+  std::vector<std::vector<double>> columns;  ///< All but l. Each starts at l = 0, with zeros below the first degree.
+
+  /// The words of each line above the numbers, comments included, in lower case and without units in brackets.
+  /// In the header that names l, that name comes first.
+  std::vector<std::vector<std::string>> headings;
+};
+
+/// The letters of a heading's word, without its digits and marks.
+[[nodiscard]] std::string letters_of(std::string word);
+
+[[nodiscard]] bool names_degree(std::string const& word);
+
+/// A column whose name `is_wanted` rejects may hold anything, and is read as zeros. Does not communicate. Throws
+/// InputError, with the line.
+[[nodiscard]] DegreeTable read_degree_table(std::filesystem::path const& file,
+                                            std::function<bool(std::string const&)> const& is_wanted = {});
+
+}  // namespace quadriga::io::detail

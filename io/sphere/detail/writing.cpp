@@ -1,0 +1,82 @@
+#include "quadriga/io/sphere/detail/writing.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include "quadriga/core/sphere/nested.hpp"
+#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/io/sphere/detail/scatter.hpp"
+
+namespace quadriga::io::detail {
+namespace {
+
+using sphere::Grid;
+
+/// This rank's stretch of a map in NESTED order.
+std::vector<double> nested_stretch(Context const& context, Grid const& grid, std::span<double const> map) {
+  Communicator const& comm = comm_of(context);
+  sphere::GridShare const rows(grid, comm.rank(), comm.size());
+  Partition const stretches = Partition::even(grid.pixels(), comm.size());
+  auto stretch = comm.agree([&] { return std::vector<double>(stretches.count(comm.rank())); });
+  Index row = 0;
+  auto const make = [&](Index place, std::span<RoutedPixel> pixels) {
+    for (RoutedPixel& pixel : pixels) {
+      if (place == rows.first(row + 1)) ++row;
+      Index const number = sphere::to_nested(grid, {rows.ring(row), place - rows.first(row)});
+      int const rank = stretches.owner(number);
+      pixel = {rank, number - stretches.first(rank), map[place++]};
+    }
+  };
+  scatter(context, rows.size(), make, [&](std::span<RoutedPixel const> pixels) {
+    for (RoutedPixel const& pixel : pixels) stretch[pixel.at] = pixel.value;
+  });
+  return stretch;
+}
+
+}  // namespace
+
+MapPieces::MapPieces(Context const& context, SkyLayout const& layout, std::span<double const> map, Index first,
+                     bool south_first) {
+  Communicator const& comm = comm_of(context);
+  Grid const& grid = layout.grid;
+  require_storable(context, layout, map);
+  if (layout.ordering == Ordering::nested) {
+    sphere::require_nestable(grid);
+    stretch_ = nested_stretch(context, grid, map);
+    append<double>(pieces_, first + even_split(grid.pixels(), comm.size(), comm.rank()), stretch_);
+    return;
+  }
+  sphere::GridShare const rows(grid, comm.rank(), comm.size());
+  for (Index row = 0; row < rows.rows(); ++row) {
+    Index const ring = rows.ring(row);
+    append(pieces_, first + grid.ring_first(south_first ? grid.mirror(ring) : ring),
+           map.subspan(rows.first(row), grid.ring_size(ring)));
+  }
+}
+
+void require_storable(Context const& context, SkyLayout const& layout, std::span<double const> values) {
+  if (!layout.single) return;
+  comm_of(context).agree([&] {
+    for (double const value : values) {
+      if (std::abs(value) <= std::numeric_limits<float>::max() || !std::isfinite(value)) continue;
+      throw InputError(fmt::format("the result holds {:g}, which is too large for single precision", value));
+    }
+  });
+}
+
+void describe(ResultFile& file, SkyLayout const& layout) {
+  file.set_integer("lmax", layout.band.lmax());
+  file.set_integer("mmax", layout.band.mmax());
+  file.set_integer("spin", layout.components.spin());
+  file.set_text("grid", Grid::name_of(layout.grid.kind()));
+  if (layout.grid.kind() == Grid::Kind::healpix) {
+    file.set_integer("nside", layout.grid.nside());
+  } else {
+    file.set_integer("ntheta", layout.grid.rings());
+    file.set_integer("nphi", layout.grid.nphi());
+  }
+}
+
+}  // namespace quadriga::io::detail

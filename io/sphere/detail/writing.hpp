@@ -1,0 +1,40 @@
+// What the writers of maps, coefficients, spectra and winds share. All is collective.
+#pragma once
+
+#include "quadriga/io/sphere/results.hpp"
+
+namespace quadriga::io::detail {
+
+/// Adds a piece, or lengthens the last one if it follows on from that both in the file and in memory.
+template <class T>
+void append(std::vector<Piece<T>>& pieces, Index first, std::span<T const> values) {
+  if (!pieces.empty()) {
+    Piece<T>& last = pieces.back();
+    if (last.first + std::ssize(last.values) == first && last.values.data() + last.values.size() == values.data()) {
+      last.values = {last.values.data(), last.values.size() + values.size()};
+      return;
+    }
+  }
+  if (!values.empty()) pieces.push_back({first, values});
+}
+
+/// This rank's pixels of one component, placed as a file has them from its item `first` on.
+class MapPieces {
+ public:
+  MapPieces(Context const& context, SkyLayout const& layout, std::span<double const> map, Index first,
+            bool south_first = false);
+
+  [[nodiscard]] std::vector<Piece<double>> const& pieces() const { return pieces_; }
+
+ private:
+  std::vector<double> stretch_;
+  std::vector<Piece<double>> pieces_;
+};
+
+/// Throws InputError if the layout stores floats, and a finite value is too large for one.
+void require_storable(Context const& context, SkyLayout const& layout, std::span<double const> values);
+
+/// Sets the attributes of the band and the grid.
+void describe(ResultFile& file, SkyLayout const& layout);
+
+}  // namespace quadriga::io::detail

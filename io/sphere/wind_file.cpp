@@ -1,0 +1,147 @@
+#include "quadriga/io/sphere/wind_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <fstream>
+#include <numeric>
+
+#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/core/sphere/unseen.hpp"
+#include "quadriga/io/sphere/detail/coordinates.hpp"
+#include "quadriga/io/sphere/detail/hdf5_layout.hpp"
+#include "quadriga/io/sphere/detail/writing.hpp"
+#include "quadriga/io/text/fields.hpp"
+
+namespace quadriga::io {
+namespace {
+
+constexpr std::array wind_fields{"vorticity", "divergence", "streamfunction", "potential"};
+
+bool has_usual_name(std::string const& name, WindFile::Direction direction) {
+  bool const east = direction == WindFile::Direction::eastward;
+  auto const is_it = [lower = lower_case(name), east](char const* ending) {
+    return lower == std::string(east ? "u" : "v") + ending;
+  };
+  return std::ranges::any_of(std::array{"", "wnd", "wind", "_wind", "a", "as", "10", "grd"}, is_it) ||
+         name == (east ? "eastward_wind" : "northward_wind");
+}
+
+Hdf5Object find_wind(Location const& location, WindFile::Direction direction) {
+  if (!is_hdf5(location)) {
+    std::string signature(3, ' ');
+    std::ifstream(location.file).read(signature.data(), 3);
+    throw InputError(location.str() + (signature == "CDF" ? ": is classic NetCDF; convert it with nccopy -k nc4"
+                                                          : ": is neither an HDF5 nor a NetCDF-4 file"));
+  }
+  Hdf5Object named(location);
+  if (named.is_dataset()) return named;
+  auto const other =
+      direction == WindFile::Direction::eastward ? WindFile::Direction::northward : WindFile::Direction::eastward;
+  std::vector<std::string> fields, usual;
+  for (std::string const& name : named.children()) {
+    Hdf5Object const child(location / name);
+    if (!child.is_dataset() || child.shape().size() < 2 || name.ends_with("bnds") || name.ends_with("bounds")) continue;
+    fields.push_back(name);
+    if (has_usual_name(name, direction)) usual.push_back(name);
+  }
+  if (usual.size() == 1) return named.dataset(usual.front());
+  if (fields.size() == 1 && !has_usual_name(fields.front(), other)) return named.dataset(fields.front());
+  if (fields.empty()) throw InputError(location.str() + ": holds no field on latitudes and longitudes");
+  throw InputError(fmt::format("{}: holds {}; name the {} wind, as in {}", location.str(), fmt::join(fields, ", "),
+                               direction == WindFile::Direction::eastward ? "eastward" : "northward",
+                               (location / fields.front()).str()));
+}
+
+}  // namespace
+
+std::optional<Index> WindAxes::batch() const {
+  if (leading.empty()) return std::nullopt;
+  return std::accumulate(leading.begin(), leading.end(), Index{1}, std::multiplies());
+}
+
+struct WindFile::Source {
+  Source(Location const& location, Direction direction, SkySettings const& asked)
+      : dataset(find_wind(location, direction)),
+        coordinates(
+            detail::coordinates_of(dataset, asked.grid ? asked.grid : detail::stored_settings(dataset, asked).grid)),
+        axes{dataset.shape(), coordinates.south_first, coordinates.longitudes},
+        scale(dataset.reals_attribute("scale_factor").value_or(std::vector{1.0}).front()),
+        offset(dataset.reals_attribute("add_offset").value_or(std::vector{0.0}).front()) {
+    axes.leading.resize(axes.leading.size() - 2);
+    constexpr double unwritten = 9.969209968386869e36;  // NetCDF's fill value for floats and doubles.
+    blanks = dataset.reals_attribute("_FillValue").value_or(std::vector{unwritten});
+    for (double const blank : dataset.reals_attribute("missing_value").value_or(std::vector<double>()))
+      blanks.push_back(blank);
+  }
+
+  /// A blank may be given in another precision than the values.
+  [[nodiscard]] bool is_blank(double value) const {
+    auto const matches = [&](double blank) { return value == blank || value == static_cast<float>(blank); };
+    return sphere::is_unseen(value) || std::ranges::any_of(blanks, matches);
+  }
+
+  Hdf5Object dataset;
+  detail::Coordinates coordinates;
+  WindAxes axes;
+  double scale, offset;
+  std::vector<double> blanks;
+};
+
+WindFile::WindFile(Communicator const& comm, Location const& location, Direction direction, SkySettings const& asked)
+    : comm_(&comm), source_(comm.agree([&] { return std::make_shared<Source>(location, direction, asked); })) {}
+
+Location const& WindFile::location() const { return source_->dataset.location(); }
+sphere::Grid const& WindFile::grid() const { return source_->coordinates.grid; }
+WindAxes const& WindFile::axes() const { return source_->axes; }
+bool WindFile::grid_is_assumed() const { return source_->coordinates.is_assumed; }
+
+void WindFile::read(Index entry, std::span<double> share) const {
+  comm_->agree([&] {
+    sphere::GridShare const rows(grid(), comm_->rank(), comm_->size());
+    Index const nphi = grid().nphi();
+    auto const in_file = [&](Index row) { return axes().south_first ? grid().mirror(rows.ring(row)) : rows.ring(row); };
+    for (Index row = 0, end = 1; row < rows.rows(); row = end++) {
+      while (end < rows.rows() && rows.ring(end) == rows.ring(end - 1) + 1) ++end;
+      auto const run = share.subspan(row * nphi, (end - row) * nphi);
+      source_->dataset.read(entry * grid().pixels() + std::min(in_file(row), in_file(end - 1)) * nphi, run);
+      for (Index i = 0; axes().south_first && 2 * i + 1 < end - row; ++i) {
+        std::ranges::swap_ranges(run.subspan(i * nphi, nphi), run.last((i + 1) * nphi));
+      }
+    }
+    for (Index i = 0; i < std::ssize(share); ++i) {
+      bool const blank = source_->is_blank(share[i]);
+      share[i] = blank ? std::nan("") : share[i] * source_->scale + source_->offset;
+      if (blank || std::isfinite(share[i])) continue;
+      throw InputError(fmt::format("{}: the value in row {}, column {} of entry {} is not finite", location().str(),
+                                   in_file(i / nphi), i % nphi, entry));
+    }
+  });
+}
+
+void create_wind_fields(ResultFile& file, SkyLayout const& layout, WindAxes const& axes, double radius) {
+  sphere::Grid const& grid = layout.grid;
+  std::vector<Index> shape = axes.leading;
+  shape.insert(shape.end(), {grid.rings(), grid.nphi()});
+  for (char const* name : wind_fields) file.create<double>(name, shape, layout.single);
+  file.write_whole("latitude", {grid.rings()}, detail::latitudes_in_degrees(grid, axes.south_first));
+  if (!axes.longitudes.empty()) file.write_whole("longitude", {grid.nphi()}, axes.longitudes);
+  SkyLayout scalars = layout;
+  scalars.components = {};
+  detail::describe(file, scalars);
+  file.set_real("radius", radius);
+}
+
+void store_wind_fields(Context const& context, ResultFile& file, SkyLayout const& layout, WindAxes const& axes,
+                       Index entry, std::span<double const> fields) {
+  std::size_t const size = fields.size() / wind_fields.size();
+  for (std::size_t i = 0; i < wind_fields.size(); ++i) {
+    detail::MapPieces const placed(context, layout, fields.subspan(i * size, size), entry * layout.grid.pixels(),
+                                   axes.south_first);
+    file.write_into(wind_fields[i], placed.pieces());
+  }
+}
+
+}  // namespace quadriga::io
