@@ -14,10 +14,10 @@ namespace {
 constexpr int lanes = pack_lanes;
 constexpr int group = 16;
 constexpr int block_packs = 64, block_pairs = block_packs * lanes;
-constexpr int most_fields = 8;
+constexpr int most_fields = 4;
 
-/// Slots that one thread takes together, so that it uses whole cache lines of the phases. Both branches of an order,
-/// which add to the same terms, are among them.
+/// Slots that one thread takes together, so that it visits a row of the phases once for whole cache lines. Both
+/// branches of an order, which add to the same terms, are among them.
 constexpr int task_slots = 8;
 
 /// As [even real, even imaginary, odd real, odd imaginary].
@@ -27,9 +27,6 @@ using Four = std::array<T, 4>;
 Four<double> flat(Parts const& parts) {
   return {parts.even.real(), parts.even.imag(), parts.odd.real(), parts.odd.imag()};
 }
-
-/// One field's parts on a block.
-using BlockParts = std::array<Four<Pack>, block_packs>;
 
 /// The recurrences of one slot on a block of pairs. Each is zero until its start.
 class Block {
@@ -44,9 +41,6 @@ class Block {
     next_starts_.fill(-1);
     admit(-1);
   }
-
-  [[nodiscard]] int count() const { return count_; }
-  [[nodiscard]] bool starts(int i) const { return order_.start(first_ + i) < order_.steps; }
 
   /// Calls pass(k, packs) for each chunk, with the number of packs up to the last in which a pair has started.
   template <class Pass>
@@ -151,18 +145,76 @@ void for_each_pass(Block& block, int fields, Pass const& pass) {
   });
 }
 
-/// Calls work(slot, first pair, first field, fields) for each slot, block and run of fields.
+/// Some neighbouring slots and fields on a block of pairs, with their parts.
+struct Tile {
+  /// Calls visit(column, pair, slot of the tile, pack of parts, lane) for each phase, row by row.
+  template <class Visit>
+  void for_each_phase(RecurrenceTables const& tables, OrderPhases const& phases, Visit const& visit) {
+    for (int field = 0; field < fields; ++field) {
+      std::array<Column, task_slots> columns;
+      for (int s = 0; s < slots; ++s) columns[s] = phases.column(tables, first_slot + s, first_field + field);
+      for (int i = 0; i < pairs; ++i) {
+        constexpr int ahead = 6;  // Each row is on another page, where the hardware does not prefetch.
+        PairRows const later = phases.rows[first_pair + std::min(i + ahead, pairs - 1)];
+        for (int const s : {0, (slots - 1) / 2, slots - 1}) {
+          __builtin_prefetch(columns[s].data + std::max(later.north, 0) * columns[s].stride);
+          __builtin_prefetch(columns[s].data + std::max(later.south, 0) * columns[s].stride);
+        }
+        for (int s = 0; s < slots; ++s)
+          visit(columns[s], first_pair + i, s, parts[s][field].packs[i / lanes], i % lanes);
+      }
+    }
+  }
+
+  /// The gap keeps the slots' parts of one pair out of each other's sets of the cache.
+  struct BlockParts {
+    std::array<Four<Pack>, block_packs + 1> packs;
+  };
+
+  int first_slot, slots, first_pair, pairs, first_field, fields;
+  std::array<std::array<BlockParts, most_fields>, task_slots> parts;
+};
+
+/// Calls work(tile) for each tile, whose parts are zero.
 template <class Work>
-void for_each_block(std::string const& label, Exec const& exec, RecurrenceTables const& tables, int fields,
-                    Work const& work) {
+void for_each_tile(std::string const& label, Exec const& exec, RecurrenceTables const& tables, int fields,
+                   Work const& work) {
   Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>, Kokkos::Schedule<Kokkos::Dynamic>> const tasks(
       exec, 0, static_cast<int>(ceil_div(tables.slots, task_slots)), Kokkos::ChunkSize(1));
   Kokkos::parallel_for(label, tasks, [&](int task) {
-    for (int field = 0; field < fields; field += most_fields) {
-      for (int first = 0; first < tables.pairs; first += block_pairs) {
-        for (int slot = task * task_slots; slot < std::min(tables.slots, (task + 1) * task_slots); ++slot) {
-          work(slot, first, field, std::min(most_fields, fields - field));
+    Tile tile;
+    tile.first_slot = task * task_slots;
+    tile.slots = std::min(task_slots, tables.slots - tile.first_slot);
+    for (tile.first_field = 0; tile.first_field < fields; tile.first_field += most_fields) {
+      tile.fields = std::min(most_fields, fields - tile.first_field);
+      for (tile.first_pair = 0; tile.first_pair < tables.pairs; tile.first_pair += block_pairs) {
+        tile.pairs = std::min(block_pairs, tables.pairs - tile.first_pair);
+        for (int i = 0; i < tile.slots * tile.fields; ++i) {
+          std::fill_n(tile.parts[i / tile.fields][i % tile.fields].packs.begin(), ceil_div(tile.pairs, lanes),
+                      Four<Pack>{});
         }
+        work(tile);
+      }
+    }
+  });
+}
+
+void sum_degrees(RecurrenceTables const& tables, Terms<Complex const> const& terms, Tile& tile, int slot) {
+  constexpr int pass_steps = 4;
+  OrderTables const order = tables.order(tile.first_slot + slot);
+  Block block(tables, order, tile.first_pair);
+  for_each_pass<pass_steps>(block, tile.fields, [&](int field, int k, int packs, auto const& values) {
+    std::array<Four<double>, pass_steps> factors;
+    for (int s = 0; s < pass_steps; ++s) {
+      factors[s] =
+          flat(StepTerms(order, terms.of(order, tile.first_field + field), k + s).folded(order, order.fold[k + s]));
+    }
+    for (int pack = 0; pack < packs; ++pack) {
+      auto const& p = values(pack);
+      Pack const p0 = in_register(p[0]), p1 = in_register(p[1]), p2 = in_register(p[2]), p3 = in_register(p[3]);
+      Four<Pack>& sum = tile.parts[slot][field].packs[pack];
+      for (int c = 0; c < 4; ++c) {
+        sum[c] = sum[c] + p0 * factors[0][c] + p1 * factors[1][c] + p2 * factors[2][c] + p3 * factors[3][c];
       }
     }
   });
@@ -170,35 +222,13 @@ void for_each_block(std::string const& label, Exec const& exec, RecurrenceTables
 
 void synthesize(Exec const& exec, RecurrenceTables const& tables, Terms<Complex const> const& terms,
                 OrderPhases const& phases) {
-  constexpr int pass_steps = 4;
-  auto const sum_degrees = [&](int slot, int first, int first_field, int fields) {
-    OrderTables const order = tables.order(slot);
-    Block block(tables, order, first);
-    std::array<BlockParts, most_fields> sums;
-    std::fill_n(sums.begin(), fields, BlockParts{});
-    for_each_pass<pass_steps>(block, fields, [&](int field, int k, int packs, auto const& values) {
-      std::array<Four<double>, pass_steps> factors;
-      for (int s = 0; s < pass_steps; ++s) {
-        factors[s] =
-            flat(StepTerms(order, terms.of(order, first_field + field), k + s).folded(order, order.fold[k + s]));
-      }
-      for (int pack = 0; pack < packs; ++pack) {
-        auto const& [p0, p1, p2, p3] = values(pack);
-        Four<Pack>& sum = sums[field][pack];
-        for (int c = 0; c < 4; ++c) {
-          sum[c] = sum[c] + p0 * factors[0][c] + p1 * factors[1][c] + p2 * factors[2][c] + p3 * factors[3][c];
-        }
-      }
+  for_each_tile("quadriga::sphere::sum_degrees"_label, exec, tables, terms.fields, [&](Tile& tile) {
+    for (int slot = 0; slot < tile.slots; ++slot) sum_degrees(tables, terms, tile, slot);
+    tile.for_each_phase(tables, phases, [&](Column const& column, int pair, int, Four<Pack> const& sums, int lane) {
+      column.store(phases.rows[pair], tables.pair[pair].cos,
+                   {{sums[0][lane], sums[1][lane]}, {sums[2][lane], sums[3][lane]}});
     });
-    for (int field = 0; field < fields; ++field) {
-      Column const column = phases.column(tables, slot, first_field + field);
-      for (int i = 0; i < block.count(); ++i) {
-        auto const part = [&](int c) { return sums[field][i / lanes][c][i % lanes]; };
-        column.store(phases.rows[first + i], tables.pair[first + i].cos, {{part(0), part(1)}, {part(2), part(3)}});
-      }
-    }
-  };
-  for_each_block("quadriga::sphere::sum_degrees"_label, exec, tables, terms.fields, sum_degrees);
+  });
 }
 
 /// Adds neighbouring lanes of a and of b, and leaves those sums interleaved.
@@ -220,45 +250,48 @@ void synthesize(Exec const& exec, RecurrenceTables const& tables, Terms<Complex 
   return sum;
 }
 
-void accumulate(Exec const& exec, RecurrenceTables const& tables, OrderPhases const& phases,
-                Terms<Complex> const& terms) {
+void sum_rings(RecurrenceTables const& tables, Tile const& tile, int slot, Terms<Complex> const& terms) {
   constexpr int pass_steps = 2;
-  auto const sum_rings = [&](int slot, int first, int first_field, int fields) {
-    OrderTables const order = tables.order(slot);
-    Block block(tables, order, first);
-    std::array<BlockParts, most_fields> parts;
-    std::fill_n(parts.begin(), fields, BlockParts{});
-    for (int field = 0; field < fields; ++field) {
-      Column const column = phases.column(tables, slot, first_field + field);
-      for (int i = 0, pair = first; i < block.count(); ++i, ++pair) {
-        if (!block.starts(i)) continue;
-        Four<double> const loaded = flat(column.load(phases.rows[pair], tables.pair[pair].cos, phases.weight(pair)));
-        for (int c = 0; c < 4; ++c) parts[field][i / lanes][c][i % lanes] = loaded[c];
+  OrderTables const order = tables.order(tile.first_slot + slot);
+  Block block(tables, order, tile.first_pair);
+  std::array<Complex, most_fields> carried{};  // What the step before adds to this one's even term.
+  for_each_pass<pass_steps>(block, tile.fields, [&](int field, int k, int packs, auto const& values) {
+    std::array<Four<Pack>, pass_steps> sums{};
+    for (int pack = 0; pack < packs; ++pack) {
+      auto const& p = values(pack);
+      Pack const p0 = in_register(p[0]), p1 = in_register(p[1]);
+      Four<Pack> const& parts = tile.parts[slot][field].packs[pack];
+      for (int c = 0; c < 4; ++c) {
+        Pack const part = in_register(parts[c]);
+        sums[0][c] += p0 * part;
+        sums[1][c] += p1 * part;
       }
     }
-    std::array<Complex, most_fields> carried{};  // What the step before adds to this one's even term.
-    for_each_pass<pass_steps>(block, fields, [&](int field, int k, int packs, auto const& values) {
-      std::array<Four<Pack>, pass_steps> sums{};
-      for (int pack = 0; pack < packs; ++pack) {
-        auto const& [p0, p1] = values(pack);
-        for (int c = 0; c < 4; ++c) {
-          sums[0][c] += p0 * parts[field][pack][c];
-          sums[1][c] += p1 * parts[field][pack][c];
-        }
-      }
-      Complex* const target = terms.of(order, first_field + field);
+    Complex* const target = terms.of(order, tile.first_field + field);
 #pragma GCC unroll 2
-      for (int s = 0; s < pass_steps; ++s) {
-        Fold const& fold = order.fold[k + s];
-        int const term = 2 * (k + s);
-        Complex const even = sum_lanes(sums[s][0], sums[s][1]), odd = sum_lanes(sums[s][2], sums[s][3]);
-        if (term < order.terms) target[term] += fold.even * even + carried[field];
-        if (term + 1 < order.terms) target[term + 1] += fold.odd * odd;
-        carried[field] = fold.next * even;
-      }
+    for (int s = 0; s < pass_steps; ++s) {
+      Fold const& fold = order.fold[k + s];
+      int const term = 2 * (k + s);
+      Complex const even = sum_lanes(sums[s][0], sums[s][1]), odd = sum_lanes(sums[s][2], sums[s][3]);
+      if (term < order.terms) target[term] += fold.even * even + carried[field];
+      if (term + 1 < order.terms) target[term + 1] += fold.odd * odd;
+      carried[field] = fold.next * even;
+    }
+  });
+}
+
+void accumulate(Exec const& exec, RecurrenceTables const& tables, OrderPhases const& phases,
+                Terms<Complex> const& terms) {
+  for_each_tile("quadriga::sphere::sum_rings"_label, exec, tables, terms.fields, [&](Tile& tile) {
+    std::array<OrderTables, task_slots> orders;
+    for (int slot = 0; slot < tile.slots; ++slot) orders[slot] = tables.order(tile.first_slot + slot);
+    tile.for_each_phase(tables, phases, [&](Column const& column, int pair, int slot, Four<Pack>& parts, int lane) {
+      if (orders[slot].start(pair) >= orders[slot].steps) return;
+      Four<double> const loaded = flat(column.load(phases.rows[pair], tables.pair[pair].cos, phases.weight(pair)));
+      for (int c = 0; c < 4; ++c) parts[c][lane] = loaded[c];
     });
-  };
-  for_each_block("quadriga::sphere::sum_rings"_label, exec, tables, terms.fields, sum_rings);
+    for (int slot = 0; slot < tile.slots; ++slot) sum_rings(tables, tile, slot, terms);
+  });
 }
 
 }  // namespace

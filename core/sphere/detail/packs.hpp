@@ -13,4 +13,12 @@ inline constexpr int pack_lanes = 2;
 
 using Pack = double __attribute__((vector_size(pack_lanes * sizeof(double))));
 
+/// Loads a pack once for all its uses. On x86, GCC would load it again for each, and run out of load ports.
+[[gnu::always_inline]] inline Pack in_register(Pack pack) {
+#if defined(__AVX__)
+  asm("" : "+v"(pack));
+#endif
+  return pack;
+}
+
 }  // namespace quadriga::sphere::detail
