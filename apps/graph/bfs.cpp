@@ -1,11 +1,66 @@
+// The commands bfs and graph500.
+#include <algorithm>
+
 #include "apps/graph/graph_command.hpp"
+#include "quadriga/core/graph/graph500.hpp"
+#include "quadriga/core/graph/roots.hpp"
 #include "quadriga/io/graph/write_results.hpp"
-#include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::app {
 namespace {
 
-class BfsCommand : public GraphCommand {
+using graph::Balance;
+using graph::Direction;
+
+/// The options that both commands take.
+struct SearchOptions {
+  graph::LaunchOptions launch;
+  std::optional<Direction> direction;
+  bool trace = false;
+
+  void define(Options& options) {
+    define_launch(options, launch);
+    options.choice("--direction", direction,
+                   {{"auto", std::nullopt}, {"push", Direction::push}, {"pull", Direction::pull}},
+                   "Which way a level is searched; auto pulls where the frontier is dense");
+    options.flag("--trace", trace, "Print each level's frontier, edges, direction and launch");
+  }
+
+  [[nodiscard]] graph::Bfs prepare(Job& job, graph::Graph const& graph) const {
+    job.summary().set("advance", launch.balance ? name_of(*launch.balance) : "auto");
+    return job.setup([&] { return graph::Bfs(job.context(), graph, launch, direction); });
+  }
+};
+
+char const* direction_name(graph::Level const& level) { return level.direction == Direction::push ? "push" : "pull"; }
+
+void trace_levels(Job& job, std::vector<graph::Level> const& levels) {
+  for (std::size_t depth = 0; depth < levels.size(); ++depth) {
+    graph::Level const& level = levels[depth];
+    job.note("level " + std::to_string(depth) + ": frontier " + std::to_string(level.frontier) + ", edges " +
+             std::to_string(level.arcs) + ", " + direction_name(level) + ", grid size " +
+             std::to_string(level.launch.grid_size) + ", block size " + std::to_string(level.launch.block_size) +
+             (level.direction == Direction::push ? std::string(", advance ") + name_of(level.launch.balance) : ""));
+  }
+}
+
+void report_levels(Job& job, std::vector<graph::Level> const& levels) {
+  std::vector<Summary> entries;
+  for (graph::Level const& level : levels) {
+    Summary& entry = entries.emplace_back();
+    entry.set("frontier", level.frontier).set("edges", level.arcs).set("direction", direction_name(level));
+    entry.set("grid_size", level.launch.grid_size).set("block_size", level.launch.block_size);
+  }
+  Summary pushes;
+  for (Balance const balance : {Balance::thread, Balance::block, Balance::merge_path}) {
+    pushes.set(name_of(balance), Index{std::count_if(levels.begin(), levels.end(), [&](graph::Level const& level) {
+                 return level.direction == Direction::push && level.launch.balance == balance;
+               })});
+  }
+  job.summary().set("pushes", pushes).set("levels", entries);
+}
+
+class BfsCommand : public SourceCommand {
  public:
   [[nodiscard]] CommandHelp help() const override {
     return {"bfs", "Breadth-first search: the depth and a parent of every vertex",
@@ -14,76 +69,80 @@ class BfsCommand : public GraphCommand {
 
   void define(Options& options) override {
     define_input(options);
-    auto const set_source = [this](std::string const& text) {
-      source_id_ = io::parse_integer(text);
-      if (!source_id_ && io::lower_case(text) != "max-degree") {
-        throw InputError("expected a vertex id or max-degree, but found " + io::quote(text));
-      }
-    };
-    options.custom("--source", "ID|max-degree", set_source, "The vertex to start from", "max-degree");
-    options.choice("--advance", advance_, {{"auto", std::nullopt}, {"block", "block"}},
-                   "How arcs are shared among threads; auto is block");
-    options.choice("--direction", direction_, {{"auto", std::nullopt}, {"push", "push"}},
-                   "Which way a level is searched; auto is push");
-    options.integer("--grid-size", launch_.grid_size, {1, graph::max_grid_size},
-                    "Blocks in each level's launch on each rank; by default, chosen for each level");
-    options.integer("--block-size", launch_.block_size, {1}, "Threads in a block; on a CPU, a logical size");
-    options.flag("--trace", trace_, "Print each level's frontier, edges and launch");
+    define_source(options);
+    options_.define(options);
   }
 
   void run(Job& job) override {
     Context const& context = job.context();
-    graph::require_launch(launch_);
+    graph::require_launch(options_.launch);
     graph::Graph const graph = load(job);
-    graph::Vertex const source = job.setup([&] { return find_source(context, graph); });
-    graph::Bfs search = job.setup([&] { return graph::Bfs(context, graph, launch_); });
+    graph::Vertex const source = find_source(job, graph);
+    graph::Bfs search = options_.prepare(job, graph);
     Progress const progress = job.progress("vertices");
     graph::BfsResult const* result = nullptr;
     job.compute([&] { result = &search.run(source, progress); });
 
-    Index const source_id = read_item(context.exec(), graph.ids.ids_from(context, source, 1), 0);
-    job.summary().set("source", source_id).set("reached", result->reached);
+    job.summary().set("reached", result->reached);
     report_levels(job, result->levels);
+    if (options_.trace) trace_levels(job, result->levels);
     job.verify([&] { return graph::verify_bfs(context, graph, source, *result); });
     job.write([&](io::ResultFile& file) {
       io::write_bfs(file, context, graph, *result);
-      file.set_integer("source", source_id);
+      file.set_integer("source", source_id());
     });
   }
 
  private:
-  [[nodiscard]] graph::Vertex find_source(Context const& context, graph::Graph const& graph) const {
-    if (!source_id_) return graph::max_degree_vertex(context, graph);
-    auto const id = to_device(context.exec(), "quadriga::graph::source"_label, std::vector<Index>{*source_id_});
-    Index const position = read_item(context.exec(), graph.ids.positions_of(context, id), 0);
-    if (position < 0) throw InputError("--source: vertex " + std::to_string(*source_id_) + " is not in " + input());
-    return static_cast<graph::Vertex>(position);
+  SearchOptions options_;
+};
+
+class Graph500Command : public GraphCommand {
+ public:
+  [[nodiscard]] CommandHelp help() const override {
+    return {"graph500", "The Graph500 benchmark: validated searches from random roots, in traversed edges a second",
+            "graph500 gen:kronecker:20 --roots 64"};
   }
 
-  void report_levels(Job& job, std::vector<graph::Level> const& levels) const {
-    std::string const direction = direction_.value_or("push");
-    std::vector<Summary> entries(levels.size());
-    for (std::size_t depth = 0; depth < levels.size(); ++depth) {
-      auto const& [frontier, arcs, launch] = levels[depth];
-      entries[depth].set("frontier", frontier).set("edges", arcs).set("direction", direction);
-      entries[depth].set("grid_size", launch.grid_size).set("block_size", launch.block_size);
-      if (trace_) {
-        job.note("level " + std::to_string(depth) + ": frontier " + std::to_string(frontier) + ", edges " +
-                 std::to_string(arcs) + ", " + direction + ", grid size " + std::to_string(launch.grid_size) +
-                 ", block size " + std::to_string(launch.block_size));
-      }
-    }
-    job.summary().set("advance", advance_.value_or("block")).set("levels", entries);
+  void define(Options& options) override {
+    define_input(options);
+    options.integer("--roots", roots_, {1}, "The number of searches, each from another vertex that has an arc");
+    options_.define(options);
   }
 
-  std::optional<Index> source_id_;
-  std::optional<std::string> advance_, direction_;
-  graph::LaunchOptions launch_;
-  bool trace_ = false;
+  void run(Job& job) override {
+    Context const& context = job.context();
+    graph::require_launch(options_.launch);
+    graph::Graph const graph = load(job);
+    auto const roots = job.setup([&] {
+      return graph::random_roots(context, graph, roots_, graph::Among::vertices_with_arcs, job.options().seed);
+    });
+    if (roots.empty()) throw InputError(input() + ": has no edges, so there is no root to search from");
+    graph::Bfs search = options_.prepare(job, graph);
+    auto const& levels = job.setup([&] { return search.run(roots.front()).levels; });  // This loads the kernels.
+    if (options_.trace) trace_levels(job, levels);
+    auto const result = graph::graph500(context, graph, search, roots, job.options().repeat, job.progress("roots"));
+
+    job.computed(result.total_seconds);
+    job.summary().set("roots", std::ssize(roots)).set("harmonic_mean_teps", result.harmonic_mean_teps);
+    job.summary().set("min_teps", result.min_teps).set("max_teps", result.max_teps);
+    job.summary().set("median_seconds", result.median_seconds).set("verified", result.valid);
+    if (!result.valid) job.miss("verification_failed", "a search failed its validation");
+    job.write([&](io::ResultFile& file) {
+      io::write_vertex_list(file, context, graph, "root", roots);
+      file.write_whole("seconds", {std::ssize(roots)}, result.seconds);
+      file.write_whole("edges", {std::ssize(roots)}, result.edges);
+    });
+  }
+
+ private:
+  SearchOptions options_;
+  Index roots_ = 64;
 };
 
 }  // namespace
 
 std::unique_ptr<Command> bfs_command() { return std::make_unique<BfsCommand>(); }
+std::unique_ptr<Command> graph500_command() { return std::make_unique<Graph500Command>(); }
 
 }  // namespace quadriga::app

@@ -4,6 +4,7 @@
 
 #include "apps/common/job.hpp"
 #include "apps/common/program.hpp"
+#include "quadriga/core/graph/launch.hpp"
 #include "quadriga/io/graph/format.hpp"
 
 namespace quadriga::graph {
@@ -33,7 +34,36 @@ class GraphCommand : public Command {
   bool directed_ = false, undirected_ = false;
 };
 
+/// A command that searches from one vertex.
+class SourceCommand : public GraphCommand {
+ protected:
+  void define_source(Options& options);
+
+  /// The vertex that was asked for. Its id goes in the summary.
+  [[nodiscard]] std::int32_t find_source(Job& job, graph::Graph const& graph);
+
+  /// Once it is found.
+  [[nodiscard]] Index source_id() const { return source_id_.value_or(-1); }
+
+ private:
+  std::optional<Index> source_id_;
+};
+
+/// --advance, --grid-size and --block-size.
+void define_launch(Options& options, graph::LaunchOptions& launch);
+
+[[nodiscard]] char const* name_of(graph::Balance balance);
+
 std::unique_ptr<Command> bfs_command();
+std::unique_ptr<Command> graph500_command();
+std::unique_ptr<Command> sssp_command();
+std::unique_ptr<Command> pagerank_command();
+std::unique_ptr<Command> components_command();
+std::unique_ptr<Command> triangles_command();
+std::unique_ptr<Command> lcc_command();
+std::unique_ptr<Command> cdlp_command();
+std::unique_ptr<Command> kcore_command();
+std::unique_ptr<Command> betweenness_command();
 std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> sample_command();
 std::unique_ptr<Command> partition_command();

@@ -1,32 +1,61 @@
+#include <unistd.h>
+
+#include <cstdio>
+
 #include "apps/graph/graph_command.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 
 namespace quadriga::app {
 namespace {
 
+/// METIS prints its warnings on standard output, which is for the summary alone.
+class OutputToErrors {
+ public:
+  OutputToErrors() : saved_(dup(STDOUT_FILENO)) {
+    std::fflush(stdout);
+    if (saved_ >= 0) dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
+  OutputToErrors(OutputToErrors const&) = delete;
+  OutputToErrors& operator=(OutputToErrors const&) = delete;
+  ~OutputToErrors() {
+    std::fflush(stdout);
+    if (saved_ < 0) return;
+    dup2(saved_, STDOUT_FILENO);
+    close(saved_);
+  }
+
+ private:
+  int saved_;
+};
+
 class PartitionCommand : public GraphCommand {
  public:
   [[nodiscard]] CommandHelp help() const override {
     return {"partition", "Assigns each vertex to a part, and counts the edges between parts",
-            "partition gen:grid:100 --parts 7 --method range -o parts.h5"};
+            "partition gen:grid:100 --parts 7 --method metis -o parts.h5"};
   }
 
   void define(Options& options) override {
     using graph::PartitionMethod;
     define_input(options);
     options.integer("--parts", options_.parts, {1, graph::max_parts}, "The number of parts");
-    options.choice("--method", options_.method,
-                   {{"modulo", PartitionMethod::modulo}, {"range", PartitionMethod::range}},
-                   "The id modulo the number of parts, or equal runs of ascending ids");
+    options.choice(
+        "--method", options_.method,
+        {{"modulo", PartitionMethod::modulo}, {"range", PartitionMethod::range}, {"metis", PartitionMethod::metis}},
+        "The id modulo the number of parts; equal runs of ascending ids; or few cut edges, by METIS");
   }
 
   void run(Job& job) override {
     Context const& context = job.context();
     graph::Graph const graph = load(job);
+    options_.seed = job.options().seed;
     auto partitioner = job.setup([&] { return graph::Partitioner(context, graph, options_); });
     graph::PartitionResult const* result = nullptr;
-    job.compute([&] { result = &partitioner.run(); });
-    job.summary().set("part_sizes", result->sizes).set("edge_cut", result->edge_cut);
+    job.compute([&] {
+      OutputToErrors const diverted;
+      result = &partitioner.run();
+    });
+    job.summary().set("part_sizes", result->sizes).set("balance", result->balance).set("edge_cut", result->edge_cut);
     job.verify([&] { return graph::verify_partition(context, graph, options_, *result); });
     job.write([&](io::ResultFile& file) {
       io::write_partition(file, context, graph, *result);

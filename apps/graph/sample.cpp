@@ -1,6 +1,7 @@
 #include "apps/graph/graph_command.hpp"
 #include "quadriga/io/graph/read_graph.hpp"
 #include "quadriga/io/graph/write_results.hpp"
+#include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::app {
 namespace {
@@ -18,20 +19,28 @@ std::vector<Index> to_fanouts(std::string const& text) {
 class SampleCommand : public GraphCommand {
  public:
   [[nodiscard]] CommandHelp help() const override {
-    return {"sample", "Samples mini-batches for a graph neural network with LABOR-0",
+    return {"sample", "Samples mini-batches for a graph neural network, by LABOR or neighbour sampling",
             "sample gen:kronecker:16 --fanout 10,10 --batch-size 1024 --shuffle -o batches.h5"};
   }
 
   void define(Options& options) override {
     define_input(options);
-    options.choice("--method", method_, {{"labor", "labor"}}, "The sampler");
+    options.choice("--method", options_.method,
+                   {{"labor", graph::SampleMethod::labor}, {"neighbor", graph::SampleMethod::neighbor}},
+                   "Layer-neighbour sampling, in which seeds share sources, or plain neighbour sampling");
     options.custom(
         "--fanout", "K,K,...", [this](std::string const& text) { options_.fanouts = to_fanouts(text); },
         "In-arcs that a vertex keeps on average in each layer, from the seeds outward; -1 keeps all", "10,10");
     options.text("--seeds", "FILE|all", seeds_, "The vertices to sample for: one id a line, or an HDF5 dataset");
     options.integer("--batch-size", batch_options_.size, {1}, "Seeds in a batch; by default there is one batch");
     options.flag("--shuffle", batch_options_.shuffle, "Batch the seeds in a random order");
-    options.choice("--importance", importance_, {{"0", 0}}, "Iterations of importance sampling; 0 is LABOR-0");
+    auto const set_importance = [this](std::string const& text) {
+      options_.importance =
+          io::lower_case(text) == "converge" ? graph::until_converged : to_integer(text, {0, 1000000});
+    };
+    options.custom("--importance", "N|converge", set_importance,
+                   "Iterations of importance sampling: 0 is LABOR-0, and converge is LABOR-*", "0");
+    options.flag("--weighted", options_.weighted, "Use the graph's weights");
     options.flag("--layer-dependency", options_.layer_dependency, "Use the same random numbers in every layer");
   }
 
@@ -44,12 +53,12 @@ class SampleCommand : public GraphCommand {
   void run(Job& job) override {
     Context const& context = job.context();
     options_.seed = batch_options_.seed = job.options().seed;
-    graph::Graph const graph = load(job);
+    graph::Graph const graph = load(job, options_.weighted ? Weights::keep : Weights::drop);
     std::optional<Vector<Index>> listed;
     if (seeds_ != "all") listed = job.read([&] { return io::read_vertices(context, seeds_, graph.ids); });
     auto const batches = job.setup([&] { return graph::make_batches(context, graph, listed, batch_options_); });
     auto const in = job.setup([&] { return graph::in_arcs(context, graph); });
-    auto sampler = job.setup([&] { return graph::LaborSampler(context, graph, in, options_); });
+    auto sampler = job.setup([&] { return graph::Sampler(context, graph, in, options_); });
     Progress const progress = job.progress("batches");
     graph::Sample const* sample = nullptr;
     job.compute([&] { sample = &sampler.run(batches, progress); });
@@ -58,15 +67,20 @@ class SampleCommand : public GraphCommand {
     for (graph::LayerSize const& size : sample->layers) {
       layers.emplace_back().set("vertices", size.sources).set("edges", size.arcs).set("scanned", size.scanned);
     }
-    job.summary().set("method", method_).set("importance", importance_);
+    job.summary().set("method", options_.method == graph::SampleMethod::labor ? "labor" : "neighbor");
+    if (options_.importance == graph::until_converged) {
+      job.summary().set("importance", "converge");
+    } else {
+      job.summary().set("importance", options_.importance);
+    }
+    job.summary().set("weighted", graph.weights.has_value());
     job.summary().set("seeds", batches.total).set("batches", batches.count()).set("layers", layers);
     job.verify([&] { return graph::verify_sample(context, graph, in, batches, options_, *sample); });
     job.write([&](io::ResultFile& file) { io::write_sample(file, context, graph, batches, *sample); });
   }
 
  private:
-  std::string method_ = "labor", seeds_ = "all";
-  int importance_ = 0;
+  std::string seeds_ = "all";
   graph::SampleOptions options_;
   graph::BatchOptions batch_options_;
 };

@@ -2,25 +2,19 @@
 #include <cstdio>
 
 #include "bench/graph/peers.hpp"
+#include "bench/graph/roots.hpp"
 #include "bench/graph/workloads.hpp"
-#include "quadriga/core/graph/bfs.hpp"
 #include "quadriga/core/graph/generate.hpp"
+#include "quadriga/core/graph/graph500.hpp"
 #include "quadriga/core/graph/sample.hpp"
-#include "quadriga/core/runtime/random.hpp"
+#include "quadriga/core/graph/sssp.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
 
 namespace quadriga::bench {
 namespace {
 
-constexpr std::size_t roots = 16;
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
-graph::Graph build_kronecker(Context const& context, int scale) {
-  graph::EdgeList edges = graph::kronecker(context, scale);
+graph::Graph build_kronecker(Context const& context, int scale, bool weights = false) {
+  graph::EdgeList edges = graph::kronecker(context, scale, {0, weights});
   graph::Graph graph;
   double const seconds = wall_seconds(context, [&] { graph = graph::build(context, std::move(edges)); });
   if (context.rank() == 0) {
@@ -29,30 +23,49 @@ graph::Graph build_kronecker(Context const& context, int scale) {
   return graph;
 }
 
+void report(Context const& context, std::string const& work, int scale, std::vector<double> const& seconds,
+            bool right) {
+  if (context.rank() != 0) return;
+  std::printf("%s, Kronecker %d, median of %zu roots: %.3f ms (slowest %.3f); %s\n", work.c_str(), scale,
+              seconds.size(), 1e3 * median(seconds), 1e3 * std::ranges::max(seconds), right ? "verified" : "WRONG");
+}
+
 }  // namespace
 
 bool search(Context const& context, int scale) {
   graph::Graph const graph = build_kronecker(context, scale);
-  graph::Bfs bfs(context, graph);
-  PeerSearch const peer = context.ranks() == 1 ? peer_search(context, graph) : PeerSearch();
-  auto const peer_depth = allocate<std::int32_t>("quadriga::bench::depth", graph.out.rows());
-  std::vector<double> seconds, peer_seconds;
+  auto const roots = sixteen_roots(context, graph);
   bool right = true;
-  for (Index draw = 0; seconds.size() < roots; ++draw) {
-    auto const root = static_cast<graph::Vertex>(random_bits(1, draw).half(0) % graph.ids.count());
-    graph::BfsResult const& result = bfs.run(root);
-    if (result.reached == 1) continue;  // As in Graph500, a root has a neighbour.
-    seconds.push_back(median_seconds(context, 3, [&] { bfs.run(root); }));
-    right = graph::verify_bfs(context, graph, root, result) && right;
-    if (!peer) continue;
-    peer_seconds.push_back(median_seconds(context, 1, [&] { peer(root, peer_depth); }));
-    right = right && to_host(context.exec(), peer_depth) == to_host(context.exec(), result.depth);
+  for (std::optional<graph::Direction> const direction :
+       {std::optional<graph::Direction>(), {graph::Direction::push}}) {
+    graph::Bfs bfs(context, graph, {}, direction);
+    graph::Graph500Result const result = graph::graph500(context, graph, bfs, roots, 3);
+    report(context, direction ? "BFS, push only" : "BFS", scale, result.seconds, result.valid);
+    right = right && result.valid;
   }
-  if (context.rank() != 0) return right;
-  std::printf("BFS, Kronecker %d, median of %zu roots: %.3f ms (slowest %.3f)", scale, roots, 1e3 * median(seconds),
-              1e3 * std::ranges::max(seconds));
-  if (peer) std::printf("; %s %.3f ms", peer_name().c_str(), 1e3 * median(peer_seconds));
-  std::printf("; %s\n", right ? "verified" : "WRONG");
+  PeerSearch const peer = context.ranks() == 1 ? peer_search(context, graph) : PeerSearch();
+  if (!peer) return right;
+  graph::Bfs bfs(context, graph);
+  auto const depth = allocate<std::int32_t>("quadriga::bench::depth", graph.out.rows());
+  std::vector<double> seconds;
+  for (graph::Vertex const root : roots) {
+    seconds.push_back(median_seconds(context, 1, [&] { peer(root, depth); }));
+    right = right && to_host(context.exec(), depth) == to_host(context.exec(), bfs.run(root).depth);
+  }
+  report(context, "BFS by " + peer_name(), scale, seconds, right);
+  return right;
+}
+
+bool shortest_paths(Context const& context, int scale) {
+  graph::Graph const graph = build_kronecker(context, scale, true);
+  graph::Sssp sssp(context, graph);
+  std::vector<double> seconds;
+  bool right = true;
+  for (graph::Vertex const root : sixteen_roots(context, graph)) {
+    seconds.push_back(median_seconds(context, 3, [&] { sssp.run(root); }));
+    right = graph::verify_sssp(context, graph, root, sssp.run(root)) && right;
+  }
+  report(context, "SSSP", scale, seconds, right);
   return right;
 }
 
@@ -61,7 +74,7 @@ bool sample(Context const& context, int scale) {
   graph::InArcs const in = graph::in_arcs(context, graph);
   graph::Batches const batches = graph::make_batches(context, graph, std::nullopt);
   graph::SampleOptions const options{{10}};
-  graph::LaborSampler sampler(context, graph, in, options);
+  graph::Sampler sampler(context, graph, in, options);
   graph::Sample const& result = sampler.run(batches);
   double const seconds = median_seconds(context, 11, [&] { sampler.run(batches); });
   bool const right = graph::verify_sample(context, graph, in, batches, options, result);

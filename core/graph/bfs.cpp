@@ -1,9 +1,8 @@
-// Level-synchronous search that pushes from the frontier. Each rank keeps one bit for every vertex of the graph: for
-// its own, whether it is reached, and for the others, whether it has told their owner. So a vertex is sent at most
-// once.
+// Direction-optimising search (Beamer, Asanovic and Patterson, SC 2012). Each rank keeps one bit for every vertex of
+// the graph: for its own, whether it is reached, and for the others, whether it has told their owner. So a push sends a
+// vertex at most once.
 #include "quadriga/core/graph/bfs.hpp"
 
-#include <string>
 #include <utility>
 
 #include "quadriga/core/graph/advance.hpp"
@@ -13,38 +12,55 @@ namespace quadriga::graph {
 namespace {
 
 struct Discover {
+  static constexpr bool claims_once = true;
+
   std::uint32_t* seen;
   std::int32_t* depths;
   Vertex* parents;
   Vertex first, end;  ///< Of this rank's vertices.
   std::int32_t depth;
 
-  [[nodiscard]] KOKKOS_FUNCTION static std::uint32_t bit(Vertex vertex) { return 1U << (vertex & 31); }
-
-  [[nodiscard]] KOKKOS_FUNCTION bool wants(Vertex target) const { return (seen[target >> 5] & bit(target)) == 0; }
+  [[nodiscard]] KOKKOS_FUNCTION bool wants(Vertex target) const { return !detail::has_bit(seen, target); }
 
   [[nodiscard]] KOKKOS_FUNCTION static Index message(Vertex source, Index /*arc*/) { return source; }
 
   [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index parent) const {
-    if ((Kokkos::atomic_fetch_or(&seen[target >> 5], bit(target)) & bit(target)) != 0) return false;
-    if (target >= first && target < end) {
-      depths[target - first] = depth;
-      parents[target - first] = static_cast<Vertex>(parent);
-    }
+    if (!detail::set_bit(seen, target)) return false;
+    if (target >= first && target < end) (*this)(target, static_cast<Vertex>(parent));
     return true;
+  }
+
+  KOKKOS_FUNCTION void operator()(Vertex vertex, Vertex parent) const {
+    depths[vertex - first] = depth;
+    parents[vertex - first] = parent;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Discover later(int steps) const {
+    return {seen, depths, parents, first, end, depth + steps};
   }
 };
 
-/// Leaves only the source reached.
-void reset(Exec const& exec, Discover const& start, Index words, Vertex source) {
+/// Reaches each of the `listed` vertices, or else the `only` one.
+struct ReachSource {
+  Discover discover;
+  Vertex const* listed;
+  Vertex only;
+
+  KOKKOS_FUNCTION Vertex operator()(Index i) const {
+    Vertex const source = listed != nullptr ? listed[i] : only;
+    return discover.claim(source, source) ? source : -1;
+  }
+};
+
+void forget_search(Exec const& exec, Discover const& start, Index words) {
   Index const rows = start.end - start.first;
-  Kokkos::parallel_for(
-      "quadriga::graph::reset_search"_label, range(exec, std::max(rows, words)), KOKKOS_LAMBDA(Index i) {
-        if (i < words) start.seen[i] = i == source >> 5 ? Discover::bit(source) : 0;
-        if (i >= rows) return;
-        bool const is_source = start.first + i == source;
-        start.depths[i] = is_source ? 0 : -1;
-        start.parents[i] = is_source ? source : -1;
+  constexpr int each = runs_on_host ? 1024 : 4;
+  detail::for_each(
+      exec, "quadriga::graph::reset_search"_label, ceil_div(std::max(rows, words), each), QUADRIGA_LAMBDA(Index part) {
+        Index const first = part * each;
+        for (Index i = first; i < detail::lesser(first + each, words); ++i) start.seen[i] = 0;
+        for (Index i = first; i < detail::lesser(first + each, rows); ++i) start.depths[i] = -1;
+        for (Index i = first; i < detail::lesser(first + each, rows); ++i) start.parents[i] = -1;
       });
 }
 
@@ -52,61 +68,82 @@ void reset(Exec const& exec, Discover const& start, Index words, Vertex source) 
 
 struct Bfs::State {
   Context const* context;
-  Index vertices;
+  Index vertices, arcs;
   Vertex first;
+  std::optional<Direction> direction;
   Advance advance;
   Frontier frontier, next;
   Vector<std::uint32_t> seen;
-  BfsResult result;
-  std::vector<Index> grid_sizes;
+  InNeighbors in = {};
+  BfsResult result = {};
+  std::vector<Index> grid_sizes = {};
+
+  /// A pull looks at every vertex, and at a share of the arcs that are not yet visited.
+  [[nodiscard]] Index most_pushed_arcs(Index unvisited) const {
+    if (direction) return direction == Direction::push ? arcs : -1;
+    return std::max(unvisited / 20, vertices / 16);
+  }
+
+  void search(Vertex const* listed, Vertex only, Index count, Progress const& progress) {
+    Region const region("quadriga::graph::bfs"_label);
+    auto const end = static_cast<Vertex>(first + length(result.depth));
+    Discover const start{seen.data(), result.depth.data(), result.parent.data(), first, end, 0};
+    forget_search(context->exec(), start, length(seen));
+    frontier.assign(count, ReachSource{start, listed, only});
+    auto& levels = result.levels;
+    levels.clear();
+    result.reached = 0;
+
+    for (Index unvisited = arcs; frontier.size() > 0;) {
+      Index const done = std::ssize(levels), most = most_pushed_arcs(unvisited - frontier.arcs());
+      Discover const discover = start.later(static_cast<int>(done + 1));
+      if (frontier.arcs() <= most) {
+        auto const pushed = advance.repeat(frontier, next, discover, most);
+        levels.insert(levels.end(), pushed.begin(), pushed.end());
+      } else {
+        Launch const launch = advance.pull(in, frontier, next, seen, discover);
+        levels.push_back({frontier.size(), frontier.arcs(), launch, Direction::pull});
+        std::swap(frontier, next);
+      }
+      for (Level const& level : std::span(levels).subspan(done)) {
+        result.reached += level.frontier;
+        unvisited -= level.arcs;
+      }
+      if (progress) progress(result.reached, vertices);
+    }
+
+    grid_sizes.clear();
+    for (Level const& level : levels) grid_sizes.push_back(level.launch.grid_size);
+    context->comm().all_reduce(std::span<Index>(grid_sizes), Reduce::max);
+    for (std::size_t depth = 0; depth < levels.size(); ++depth) levels[depth].launch.grid_size = grid_sizes[depth];
+  }
 };
 
-Bfs::Bfs(Context const& context, Graph const& graph, LaunchOptions const& options) {
+Bfs::Bfs(Context const& context, Graph const& graph, LaunchOptions const& options, std::optional<Direction> direction) {
+  require_launch(options);
+  InNeighbors const in = direction == Direction::push ? InNeighbors() : in_neighbors(context, graph);
   Index const rows = graph.out.rows(), words = ceil_div(graph.ids.count(), 32);
-  require_memory(context, {.device = static_cast<double>(16 * rows + 4 * words)}, "the search");
-  BfsResult result;
-  result.depth = allocate<std::int32_t>("quadriga::graph::depth"_label, rows);
-  result.parent = allocate<Vertex>("quadriga::graph::parent"_label, rows);
-  state_ = std::make_unique<State>(State{&context,
-                                         graph.ids.count(),
-                                         graph.out.first,
-                                         Advance(context, graph, options),
+  require_memory(context, {.device = static_cast<double>(32 * rows + 12 * words)}, "the search");
+  state_ = std::make_unique<State>(State{&context, graph.ids.count(), graph.arcs.total(), graph.out.first, direction,
+                                         Advance(context, graph, options), Frontier(context, graph),
                                          Frontier(context, graph),
-                                         Frontier(context, graph),
-                                         allocate<std::uint32_t>("quadriga::graph::seen"_label, words),
-                                         result,
-                                         {}});
+                                         allocate<std::uint32_t>("quadriga::graph::seen"_label, words), in});
+  state_->result.depth = allocate<std::int32_t>("quadriga::graph::depth"_label, rows);
+  state_->result.parent = allocate<Vertex>("quadriga::graph::parent"_label, rows);
 }
 
 Bfs::Bfs(Bfs&&) noexcept = default;
 Bfs::~Bfs() = default;
 
 BfsResult const& Bfs::run(Vertex source, Progress const& progress) {
-  Region const region("quadriga::graph::bfs"_label);
-  auto& [context, vertices, first, advance, frontier, next, seen, result, grid_sizes] = *state_;
-  if (source < 0 || source >= vertices) {
-    throw InputError("vertex " + std::to_string(source) + " is outside a graph of " + std::to_string(vertices));
-  }
-  auto const end = static_cast<Vertex>(first + length(result.depth));
-  Discover discover{seen.data(), result.depth.data(), result.parent.data(), first, end, 0};
-  reset(context->exec(), discover, length(seen), source);
-  result.levels.clear();
-  result.reached = 0;
-  grid_sizes.clear();
+  require_vertex(source, state_->vertices);
+  bool const owned = source >= state_->first && source - state_->first < length(state_->result.depth);
+  state_->search(nullptr, source, owned ? 1 : 0, progress);
+  return state_->result;
+}
 
-  for (frontier.assign(source); frontier.size() > 0; std::swap(frontier, next)) {
-    ++discover.depth;
-    Launch const launch = advance(frontier, next, discover);
-    result.levels.push_back({frontier.size(), frontier.arcs(), launch});
-    grid_sizes.push_back(launch.grid_size);
-    result.reached += frontier.size();
-    if (progress) progress(result.reached, vertices);
-  }
-
-  context->comm().all_reduce(std::span<Index>(grid_sizes), Reduce::max);
-  for (std::size_t depth = 0; depth < grid_sizes.size(); ++depth) {
-    result.levels[depth].launch.grid_size = grid_sizes[depth];
-  }
+BfsResult const& Bfs::run(Vector<Vertex> const& own_sources) {
+  state_->search(own_sources.data(), -1, length(own_sources), {});
   return state_->result;
 }
 

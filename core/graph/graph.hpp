@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "quadriga/core/graph/vertex_ids.hpp"
 
@@ -43,10 +44,23 @@ struct Graph {
 struct InArcs {
   Adjacency sources;
   Vector<Index> ids;  ///< Each one's id in the graph.
+  std::optional<Vector<double>> weights = {};
 };
 
 /// Collective.
 [[nodiscard]] InArcs in_arcs(Context const& context, Graph const& graph);
+
+/// A graph with its directions ignored, and without weights. Each rank keeps its vertices.
+struct Undirected {
+  Graph graph;
+  Vector<std::uint8_t> mutual;  ///< For each arc, whether there were arcs both ways. Empty if there were no directions.
+};
+
+/// It shares the arcs of a graph that is undirected already. Collective.
+[[nodiscard]] Undirected undirected(Context const& context, Graph const& graph);
+
+/// Throws InputError on every rank, naming the first arc with a negative weight and `what` cannot take it. Collective.
+void require_no_negative_weight(Context const& context, Graph const& graph, std::string const& what);
 
 /// The ids of this rank's vertices. Collective.
 [[nodiscard]] inline Vector<Index> own_ids(Context const& context, Graph const& graph) {

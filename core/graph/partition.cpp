@@ -1,13 +1,57 @@
 #include "quadriga/core/graph/partition.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "quadriga/core/graph/detail/arc_sums.hpp"
+#include "quadriga/core/graph/detail/ghosts.hpp"
+#include "quadriga/core/graph/detail/messages.hpp"
+#include "quadriga/core/graph/detail/metis.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph {
 
 using detail::Counter;
+
+namespace {
+
+template <class T>
+std::vector<T> gather_on_first_rank(Context const& context, Vector<T> const& share) {
+  return to_host(context.exec(), deliver(context, share, detail::only_for(0, context.ranks(), length(share))));
+}
+
+/// The whole graph on rank 0, and nothing on the others.
+detail::WholeGraph gather_for_metis(Context const& context, Graph const& graph) {
+  Undirected const simple = undirected(context, graph);
+  Index const arcs = simple.graph.arcs.total(), vertices = context.rank() == 0 ? graph.ids.count() : 0;
+  detail::require_metis_size(arcs);
+  double const gathered = context.rank() == 0 ? static_cast<double>(arcs + 2 * vertices) : 0;
+  require_memory(context, {.device = 4 * gathered, .host = 48 * gathered}, "METIS, which runs on one rank,");
+  auto const offsets = simple.graph.out.offsets;
+  Index const first = simple.graph.arcs.first(context.rank());
+  auto const starts = detail::tabulate<Index>(
+      context.exec(), "quadriga::graph::row_starts"_label, graph.out.rows(),
+      KOKKOS_LAMBDA(Index row) { return first + offsets(row); });
+  detail::WholeGraph whole{gather_on_first_rank(context, starts),
+                           gather_on_first_rank(context, simple.graph.out.neighbors),
+                           gather_on_first_rank(context, simple.mutual)};
+  whole.offsets.push_back(std::ssize(whole.neighbors));
+  return whole;
+}
+
+void assign_by_metis(Context const& context, Graph const& graph, detail::WholeGraph const& whole,
+                     PartitionOptions const& options, Vector<Index> const& part) {
+  auto const parts = context.comm().agree([&] {
+    return to_device(context.exec(), "quadriga::graph::metis_parts"_label,
+                     detail::metis_parts(whole, options.parts, options.seed));
+  });
+  Partition const outgoing = context.rank() == 0 ? graph.vertices : Partition::even(0, context.ranks());
+  copy(context.exec(), part, deliver(context, parts, outgoing));
+  context.exec().fence();
+}
+
+}  // namespace
 
 struct Partitioner::State {
   Context const* context;
@@ -18,6 +62,7 @@ struct Partitioner::State {
   std::vector<Counter> host_tallies;
   sparse::Router router;
   PartitionResult result;
+  detail::WholeGraph whole = {};
 };
 
 Partitioner::Partitioner(Context const& context, Graph const& graph, PartitionOptions const& options) {
@@ -31,6 +76,7 @@ Partitioner::Partitioner(Context const& context, Graph const& graph, PartitionOp
             allocate<Counter>("quadriga::graph::part_tallies"_label, tallies), std::vector<Counter>(tallies),
             sparse::Router(context),
             PartitionResult{allocate<Index>("quadriga::graph::part"_label, graph.out.rows()), {}, 0}});
+  if (options.method == PartitionMethod::metis) state_->whole = gather_for_metis(context, graph);
 }
 
 Partitioner::Partitioner(Partitioner&&) noexcept = default;
@@ -45,18 +91,19 @@ PartitionResult const& Partitioner::run() {
   auto const ids = state_->ids;
   auto const part = result.part;
   auto const tallies = state_->tallies;
-  bool const modulo = state_->options.method == PartitionMethod::modulo;
+  PartitionMethod const method = state_->options.method;
   Index const parts = state_->options.parts, copies = length(tallies) / parts;
   Index const rows = graph.out.rows(), first = graph.out.first;
   Index const small_size = graph.ids.count() / parts, large_parts = graph.ids.count() % parts;
 
+  if (method == PartitionMethod::metis) assign_by_metis(context, graph, state_->whole, state_->options, part);
   zero(exec, tallies);
   Kokkos::parallel_for(
       "quadriga::graph::assign_parts"_label, range(exec, rows), KOKKOS_LAMBDA(Index i) {
         Index const vertex = first + i;
-        if (modulo) {
+        if (method == PartitionMethod::modulo) {
           part(i) = ids(i) % parts;
-        } else {
+        } else if (method == PartitionMethod::range) {
           bool const in_large_part = vertex < large_parts * (small_size + 1);
           part(i) = in_large_part ? vertex / (small_size + 1) : (vertex - large_parts) / small_size;
         }
@@ -72,6 +119,8 @@ PartitionResult const& Partitioner::run() {
       context, "quadriga::graph::count_cut_arcs"_label, graph, part, state_->router,
       KOKKOS_LAMBDA(Index, Index from, Index to) { return from != to ? 1 : 0; });
   result.edge_cut = graph.directed ? cut_arcs : cut_arcs / 2;
+  result.balance = static_cast<double>(*std::max_element(result.sizes.begin(), result.sizes.end()) * parts) /
+                   static_cast<double>(graph.ids.count());
   return result;
 }
 
@@ -79,28 +128,32 @@ bool verify_partition(Context const& context, Graph const& graph, PartitionOptio
                       PartitionResult const& result) {
   Exec const& exec = context.exec();
   Partition const runs = Partition::even(graph.ids.count(), static_cast<int>(options.parts));
-  auto const part_of = [&](Index vertex, Index id) {
-    return options.method == PartitionMethod::modulo ? id % options.parts : runs.owner(vertex);
-  };
-  auto const part = to_host(exec, result.part);
+  detail::Ghosts ghosts(context, graph.vertices, graph.out);
+  auto const part = to_host(exec, ghosts.spread(result.part));
   auto const ids = to_host(exec, own_ids(context, graph));
   auto const offsets = to_host(exec, graph.out.offsets);
-  auto const targets = to_host(exec, graph.out.neighbors);
-  auto const target_ids = to_host(exec, graph.ids.ids_at(context, graph.out.neighbors));
+  auto const targets = to_host(exec, ghosts.local().neighbors);
 
   bool parts_agree = true;
   std::vector<Index> sizes(options.parts);
   Index cut = 0;
-  for (Index row = 0; row < graph.out.rows(); ++row) {
-    Index const vertex = graph.out.first + row, own = part_of(vertex, ids[row]);
-    parts_agree = parts_agree && part[row] == own;
-    ++sizes[own];
+  for (Index row = 0; row < graph.out.rows() && parts_agree; ++row) {
+    Index const place = ghosts.local().first + row, own = part[place];
+    parts_agree = own >= 0 && own < options.parts &&
+                  (options.method != PartitionMethod::modulo || own == ids[row] % options.parts) &&
+                  (options.method != PartitionMethod::range || own == runs.owner(graph.out.first + row));
+    if (parts_agree) ++sizes[own];
     for (Index arc = offsets[row]; arc < offsets[row + 1]; ++arc) {
-      if ((graph.directed || vertex < targets[arc]) && part_of(targets[arc], target_ids[arc]) != own) ++cut;
+      if ((graph.directed || place < targets[arc]) && part[targets[arc]] != own) ++cut;
     }
   }
   context.comm().all_reduce(std::span<Index>(sizes), Reduce::sum);
   cut = context.comm().all_reduce(cut, Reduce::sum);
+  double const mean = static_cast<double>(graph.ids.count()) / static_cast<double>(options.parts);
+  for (Index const size : sizes) {
+    double const off = std::abs(static_cast<double>(size) - mean);
+    if (options.method == PartitionMethod::metis && off >= 1 && off > 0.25 * mean * (1 + 1e-12)) parts_agree = false;
+  }
   return context.comm().all(parts_agree && sizes == result.sizes && cut == result.edge_cut);
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <string>
 
+#include "quadriga/core/graph/detail/chances.hpp"
+#include "quadriga/core/graph/detail/lanes.hpp"
 #include "quadriga/core/graph/detail/source_draws.hpp"
 #include "quadriga/core/graph/detail/vertex_set.hpp"
 #include "quadriga/core/runtime/memory.hpp"
@@ -38,38 +40,100 @@ void count_chunks(Exec const& exec, Adjacency const& in, Chunks const& chunks) {
       KOKKOS_LAMBDA(Index i) { chunks.offsets(i) = ceil_div(in.degree(chunks.seeds(i)), chunk_length); });
 }
 
-/// Sets the verdicts, and the places to their counts. Returns how many arcs it scanned.
-Index judge_arcs(Exec const& exec, Adjacency const& in, Chunks const& chunks, detail::SourceDraws const& draws,
-                 Index fanout) {
-  std::uint64_t const bound = static_cast<std::uint64_t>(std::min(fanout, max_vertices)) << 32;
+/// The arcs of one chunk.
+struct Chunk {
+  Index index, first, degree;
+  int count;
+
+  [[nodiscard]] KOKKOS_FUNCTION std::uint32_t all() const { return ~0U >> (chunk_length - count); }
+};
+
+/// Sets the verdicts to verdict(chunk), and the places to their counts. Returns how many arcs it scanned.
+template <class Verdict>
+Index judge_arcs(Exec const& exec, Adjacency const& in, Chunks const& chunks, Verdict const& verdict) {
   return detail::sum_over(
-      exec, "quadriga::graph::judge_arcs"_label, length(chunks.owners), KOKKOS_LAMBDA(Index chunk) {
-        Vertex const seed = chunks.seed(chunk);
-        Index const degree = in.degree(seed), skipped = chunks.skipped(chunk);
+      exec, "quadriga::graph::judge_arcs"_label, length(chunks.owners), KOKKOS_LAMBDA(Index index) {
+        Vertex const seed = chunks.seed(index);
+        Index const degree = in.degree(seed), skipped = chunks.skipped(index);
         auto const count = static_cast<int>(detail::lesser(degree - skipped, Index{chunk_length}));
-        std::uint32_t kept = ~0U >> (chunk_length - count);
-        if (degree > fanout) {
-          Vertex const* const sources = &in.neighbors(in.first_arc(seed) + skipped);
-          kept = 0;
-          for (int i = 0; i < count; ++i) kept |= (draws(sources[i]) * degree < bound ? 1U : 0U) << i;
-        }
-        chunks.verdicts(chunk) = kept;
-        chunks.places(chunk) = detail::count_bits(kept);
+        std::uint32_t const kept = verdict(Chunk{index, in.first_arc(seed) + skipped, degree, count});
+        chunks.verdicts(index) = kept;
+        chunks.places(index) = detail::count_bits(kept);
         return count;
+      });
+}
+
+/// LABOR-0 without weights, in whole numbers.
+struct EvenVerdict {
+  Vertex const* sources;
+  detail::SourceDraws draws;
+  Index fanout;
+
+  KOKKOS_FUNCTION std::uint32_t operator()(Chunk const& chunk) const {
+    if (chunk.degree <= fanout) return chunk.all();
+    std::uint64_t const bound = static_cast<std::uint64_t>(fanout) << 32;
+    std::uint32_t kept = 0;
+    for (int i = 0; i < chunk.count; ++i)
+      kept |= (draws(sources[chunk.first + i]) * chunk.degree < bound ? 1U : 0U) << i;
+    return kept;
+  }
+};
+
+struct ChanceVerdict {
+  Vertex const* sources;
+  detail::SourceDraws draws;
+  detail::ArcChances chances;
+  std::int32_t const* owners;
+
+  KOKKOS_FUNCTION std::uint32_t operator()(Chunk const& chunk) const {
+    std::uint32_t kept = 0;
+    for (int i = 0; i < chunk.count; ++i) {
+      double const drawn = static_cast<double>(draws(sources[chunk.first + i])) * 0x1p-32;
+      kept |= (drawn < chances.chance(owners[chunk.index], chunk.first + i) ? 1U : 0U) << i;
+    }
+    return kept;
+  }
+};
+
+struct ChosenVerdict {
+  std::uint32_t const* chosen;
+  Index fanout;
+
+  KOKKOS_FUNCTION std::uint32_t operator()(Chunk const& chunk) const {
+    return chunk.degree <= fanout ? chunk.all() : chosen[chunk.index];
+  }
+};
+
+/// Floyd's algorithm, with a seed's verdicts as the set of the arcs that it has chosen.
+void choose_neighbors(Exec const& exec, Adjacency const& in, Chunks const& chunks, detail::SourceDraws const& draws,
+                      Index fanout) {
+  zero(exec, chunks.verdicts);
+  detail::for_each(
+      exec, "quadriga::graph::choose_neighbors"_label, length(chunks.seeds), QUADRIGA_LAMBDA(Index i) {
+        Index const degree = in.degree(chunks.seeds(i));
+        if (degree <= fanout) return;
+        std::uint32_t* const chosen = &chunks.verdicts(chunks.offsets(i));
+        for (Index count = degree - fanout + 1; count <= degree; ++count) {
+          auto arc = static_cast<std::int32_t>(draws.below(chunks.seeds(i), count));
+          if (detail::has_bit(chosen, arc)) arc = static_cast<std::int32_t>(count - 1);
+          chosen[arc / 32] |= 1U << arc % 32;
+        }
       });
 }
 
 struct KeptArcs {
   Vector<Vertex> sources, targets;
   Vector<Index> ids;
+  Vector<double> weights;  ///< Empty if all are 1.
 
   [[nodiscard]] KeptArcs part(Index first, Index count) const {
-    return {slice(sources, first, count), slice(targets, first, count), slice(ids, first, count)};
+    return {slice(sources, first, count), slice(targets, first, count), slice(ids, first, count),
+            length(weights) > 0 ? slice(weights, first, count) : weights};
   }
 };
 
 void write_kept(Exec const& exec, Adjacency const& in, Chunks const& chunks, Vector<Index> const& arc_ids,
-                KeptArcs const& kept) {
+                detail::ArcChances const& chances, KeptArcs const& kept) {
   Kokkos::parallel_for(
       "quadriga::graph::write_kept_arcs"_label, range(exec, length(chunks.owners)), KOKKOS_LAMBDA(Index chunk) {
         std::uint32_t left = chunks.verdicts(chunk);
@@ -81,8 +145,37 @@ void write_kept(Exec const& exec, Adjacency const& in, Chunks const& chunks, Vec
           kept.sources(place) = in.neighbors(arc);
           kept.targets(place) = seed;
           kept.ids(place) = arc_ids(arc);
+          if (length(kept.weights) > 0) kept.weights(place) = chances.weight_over_chance(chunks.owners(chunk), arc);
         }
       });
+}
+
+void scale_to_mean_one(Exec const& exec, Chunks const& chunks, Vector<double> const& weights) {
+  auto const first_kept = KOKKOS_LAMBDA(Index seed) { return chunks.places(chunks.offsets(seed)); };
+  detail::for_rows(
+      exec, "quadriga::graph::scale_kept_weights"_label, length(chunks.seeds),
+      KOKKOS_LAMBDA(Index seed) { return first_kept(seed + 1) - first_kept(seed); },
+      QUADRIGA_LAMBDA(Index seed, detail::Lanes const& lanes) {
+        Index const first = first_kept(seed), end = first_kept(seed + 1);
+        double mean = 0;
+        for (Index i = first + lanes.lane(); i < end; i += lanes.width())
+          mean += weights(i) / static_cast<double>(end - first);
+        mean = lanes.sum(mean);
+        for (Index i = first + lanes.lane(); i < end && mean > 0; i += lanes.width()) weights(i) /= mean;
+      });
+}
+
+SampleOptions checked_options(Context const& context, Graph const& graph, SampleOptions options) {
+  for (Index const fanout : options.fanouts) {
+    if (fanout < 1) throw InputError("a fanout is at least 1, not " + std::to_string(fanout));
+  }
+  if (options.importance < until_converged) throw InputError("the number of importance iterations cannot be negative");
+  if (options.importance != 0 && options.method != SampleMethod::labor) {
+    throw InputError("importance iterations are part of LABOR, and neighbour sampling has none");
+  }
+  options.weighted = options.weighted && graph.weights;
+  if (options.weighted) require_no_negative_weight(context, graph, "sampling");
+  return options;
 }
 
 void widen(Exec const& exec, Vector<Vertex> const& from, Vector<Index> const& to) {
@@ -92,15 +185,17 @@ void widen(Exec const& exec, Vector<Vertex> const& from, Vector<Index> const& to
 
 }  // namespace
 
-class LaborSampler::State {
+class Sampler::State {
  public:
-  State(Context const& context, Graph const& graph, InArcs const& in, SampleOptions options)
+  State(Context const& context, Graph const& graph, InArcs const& in, SampleOptions const& options)
       : context_(&context),
         graph_(&graph),
         in_(&in),
-        options_(std::move(options)),
-        set_(context.exec(), in.sources),
-        router_(context) {}
+        options_(checked_options(context, graph, options)),
+        set_(context.exec(), in.sources.first, in.sources.rows()),
+        router_(context) {
+    if (options_.method == SampleMethod::labor && has_weights()) chances_.emplace(context, graph, in, options_);
+  }
 
   Sample const& run(Batches const& batches, Progress const& progress) {
     Index const layers = std::ssize(options_.fanouts);
@@ -123,10 +218,13 @@ class LaborSampler::State {
     sample_.sources = all.sources;
     sample_.targets = all.targets;
     sample_.arc_ids = all.ids;
+    if (has_weights()) sample_.weights = all.weights;
     return sample_;
   }
 
  private:
+  [[nodiscard]] bool has_weights() const { return options_.weighted || options_.importance != 0; }
+
   /// Appends the layer's arcs to the sample, and returns their sources.
   Vector<Vertex> sample_layer(Vector<Vertex> const& seeds, Index batch, Index layer) {
     Exec const& exec = context_->exec();
@@ -142,11 +240,24 @@ class LaborSampler::State {
     sparse::csr_to_coo(exec, chunks.offsets, chunks.owners, 0, workspace_);
 
     LayerSize& size = sample_.layers[layer];
-    size.scanned += judge_arcs(exec, in, chunks, {options_, batch, layer}, options_.fanouts[layer]);
+    detail::SourceDraws const draws(options_, batch, layer);
+    Index const fanout = std::min(options_.fanouts[layer], max_vertices);
+    detail::ArcChances chances{options_.weighted ? in_->weights->data() : nullptr};
+    if (chances_) {
+      chances = chances_->solve(seeds, fanout);
+      size.scanned +=
+          judge_arcs(exec, in, chunks, ChanceVerdict{in.neighbors.data(), draws, chances, chunks.owners.data()});
+    } else if (options_.method == SampleMethod::labor) {
+      size.scanned += judge_arcs(exec, in, chunks, EvenVerdict{in.neighbors.data(), draws, fanout});
+    } else {
+      choose_neighbors(exec, in, chunks, draws, fanout);
+      size.scanned += judge_arcs(exec, in, chunks, ChosenVerdict{chunks.verdicts.data(), fanout});
+    }
     sparse::exclusive_scan(exec, chunks.places, workspace_);
     KeptArcs const kept = append(read_item(exec, chunks.places, count));
     size.arcs += length(kept.sources);
-    write_kept(exec, in, chunks, in_->ids, kept);
+    write_kept(exec, in, chunks, in_->ids, chances, kept);
+    if (has_weights()) scale_to_mean_one(exec, chunks, kept.weights);
     return kept.sources;
   }
 
@@ -155,16 +266,18 @@ class LaborSampler::State {
     Index const used = sample_.offsets.back(), capacity = length(kept_.ids);
     Index const larger = used + count > capacity ? std::max(used + count, 2 * capacity) : 0;
     if (context_->comm().any(larger > 0)) {
-      require_memory(*context_, {.device = 16 * static_cast<double>(larger)}, "the sample");
+      require_memory(*context_, {.device = (has_weights() ? 24 : 16) * static_cast<double>(larger)}, "the sample");
     }
     if (larger > 0) {
       KeptArcs const old = kept_.part(0, used);
       kept_ = {allocate<Vertex>("quadriga::graph::sample_sources"_label, larger),
                allocate<Vertex>("quadriga::graph::sample_targets"_label, larger),
-               allocate<Index>("quadriga::graph::sample_arc_ids"_label, larger)};
+               allocate<Index>("quadriga::graph::sample_arc_ids"_label, larger),
+               allocate<double>("quadriga::graph::sample_weights"_label, has_weights() ? larger : 0)};
       copy(context_->exec(), kept_.sources, old.sources);
       copy(context_->exec(), kept_.targets, old.targets);
       copy(context_->exec(), kept_.ids, old.ids);
+      copy(context_->exec(), kept_.weights, old.weights);
       context_->exec().fence();
     }
     sample_.offsets.push_back(used + count);
@@ -191,6 +304,7 @@ class LaborSampler::State {
   SampleOptions options_;
   detail::VertexSet set_;
   sparse::Router router_;
+  std::optional<detail::Chances> chances_;
   sparse::Workspace workspace_;
   Vector<Index> chunk_offsets_, places_, outgoing_, incoming_;
   Vector<std::int32_t> owners_;
@@ -200,17 +314,12 @@ class LaborSampler::State {
   Sample sample_;
 };
 
-LaborSampler::LaborSampler(Context const& context, Graph const& graph, InArcs const& in, SampleOptions const& options)
-    : state_(std::make_unique<State>(context, graph, in, options)) {
-  for (Index const fanout : options.fanouts) {
-    if (fanout < 1) throw InputError("a fanout is at least 1, not " + std::to_string(fanout));
-  }
-}
+Sampler::Sampler(Context const& context, Graph const& graph, InArcs const& in, SampleOptions const& options)
+    : state_(std::make_unique<State>(context, graph, in, options)) {}
+Sampler::Sampler(Sampler&&) noexcept = default;
+Sampler::~Sampler() = default;
 
-LaborSampler::LaborSampler(LaborSampler&&) noexcept = default;
-LaborSampler::~LaborSampler() = default;
-
-Sample const& LaborSampler::run(Batches const& batches, Progress const& progress) {
+Sample const& Sampler::run(Batches const& batches, Progress const& progress) {
   Region const region("quadriga::graph::sample"_label);
   return state_->run(batches, progress);
 }

@@ -1,7 +1,9 @@
-// Layer-neighbour sampling for graph neural networks: LABOR-0 (Balin and Catalyurek, NeurIPS 2023).
+// Sampling for graph neural networks: LABOR (Balin and Catalyurek, NeurIPS 2023), and plain neighbour sampling.
 //
-// Each source vertex t draws one uniform number r, which all seeds share. The arc t -> s is kept if r < k / d, where k
-// is the fanout and d the in-degree of s. So a seed keeps k arcs on average, and seeds tend to keep the same sources.
+// In LABOR each source vertex t draws one uniform number r, which all seeds share. The arc t -> s is kept if r is below
+// its chance, which in LABOR-0 is k / d, where k is the fanout and d the in-degree of s. So a seed keeps k arcs on
+// average, and seeds tend to keep the same sources. Iterations of importance sampling move the chances towards shared
+// sources, and leave the variance at each seed as it was.
 #pragma once
 
 #include <memory>
@@ -12,10 +14,21 @@
 
 namespace quadriga::graph {
 
+enum class SampleMethod {
+  labor,
+  neighbor,  ///< Each seed keeps min(k, d) of its in-arcs, every choice being as likely.
+};
+
+/// As a number of importance iterations: until one spares less than 1e-4 of the expected sources. That is LABOR-*.
+inline constexpr Index until_converged = -1;
+
 struct SampleOptions {
   std::vector<Index> fanouts{10, 10};  ///< Each at least 1. Layer 0 ends at the seeds, and layer l + 1 at l's sources.
   bool layer_dependency = false;       ///< A vertex draws one number for all layers of a batch.
   std::uint64_t seed = 0;
+  SampleMethod method = SampleMethod::labor;
+  Index importance = 0;   ///< Iterations, for LABOR only.
+  bool weighted = false;  ///< Use the graph's weights, if it has any. LABOR takes an arc of weight 0 as absent.
 };
 
 /// One layer, summed over batches and ranks.
@@ -26,20 +39,24 @@ struct LayerSize {
 };
 
 /// The kept arcs that end at this rank's vertices: by batch, layer, target and source.
-/// Taken rank after rank, a layer's arcs are the same on every back end and number of ranks.
+/// Taken rank after rank, a layer's arcs are the same on every back end and number of ranks. With weights or
+/// importance, that holds unless a draw falls within rounding of its chance.
 struct Sample {
   Vector<Vertex> sources, targets;
   Vector<Index> arc_ids;
   std::vector<Index> offsets;  ///< Layer l of batch b starts at offsets[b * layers.size() + l].
   std::vector<LayerSize> layers;
+  /// Each arc's weight over its chance, scaled to mean 1 over its target's kept arcs. Unset where all are 1.
+  std::optional<Vector<double>> weights = {};
 };
 
 /// It keeps its memory from one run to the next. The graph and its in-arcs must outlive it. All is collective.
-class LaborSampler {
+class Sampler {
  public:
-  LaborSampler(Context const& context, Graph const& graph, InArcs const& in, SampleOptions const& options);
-  LaborSampler(LaborSampler&&) noexcept;
-  ~LaborSampler();
+  /// Throws InputError for a bad option or a negative weight.
+  Sampler(Context const& context, Graph const& graph, InArcs const& in, SampleOptions const& options);
+  Sampler(Sampler&&) noexcept;
+  ~Sampler();
 
   /// The result is valid until the next run. Progress is in batches.
   Sample const& run(Batches const& batches, Progress const& progress = {});
@@ -49,7 +66,10 @@ class LaborSampler {
   std::unique_ptr<State> state_;
 };
 
-/// Whether plain loops on the host keep the same arcs, and each arc id names its arc in the graph. Collective.
+using LaborSampler = Sampler;
+
+/// Whether plain loops on the host keep the same arcs with the same weights,
+/// and each arc id names its arc in the graph. Collective.
 [[nodiscard]] bool verify_sample(Context const& context, Graph const& graph, InArcs const& in, Batches const& batches,
                                  SampleOptions const& options, Sample const& sample);
 

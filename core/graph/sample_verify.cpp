@@ -1,37 +1,165 @@
 // Samples again with the definition's own loops. Only the random numbers are shared with the sampler.
 #include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+#include <utility>
 
+#include "quadriga/core/graph/detail/messages.hpp"
 #include "quadriga/core/graph/detail/source_draws.hpp"
 #include "quadriga/core/graph/sample.hpp"
-#include "quadriga/core/sparse/router.hpp"
 
 namespace quadriga::graph {
 namespace {
 
-/// Sends each item to the rank that owns its key.
-std::vector<Index> send_to_owners(Context const& context, Partition const& owners, std::vector<Index> const& keys,
-                                  std::vector<Index> const& items) {
-  Exec const& exec = context.exec();
-  sparse::Router router(context);
-  router.plan(to_device(exec, "quadriga::graph::checked_keys"_label, keys), owners.offsets());
-  return to_host(exec, router.send(to_device(exec, "quadriga::graph::checked_items"_label, items)));
+struct PlainArc {
+  Vertex source;
+  double weight, importance;
+};
+
+struct PlainSeed {
+  Vertex vertex;
+  std::vector<PlainArc> arcs = {};
+  double factor = 0;
+};
+
+/// Tries each number of arcs whose chance is below 1, by rising importance.
+double plain_factor(std::vector<PlainArc> arcs, double fanout) {
+  if (arcs.empty()) return 0;
+  std::sort(arcs.begin(), arcs.end(), [](PlainArc const& a, PlainArc const& b) { return a.importance < b.importance; });
+  auto const degree = static_cast<double>(arcs.size());
+  if (degree <= fanout) return 1 / arcs.front().importance;
+  double total = 0;
+  for (PlainArc const& arc : arcs) total += arc.weight;
+  double over = 0, under = total * total * (degree - fanout) / (fanout * degree);
+  for (PlainArc const& arc : arcs) {
+    if (over / under * arc.importance >= 1) break;
+    over += arc.weight * arc.weight / arc.importance;
+    under += arc.weight * arc.weight;
+  }
+  return over / under;
 }
 
-/// `arcs` holds each source above its target.
-bool ids_name_arcs(Context const& context, Graph const& graph, std::vector<Index> const& ids,
-                   std::vector<Index> const& arcs) {
-  auto const own_arc_ids = send_to_owners(context, graph.arcs, ids, ids);
-  auto const own_arcs = send_to_owners(context, graph.arcs, ids, arcs);
+class PlainSampler {
+ public:
+  PlainSampler(Context const& context, Graph const& graph, InArcs const& in, SampleOptions const& options)
+      : comm_(&context.comm()),
+        options_(&options),
+        first_(graph.out.first),
+        weighted_(options.weighted && in.weights),
+        offsets_(to_host(context.exec(), in.sources.offsets)),
+        sources_(to_host(context.exec(), in.sources.neighbors)),
+        weights_(to_host(context.exec(), weighted_ ? *in.weights : Vector<double>())),
+        importances_(options.importance != 0 ? graph.ids.count() : 0) {}
+
+  /// Appends each kept arc, as its source above its target, and its weight.
+  void sample(std::vector<Vertex> const& seeds, Index batch, Index layer, std::vector<Index>& arcs,
+              std::vector<double>& weights) {
+    detail::SourceDraws const draws(*options_, batch, layer);
+    Index const fanout = std::min(options_->fanouts[layer], max_vertices);
+    std::vector<PlainSeed> rows;
+    rows.reserve(seeds.size());
+    for (Vertex const seed : seeds) rows.push_back(row_of(seed));
+    bool const labor = options_->method == SampleMethod::labor, even = !weighted_ && options_->importance == 0;
+    if (labor) solve(rows, static_cast<double>(fanout));
+    for (PlainSeed const& row : rows) {
+      Index const degree = std::ssize(row.arcs), start = std::ssize(weights);
+      std::set<Index> chosen;
+      for (Index count = degree - fanout + 1; !labor && degree > fanout && count <= degree; ++count) {
+        if (!chosen.insert(draws.below(row.vertex, count)).second) chosen.insert(count - 1);
+      }
+      double total = 0;
+      for (Index i = 0; i < degree; ++i) {
+        PlainArc const& arc = row.arcs[i];
+        double const chance = labor ? std::min(row.factor * arc.importance, 1.0) : 1;
+        auto const drawn = static_cast<Index>(draws(arc.source));
+        bool const kept = !labor ? degree <= fanout || chosen.contains(i)
+                          : even ? drawn * degree < fanout << 32
+                                 : static_cast<double>(drawn) * 0x1p-32 < chance;
+        if (!kept) continue;
+        arcs.push_back(Index{arc.source} << 32 | row.vertex);
+        total += weights.emplace_back(arc.weight / chance);
+      }
+      for (Index i = start; i < std::ssize(weights) && total > 0; ++i) {
+        weights[i] *= static_cast<double>(std::ssize(weights) - start) / total;
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] PlainSeed row_of(Vertex seed) const {
+    PlainSeed row{seed};
+    Index const first = offsets_[seed - first_], end = offsets_[seed - first_ + 1];
+    double const largest =
+        weighted_ && first < end ? *std::max_element(weights_.begin() + first, weights_.begin() + end) : 1;
+    for (Index arc = first; arc < end; ++arc) {
+      double const weight = !weighted_ ? 1 : weights_[arc] > 0 ? std::max(weights_[arc] / largest, 1e-100) : 0;
+      if (weight > 0 || options_->method != SampleMethod::labor) row.arcs.push_back({sources_[arc], weight, weight});
+    }
+    return row;
+  }
+
+  void solve(std::vector<PlainSeed>& rows, double fanout) {
+    for (PlainSeed& row : rows) {
+      row.factor = weighted_ ? plain_factor(row.arcs, fanout) : fanout / static_cast<double>(row.arcs.size());
+    }
+    double before = std::numeric_limits<double>::infinity();
+    for (Index done = 0; done != options_->importance; ++done) {
+      double const expected = raise(rows);
+      for (PlainSeed& row : rows) row.factor = plain_factor(row.arcs, fanout);
+      if (options_->importance == until_converged && expected >= before * (1 - 1e-4)) break;
+      before = expected;
+    }
+  }
+
+  /// One importance iteration. Returns the expected number of sources.
+  double raise(std::vector<PlainSeed>& rows) {
+    std::vector<Vertex> named;
+    auto const propose = [&](Vertex source, double importance) {
+      if (importances_[source] == 0) named.push_back(source);
+      importances_[source] = std::max(importances_[source], importance);
+    };
+    for (PlainSeed const& row : rows) {
+      for (PlainArc const& arc : row.arcs) propose(arc.source, std::min(row.factor * arc.importance, 1e80));
+    }
+    std::vector<Index> const counts = comm_->all_gather<Index>(std::ssize(named));
+    for (int rank = 0; rank < comm_->size(); ++rank) {
+      std::vector<PlainArc> told(counts[rank]);
+      for (Index i = 0; i < counts[rank] && rank == comm_->rank(); ++i) told[i] = {named[i], 0, importances_[named[i]]};
+      comm_->broadcast(std::span(told), rank);
+      for (PlainArc const& arc : told) propose(arc.source, arc.importance);
+    }
+    for (PlainSeed& row : rows) {
+      for (PlainArc& arc : row.arcs) arc.importance = importances_[arc.source];
+    }
+    std::sort(named.begin(), named.end());  // So that all ranks round alike.
+    double expected = 0;
+    for (Vertex const source : named) expected += std::min(std::exchange(importances_[source], 0), 1.0);
+    return expected;
+  }
+
+  Communicator const* comm_;
+  SampleOptions const* options_;
+  Vertex first_;
+  bool weighted_;
+  std::vector<Index> offsets_;
+  std::vector<Vertex> sources_;
+  std::vector<double> weights_, importances_;
+};
+
+struct NamedArc {
+  Index id, source, target;
+};
+
+bool ids_name_arcs(Context const& context, Graph const& graph, std::vector<NamedArc> const& arcs) {
   auto const offsets = to_host(context.exec(), graph.out.offsets);
   auto const targets = to_host(context.exec(), graph.out.neighbors);
-  for (std::size_t i = 0; i < own_arcs.size(); ++i) {
-    Index const arc = own_arc_ids[i] - graph.arcs.first(context.rank());
-    auto const source = static_cast<Vertex>(own_arcs[i] >> 32);
-    if (!graph.out.owns(source)) return false;
-    Index const row = source - graph.out.first;
-    if (arc < offsets[row] || arc >= offsets[row + 1] || targets[arc] != (own_arcs[i] & max_vertices)) return false;
-  }
-  return true;
+  auto const own =
+      detail::send_to_owners(context, graph.vertices, arcs, [](NamedArc const& arc) { return arc.source; });
+  return std::all_of(own.begin(), own.end(), [&](NamedArc const& named) {
+    Index const arc = named.id - graph.arcs.first(context.rank()), row = named.source - graph.out.first;
+    return arc >= offsets[row] && arc < offsets[row + 1] && targets[arc] == named.target;
+  });
 }
 
 }  // namespace
@@ -39,27 +167,18 @@ bool ids_name_arcs(Context const& context, Graph const& graph, std::vector<Index
 bool verify_sample(Context const& context, Graph const& graph, InArcs const& in, Batches const& batches,
                    SampleOptions const& options, Sample const& sample) {
   Exec const& exec = context.exec();
-  auto const offsets = to_host(exec, in.sources.offsets);
-  auto const neighbors = to_host(exec, in.sources.neighbors);
+  PlainSampler sampler(context, graph, in, options);
   std::vector<Index> expected, expected_offsets{0}, source_counts(options.fanouts.size());
+  std::vector<double> expected_weights;
   for (Index batch = 0; batch < batches.count(); ++batch) {
-    auto const own = to_host(exec, batches.own(batch));
-    std::vector<Index> seeds(own.begin(), own.end());
+    std::vector<Vertex> seeds = to_host(exec, batches.own(batch));
     for (Index layer = 0; layer < std::ssize(options.fanouts); ++layer) {
-      detail::SourceDraws const draws(options, batch, layer);
-      std::vector<Index> sources;
-      for (Index const seed : seeds) {
-        Index const first = offsets[seed - graph.out.first], end = offsets[seed - graph.out.first + 1];
-        // With 64 bits of mantissa, rounding the chance cannot move it past a draw.
-        long double const chance = static_cast<long double>(options.fanouts[layer]) / (end - first);
-        for (Index arc = first; arc < end; ++arc) {
-          if (draws(neighbors[arc]) * 0x1p-32L >= chance) continue;
-          sources.push_back(neighbors[arc]);
-          expected.push_back(sources.back() << 32 | seed);
-        }
-      }
+      sampler.sample(seeds, batch, layer, expected, expected_weights);
+      seeds.clear();
+      for (Index i = expected_offsets.back(); i < std::ssize(expected); ++i)
+        seeds.push_back(static_cast<Vertex>(expected[i] >> 32));
       expected_offsets.push_back(std::ssize(expected));
-      seeds = send_to_owners(context, graph.vertices, sources, sources);
+      seeds = detail::send_to_owners(context, graph.vertices, seeds, std::identity());
       std::sort(seeds.begin(), seeds.end());
       seeds.erase(std::unique(seeds.begin(), seeds.end()), seeds.end());
       source_counts[layer] += std::ssize(seeds);
@@ -68,13 +187,20 @@ bool verify_sample(Context const& context, Graph const& graph, InArcs const& in,
   context.comm().all_reduce(std::span<Index>(source_counts), Reduce::sum);
 
   auto const sources = to_host(exec, sample.sources), targets = to_host(exec, sample.targets);
-  std::vector<Index> found(sources.size());
-  for (std::size_t i = 0; i < found.size(); ++i) found[i] = Index{sources[i]} << 32 | targets[i];
-  bool const named = ids_name_arcs(context, graph, to_host(exec, sample.arc_ids), found);
+  auto const ids = to_host(exec, sample.arc_ids);
+  auto const weights = sample.weights ? to_host(exec, *sample.weights) : std::vector<double>(ids.size(), 1);
+  bool same = sample.offsets == expected_offsets && sources.size() == expected.size();
+  std::vector<NamedArc> named;
+  for (std::size_t i = 0; same && i < expected.size(); ++i) {
+    // Sums over a seed's arcs are taken in another order here, through any number of iterations.
+    same = (Index{sources[i]} << 32 | targets[i]) == expected[i] &&
+           std::abs(weights[i] - expected_weights[i]) <= 1e-8 * (1 + weights[i]);
+    named.push_back({ids[i], sources[i], targets[i]});
+  }
   bool const counted =
       std::equal(source_counts.begin(), source_counts.end(), sample.layers.begin(), sample.layers.end(),
                  [](Index count, LayerSize const& size) { return count == size.sources; });
-  return context.comm().all(named && counted && found == expected && sample.offsets == expected_offsets);
+  return context.comm().all(same && counted) && context.comm().all(ids_name_arcs(context, graph, named));
 }
 
 }  // namespace quadriga::graph

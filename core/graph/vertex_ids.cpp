@@ -75,6 +75,12 @@ void require_vertex_count(Index count) {
   }
 }
 
+void require_vertex(Vertex vertex, Index count) {
+  if (vertex < 0 || vertex >= count) {
+    throw InputError("vertex " + std::to_string(vertex) + " is outside a graph of " + std::to_string(count));
+  }
+}
+
 VertexIds::VertexIds(Context const& context, Vector<Index> share)
     : share_(std::move(share)), shares_(context.comm().partition(length(share_))) {
   require_vertex_count(count());

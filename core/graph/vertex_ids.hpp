@@ -17,6 +17,9 @@ inline constexpr Index max_vertices = std::numeric_limits<Vertex>::max();
 /// Throws InputError if a graph cannot have this many vertices.
 void require_vertex_count(Index count);
 
+/// Throws InputError unless `vertex` is one of `count`.
+void require_vertex(Vertex vertex, Index count);
+
 /// The user's ids of all vertices, from 0 to 2^63 - 1, in ascending order and spread over the ranks.
 /// All but count() are collective.
 class VertexIds {

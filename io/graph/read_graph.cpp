@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "quadriga/core/graph/generate.hpp"
+#include "quadriga/io/graph/detail/edge_collector.hpp"
 #include "quadriga/io/graph/detail/text_graph.hpp"
 #include "quadriga/io/matrix/entries.hpp"
 
@@ -46,36 +47,6 @@ EdgeList generate(Context const& context, std::string const& input, GraphReadOpt
   }
 }
 
-/// Moves the entries to the device a piece at a time, and splits them there. Their ends then count from 0.
-EdgeList to_edge_list(Exec const& exec, detail::EntryRuns& runs, bool weighted, Index first_end) {
-  constexpr Index piece = Index{1} << 18;
-  Index const total = detail::count_entries(runs);
-  auto const ends = allocate<Index>("quadriga::graph::ends"_label, 2 * total);
-  auto const weights = allocate<double>("quadriga::graph::listed_weights"_label, weighted ? total : 0);
-  auto const staged = allocate<sparse::Entry>("quadriga::graph::staged_entries"_label, runs_on_host ? 0 : piece);
-  Index done = 0;
-  for (auto& run : runs) {
-    for (Index first = 0; first < std::ssize(run); first += piece) {
-      auto const part = std::span(run).subspan(first, std::min(piece, std::ssize(run) - first));
-      if (!runs_on_host) copy(exec, staged, part);
-      sparse::Entry const* const entries = runs_on_host ? part.data() : staged.data();
-      Kokkos::parallel_for(
-          "quadriga::graph::split_entries"_label, range(exec, std::ssize(part)), KOKKOS_LAMBDA(Index i) {
-            ends(2 * (done + i)) = entries[i].row - first_end;
-            ends(2 * (done + i) + 1) = entries[i].column - first_end;
-            if (weighted) weights(done + i) = entries[i].value;
-          });
-      done += std::ssize(part);
-    }
-    exec.fence();
-    run = std::vector<sparse::Entry>();
-  }
-  EdgeList edges;
-  edges.ends = ends;
-  if (weighted) edges.weights = weights;
-  return edges;
-}
-
 /// Reads one file. Each format's function returns the graph as the file describes it.
 class Reader {
  public:
@@ -89,13 +60,15 @@ class Reader {
     });
     switch (format) {
       case GraphFormat::edges:
-        return from_text(detail::read_edge_list(comm_, location_.file, {options_.format.has_value(), false, {}}));
+        return edge_list({options_.format.has_value(), false, {}});
       case GraphFormat::matrix_market:
         return from_matrix(read_matrix_market(context_, location_.file), 1);
       case GraphFormat::metis:
-        return from_text(detail::read_metis(comm_, location_.file), Listing::edges_twice);
+        return from_text(1, Listing::edges_twice,
+                         [&](auto const& sink) { return detail::read_metis(comm_, location_.file, sink); });
       case GraphFormat::dimacs:
-        return from_text(detail::read_dimacs(comm_, location_.file));
+        return from_text(1, Listing::edges_once,
+                         [&](auto const& sink) { return detail::read_dimacs(comm_, location_.file, sink); });
       case GraphFormat::ldbc:
         return ldbc();
       case GraphFormat::hdf5:
@@ -105,28 +78,34 @@ class Reader {
   }
 
  private:
-  /// With `declared` vertices, their ids count from `first_id`, and the entries count from `first_end`.
-  [[nodiscard]] EdgeList upload(detail::EntryRuns share, bool weighted, std::optional<Index> declared, Index first_id,
-                                Index first_end) const {
-    if (declared == 0) throw InputError(location_.str() + ": declares a graph without vertices");
-    if (declared > graph::max_vertices) {
-      throw InputError(location_.str() + ": declares " + std::to_string(*declared) +
-                       " vertices, and a graph can have " + std::to_string(graph::max_vertices));
+  [[nodiscard]] VertexIds declared_vertices(Index count, Index first_id) const {
+    if (count == 0) throw InputError(location_.str() + ": declares a graph without vertices");
+    if (count > graph::max_vertices) {
+      throw InputError(location_.str() + ": declares " + std::to_string(count) + " vertices, and a graph can have " +
+                       std::to_string(graph::max_vertices));
     }
-    weighted = weighted && options_.weights;
-    graph::require_build_memory(context_, static_cast<double>(declared.value_or(0)) / comm_.size(),
-                                static_cast<double>(detail::count_entries(share)), weighted,
+    graph::require_build_memory(context_, static_cast<double>(count) / comm_.size(), 0, false,
                                 location_.str() + ": the graph");
-    EdgeList edges = to_edge_list(context_.exec(), share, weighted, first_end);
-    if (declared) edges.vertices = VertexIds::consecutive(context_, first_id, *declared);
-    return edges;
+    return VertexIds::consecutive(context_, first_id, count);
   }
 
-  [[nodiscard]] EdgeList from_text(detail::TextGraph text, Listing if_undirected = Listing::edges_once) const {
-    EdgeList edges = upload(std::move(text.share), text.weighted, text.declared, 1, text.declared ? 1 : 0);
+  /// The entries that `read` gives its sink count from `first_end`.
+  [[nodiscard]] EdgeList from_text(Index first_end, Listing if_undirected,
+                                   std::function<detail::TextGraph(detail::EntrySink const&)> const& read) const {
+    detail::EdgeCollector collector(context_, location_.str(), first_end);
+    detail::TextGraph const text = read([&](std::span<sparse::Entry const> run, bool weighted, Index expected) {
+      collector.add(run, weighted && options_.weights, expected);
+    });
+    EdgeList edges = collector.finish(text.weighted && options_.weights);
+    if (text.declared) edges.vertices = declared_vertices(*text.declared, 1);
     edges.directed = !text.undirected;
     if (text.undirected) edges.listing = if_undirected;
     return edges;
+  }
+
+  [[nodiscard]] EdgeList edge_list(detail::EdgeListRules const& rules) const {
+    return from_text(0, Listing::edges_once,
+                     [&](auto const& sink) { return detail::read_edge_list(comm_, location_.file, rules, sink); });
   }
 
   [[nodiscard]] EdgeList from_matrix(Entries matrix, Index first_id) const {
@@ -138,9 +117,11 @@ class Reader {
     if (matrix.dense) std::erase_if(share, [](sparse::Entry const& entry) { return entry.value == 0; });
     // The two arcs of a skew entry differ in weight, so the graph is directed.
     if (matrix.symmetry == Symmetry::skew) mirror(matrix);
-    detail::EntryRuns runs;
-    runs.push_back(std::move(share));
-    EdgeList edges = upload(std::move(runs), matrix.has_values, matrix.rows, first_id, 0);
+    bool const weighted = matrix.has_values && options_.weights;
+    detail::EdgeCollector collector(context_, location_.str(), 0);
+    comm_.agree([&] { collector.add(share, weighted, std::ssize(share)); });
+    EdgeList edges = collector.finish(weighted);
+    edges.vertices = declared_vertices(matrix.rows, first_id);
     edges.directed = matrix.symmetry != Symmetry::symmetric;
     if (!edges.directed) edges.listing = Listing::edges_once;
     return edges;
@@ -154,11 +135,11 @@ class Reader {
     auto const ids = detail::read_id_list(comm_, vertex_file);
     VertexIds vertices = VertexIds::number(context_, to_device(context_.exec(), "quadriga::graph::ids"_label, ids));
     if (vertices.count() == 0) throw InputError(vertex_file.string() + ": lists no vertices");
-    EdgeList edges = from_text(detail::read_edge_list(comm_, location_.file, {false, true, {}}));
+    EdgeList edges = edge_list({false, true, {}});
     auto const positions = vertices.positions_of(context_, edges.ends);
     if (auto const id = first_missing(context_, edges.ends, positions)) {
       std::string const cause = "vertex " + std::to_string(*id) + " is not listed in " + vertex_file.string();
-      std::ignore = detail::read_edge_list(comm_, location_.file, {false, true, refuse(*id, cause)});
+      std::ignore = edge_list({false, true, refuse(*id, cause)});
       throw InputError(location_.str() + ": " + cause);
     }
     edges.ends = positions;

@@ -28,16 +28,38 @@ void write_offsets(ResultFile& file, Context const& context, graph::Graph const&
 
 }  // namespace
 
-void write_bfs(ResultFile& file, Context const& context, graph::Graph const& graph, graph::BfsResult const& result) {
+template <class T>
+void write_values(ResultFile& file, Context const& context, graph::Graph const& graph, std::string const& name,
+                  Vector<T> const& values) {
   write_vertex_ids(file, context, graph);
-  file.write_shares("depth", to_host(context.exec(), result.depth));
+  file.write_shares(name, to_host(context.exec(), values));
+}
+
+template void write_values(ResultFile&, Context const&, graph::Graph const&, std::string const&,
+                           Vector<std::int32_t> const&);
+template void write_values(ResultFile&, Context const&, graph::Graph const&, std::string const&, Vector<Index> const&);
+template void write_values(ResultFile&, Context const&, graph::Graph const&, std::string const&, Vector<double> const&);
+
+void write_labels(ResultFile& file, Context const& context, graph::Graph const& graph, std::string const& name,
+                  Vector<graph::Vertex> const& labels) {
+  write_values(file, context, graph, name, graph.ids.ids_at(context, labels));
+}
+
+void write_vertex_list(ResultFile& file, Context const& context, graph::Graph const& graph, std::string const& name,
+                       std::vector<graph::Vertex> const& vertices) {
+  auto const own = std::span(vertices).first(context.rank() == 0 ? vertices.size() : 0);
+  file.write_shares(
+      name, ids_on_host(context, graph, to_device(context.exec(), "quadriga::graph::listed_vertices"_label, own)));
+}
+
+void write_bfs(ResultFile& file, Context const& context, graph::Graph const& graph, graph::BfsResult const& result) {
+  write_values(file, context, graph, "depth", result.depth);
   file.write_shares("parent", ids_on_host(context, graph, result.parent));
 }
 
 void write_partition(ResultFile& file, Context const& context, graph::Graph const& graph,
                      graph::PartitionResult const& result) {
-  write_vertex_ids(file, context, graph);
-  file.write_shares("part", to_host(context.exec(), result.part));
+  write_values(file, context, graph, "part", result.part);
 }
 
 template <class Row>
@@ -68,8 +90,10 @@ void write_sample(ResultFile& file, Context const& context, graph::Graph const& 
   auto const sources = ids_on_host(context, graph, sample.sources);
   auto const targets = ids_on_host(context, graph, sample.targets);
   auto const arc_ids = to_host(context.exec(), sample.arc_ids);
-  auto const part = [](std::vector<Index> const& all, std::vector<Index> const& offsets, Index which) {
-    return std::vector<Index>(all.begin() + offsets[which], all.begin() + offsets[which + 1]);
+  auto const weights =
+      sample.weights ? to_host(context.exec(), *sample.weights) : std::vector<double>(arc_ids.size(), 1);
+  auto const part = [](auto const& all, std::vector<Index> const& offsets, Index which) {
+    return std::vector(all.begin() + offsets[which], all.begin() + offsets[which + 1]);
   };
   Index const layers = std::ssize(sample.layers);
   file.set_integer("batches", batches.count());
@@ -82,8 +106,7 @@ void write_sample(ResultFile& file, Context const& context, graph::Graph const& 
       file.write_shares(group + "src", part(sources, sample.offsets, which));
       file.write_shares(group + "dst", part(targets, sample.offsets, which));
       file.write_shares(group + "edge_id", part(arc_ids, sample.offsets, which));
-      // A weight is 1 / p scaled to mean 1 over the seed's arcs, and in LABOR-0 those all have the same p.
-      file.write_shares(group + "weight", std::vector<double>(sample.offsets[which + 1] - sample.offsets[which], 1));
+      file.write_shares(group + "weight", part(weights, sample.offsets, which));
     }
   }
 }

@@ -12,6 +12,19 @@ namespace quadriga::io {
 /// /vertex_id, /depth and /parent.
 void write_bfs(ResultFile& file, Context const& context, graph::Graph const& graph, graph::BfsResult const& result);
 
+/// /vertex_id, and a value of each vertex as `name`. T is std::int32_t, Index or double.
+template <class T>
+void write_values(ResultFile& file, Context const& context, graph::Graph const& graph, std::string const& name,
+                  Vector<T> const& values);
+
+/// The same where each value is a vertex.
+void write_labels(ResultFile& file, Context const& context, graph::Graph const& graph, std::string const& name,
+                  Vector<graph::Vertex> const& labels);
+
+/// The ids of vertices that every rank lists alike.
+void write_vertex_list(ResultFile& file, Context const& context, graph::Graph const& graph, std::string const& name,
+                       std::vector<graph::Vertex> const& vertices);
+
 /// /vertex_id and /part.
 void write_partition(ResultFile& file, Context const& context, graph::Graph const& graph,
                      graph::PartitionResult const& result);

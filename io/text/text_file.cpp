@@ -47,6 +47,8 @@ class TextFile::Stream {
     return std::string_view(window_.data(), held_).substr(offset - first_, count);
   }
 
+  [[nodiscard]] bool compressed() const { return compressed_; }
+
   /// A compressed file has to be read through to learn this.
   Index size() {
     if (!compressed_) return static_cast<Index>(std::filesystem::file_size(path_));
@@ -173,22 +175,26 @@ void TextFile::parse_block(std::string_view block, Index offset, ParsePart const
   }
 }
 
-void TextFile::parse_blocks(Communicator const& comm, ParsePart const& parse, std::function<void()> const& collect) {
+void TextFile::parse_blocks(Communicator const& comm, ParsePart const& parse,
+                            std::function<void(double)> const& collect) {
   comm.agree([&] {
     // A line belongs to the rank in whose share of the bytes it starts.
     Index at = offset_, end = std::numeric_limits<Index>::max();
-    if (comm.size() > 1) {
+    bool const sized = comm.size() > 1 || !stream_->compressed();
+    if (sized) {
       Index const body = stream_->size() - offset_;
       at += even_split(body, comm.size(), comm.rank());
       end = offset_ + even_split(body, comm.size(), comm.rank() + 1);
       if (at > offset_) at += std::ssize(whole_lines(at - 1, 1)) - 1;
     }
-    while (at < end) {
+    for (Index const start = at; at < end;) {
       std::string_view const block = whole_lines(at, std::min(end - at, parts_per_block() * part_bytes));
       if (block.empty()) break;
       parse_block(block, at, parse);
-      collect();
       at += std::ssize(block);
+      // The rest of the file is taken to be like what has been read, but only so far, in case it is not.
+      double const whole = static_cast<double>(end - start) / static_cast<double>(at - start);
+      collect(!sized ? 2 : at >= end ? 1 : std::clamp(1.02 * whole, 1.125, 16.0));
     }
   });
 }

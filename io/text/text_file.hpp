@@ -7,8 +7,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "quadriga/core/runtime/communicator.hpp"
@@ -52,27 +52,37 @@ class TextFile {
   template <class Record, class Parse>
   [[nodiscard]] std::vector<Record> parse_body(Communicator const& comm, Parse const& parse,
                                                BlankLines blanks = BlankLines::skip) {
-    auto runs = parse_runs<Record>(comm, parse, blanks);
-    return comm.agree([&] {
-      std::size_t count = 0;
-      for (auto const& run : runs) count += run.size();
-      std::vector<Record> records;
-      records.reserve(count);
-      for (auto& run : runs) {
-        records.insert(records.end(), run.begin(), run.end());
-        run = std::vector<Record>();
-      }
-      return records;
-    });
+    std::vector<Record> records;
+    auto const keep = [&](std::span<Record const> run, Index expected) {
+      if (records.size() + run.size() > records.capacity()) records.reserve(expected);
+      records.insert(records.end(), run.begin(), run.end());
+    };
+    stream_body<Record>(comm, parse, keep, blanks);
+    return records;
   }
 
   /// The same, with the records left in the runs that the threads made, which spares one thread copying them all.
   template <class Record, class Parse>
   [[nodiscard]] std::vector<std::vector<Record>> parse_runs(Communicator const& comm, Parse const& parse,
                                                             BlankLines blanks = BlankLines::skip) {
-    std::vector<std::vector<Record>> runs, parts(parts_per_block()), buffers(parts_per_block());
+    std::vector<std::vector<Record>> runs;
+    auto const keep = [&](std::vector<Record>& run, Index /*expected*/) {
+      if (run.empty()) return;
+      runs.emplace_back().swap(run);
+      run.reserve(runs.back().size() + runs.back().size() / 16);
+    };
+    stream_body<Record>(comm, parse, keep, blanks);
+    return runs;
+  }
+
+  /// The same without holding the records: `take(run, expected)` gets each run of them in turn, from one thread.
+  /// `expected` is how many to make room for if those so far no longer fit. It must not communicate.
+  template <class Record, class Parse, class Take>
+  void stream_body(Communicator const& comm, Parse const& parse, Take const& take,
+                   BlankLines blanks = BlankLines::skip) {
+    std::vector<std::vector<Record>> parts(parts_per_block());
     auto const parse_part = [&](int part, std::string_view& text) {
-      std::vector<Record> own = std::move(buffers[part]);  // Neighbours in `buffers` share a cache line.
+      std::vector<Record> own = std::move(parts[part]);  // Neighbours in `parts` share a cache line.
       own.clear();
       std::string_view rest = text;
       try {
@@ -86,16 +96,14 @@ class TextFile {
         text = rest;
         throw;
       }
-      parts[part] = own;
-      buffers[part] = std::move(own);
+      parts[part] = std::move(own);
     };
-    auto const collect = [&] {
-      for (auto& part : parts) {
-        if (!part.empty()) runs.push_back(std::exchange(part, {}));
-      }
+    Index total = 0;
+    auto const collect = [&](double growth) {
+      for (auto const& part : parts) total += std::ssize(part);
+      for (auto& part : parts) take(part, static_cast<Index>(growth * static_cast<double>(total)));
     };
     parse_blocks(comm, parse_part, collect);
-    return runs;
   }
 
  private:
@@ -124,7 +132,7 @@ class TextFile {
     return end + (text[end] == '\r' && end + 1 < text.size() && text[end + 1] == '\n' ? 2 : 1);
   }
   std::string_view whole_lines(Index offset, Index least);
-  void parse_blocks(Communicator const& comm, ParsePart const& parse, std::function<void()> const& collect);
+  void parse_blocks(Communicator const& comm, ParsePart const& parse, std::function<void(double)> const& collect);
   void parse_block(std::string_view block, Index offset, ParsePart const& parse);
   Index line_at(Index offset);
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <queue>
-#include <set>
 
-#include "quadriga/core/graph/advance.hpp"
+#include "quadriga/core/graph/generate.hpp"
+#include "quadriga/core/graph/graph500.hpp"
+#include "quadriga/core/graph/roots.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "tests/graph/plain_graph.hpp"
 
@@ -26,12 +27,6 @@ Depths plain_depths(PlainGraph const& plain, Index source) {
   return depths;
 }
 
-Entries star(Index leaves) {
-  Entries entries;
-  for (Index leaf = 1; leaf <= leaves; ++leaf) entries.push_back({0, leaf, 1});
-  return entries;
-}
-
 TEST(Bfs, FollowsArcsForward) {
   Graph const graph = make_graph({{1, 5, 1}, {5, 2, 1}, {2, 4, 1}, {4, 3, 1}}, true);
   Bfs search(context(), graph);
@@ -42,6 +37,19 @@ TEST(Bfs, FollowsArcsForward) {
   EXPECT_THROW(search.run(5), InputError);
 }
 
+std::vector<std::pair<LaunchOptions, std::optional<Direction>>> every_search() {
+  std::vector<std::pair<LaunchOptions, std::optional<Direction>>> searches;
+  for (LaunchOptions launch : launch_shapes()) {
+    searches.emplace_back(launch, std::nullopt);
+    searches.emplace_back(launch, Direction::pull);
+    for (Balance const balance : balances) {
+      launch.balance = balance;
+      searches.emplace_back(launch, Direction::push);
+    }
+  }
+  return searches;
+}
+
 TEST(Bfs, EveryLaunchGivesTheSameDepthsEachTime) {
   for (bool const directed : {true, false}) {
     Entries entries = random_entries(7, 5000, 9000);
@@ -49,10 +57,9 @@ TEST(Bfs, EveryLaunchGivesTheSameDepthsEachTime) {
     PlainGraph const plain = plain_graph(entries, directed);
     Depths const expected = plain_depths(plain, 0);
     Graph const graph = make_graph(entries, directed);
-    for (LaunchOptions const& launch :
-         std::vector<LaunchOptions>{{}, {1, {}}, {7, {}}, {100000, {}}, {1, 1}, {7, 33}, {{}, 100}, {3, 1024}}) {
-      Bfs search(context(), graph, launch);
-      search.run(1);
+    for (auto const& [launch, direction] : every_search()) {
+      Bfs search(context(), graph, launch, direction);
+      if (context().ranks() == 1) search.run(1);
       BfsResult const& result = search.run(0);
       EXPECT_EQ(whole(result.depth), expected);
       EXPECT_TRUE(verify_bfs(context(), graph, 0, result));
@@ -62,8 +69,12 @@ TEST(Bfs, EveryLaunchGivesTheSameDepthsEachTime) {
         if (std::int32_t const level = *depth++; level >= 0) arcs.at(level) += std::ssize(out);
       }
       for (std::size_t i = 0; i < arcs.size(); ++i) {
-        EXPECT_EQ(result.levels[i].arcs, arcs[i]);
-        EXPECT_EQ(result.levels[i].launch.grid_size, launch.grid_size.value_or(result.levels[i].launch.grid_size));
+        Level const& level = result.levels[i];
+        EXPECT_EQ(level.arcs, arcs[i]);
+        EXPECT_EQ(level.direction, direction.value_or(level.direction));
+        EXPECT_EQ(level.launch.grid_size, launch.grid_size.value_or(level.launch.grid_size));
+        EXPECT_EQ(level.launch.block_size, launch.block_size.value_or(256));
+        EXPECT_EQ(level.launch.balance, launch.balance.value_or(level.launch.balance));
       }
     }
   }
@@ -71,12 +82,15 @@ TEST(Bfs, EveryLaunchGivesTheSameDepthsEachTime) {
 
 TEST(Bfs, AStarWithAMillionLeavesOverflowsNothing) {
   Graph const graph = make_graph(star(1000000), false);
-  Bfs search(context(), graph);
-  for (Vertex const source : {0, 777777}) {
-    BfsResult const& result = search.run(source);
-    EXPECT_EQ(result.reached, 1000001);
-    EXPECT_EQ(result.levels.size(), source == 0 ? 2 : 3);
-    EXPECT_TRUE(verify_bfs(context(), graph, source, result));
+  for (std::optional<Balance> const balance :
+       {std::optional<Balance>(), {Balance::thread}, {Balance::block}, {Balance::merge_path}}) {
+    Bfs search(context(), graph, {{}, {}, balance}, balance ? std::optional(Direction::push) : std::nullopt);
+    for (Vertex const source : {0, 777777}) {
+      BfsResult const& result = search.run(source);
+      EXPECT_EQ(result.reached, 1000001);
+      EXPECT_EQ(result.levels.size(), source == 0 ? 2 : 3);
+      EXPECT_TRUE(verify_bfs(context(), graph, source, result));
+    }
   }
 }
 
@@ -110,78 +124,39 @@ TEST(Bfs, TheVerifierRefusesWrongTrees) {
   EXPECT_FALSE(passes({1, 2, 2, 3, 4}, {0, 0, 0, 2, 3})) << "a source below the top";
 }
 
-TEST(Advance, RefusesALaunchPastTheLimit) {
-  std::string const message = test::input_error([] { require_launch({{}, Index{1} << 40}); });
-  EXPECT_NE(message.find(runs_on_host ? "2147483647" : "1024"), std::string::npos) << message;
+TEST(Bfs, PullsOnlyWhereTheFrontierIsDense) {
+  Graph const graph = build(context(), kronecker(context(), 12));
+  Vertex const source = random_roots(context(), graph, 1, Among::vertices_with_arcs, 0).front();
+  Bfs search(context(), graph);
+  BfsResult const& result = search.run(source);
+  EXPECT_TRUE(verify_bfs(context(), graph, source, result));
+  EXPECT_EQ(result.levels.front().direction, Direction::push);
+  EXPECT_EQ(std::ranges::max(result.levels, {}, &Level::arcs).direction, Direction::pull);
 }
 
-/// Claims a vertex up to `claims` times, and counts in `hits` how often it was asked.
-struct CountVisits {
-  Vector<int> hits;
-  int claims = 1;
-
-  [[nodiscard]] KOKKOS_FUNCTION static bool wants(Vertex /*target*/) { return true; }
-  [[nodiscard]] KOKKOS_FUNCTION static Index message(Vertex /*source*/, Index arc) { return arc; }
-  [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index /*message*/) const {
-    return Kokkos::atomic_fetch_add(&hits(target), 1) < claims;
+TEST(Bfs, ThousandsOfLevels) {
+  Index const size = context().ranks() == 1 ? 2500 : 150;  // On several ranks, each level sends messages.
+  Graph const graph = make_graph(path(size), false);
+  for (LaunchOptions const& launch : std::vector<LaunchOptions>{{}, {3}, {{}, 40, Balance::merge_path}}) {
+    Bfs search(context(), graph, launch);
+    BfsResult const& result = search.run(0);
+    EXPECT_EQ(std::ssize(result.levels), size);
+    EXPECT_TRUE(verify_bfs(context(), graph, 0, result));
   }
-};
-
-TEST(Advance, AVisitorThatClaimsTwiceIsAnErrorAndNoOverflow) {
-  Entries complete;
-  for (Index pair = 0; pair < 400; ++pair) complete.push_back({pair / 20, pair % 20, 1});
-  Graph const graph = make_graph(complete, true);
-  CountVisits const visitor{zeros<int>(exec(), "quadriga::test::hits", 20), 1000};
-  Advance advance(context(), graph);
-  Frontier first(context(), graph), second(context(), graph);
-  first.assign(0);
-  advance(first, second, visitor);
-  EXPECT_EQ(second.size(), 19);
-  EXPECT_EQ(second.arcs(), 19 * 19);
-  EXPECT_EQ(test::comm().all_reduce(length(second.own()), Reduce::sum), 19);
-  EXPECT_THROW(advance(second, first, visitor), std::logic_error);
 }
 
-// A CPU build runs SerialBlocks everywhere else, so this is what tests the team form there.
-TEST(Advance, TeamsVisitEveryArcOnce) {
-  Entries entries = random_entries(9, 3000, 8000);
-  for (auto const& entry : star(2500)) entries.push_back(entry);
-  Graph const graph = make_graph(entries, true);
-  Index const rows = graph.out.rows(), vertices = graph.ids.count();
-  auto const offsets = to_host(exec(), graph.out.offsets);
-  std::vector<Vertex> own;
-  std::vector<detail::Piece> further;
-  for (Index row = 0; row < rows; ++row) {
-    own.push_back(static_cast<Vertex>(graph.out.first + row));
-    for (int piece = 1; piece * detail::piece_length < offsets[row + 1] - offsets[row]; ++piece) {
-      further.push_back({own.back(), piece});
-    }
-  }
-  auto const room = [&] { return allocate<Index>("quadriga::test::outbox", vertices); };
-  detail::Step const step{{graph.out, upload(own), upload(further), {}},
-                          {graph.out, upload(own), upload(further), upload<detail::QueueCounts>({{}})},
-                          {room(), room()},
-                          rows,
-                          rows + std::ssize(further)};
-  using Blocks = detail::TeamBlocks<CountVisits>;
-  Blocks const blocks{step, {zeros<int>(exec(), "quadriga::test::hits", vertices)}};
-  int const threads = runs_on_host ? std::min(exec().concurrency(), 2) : 48;
-  Blocks::Policy policy(exec(), 5, threads);
-  policy.set_scratch_size(0, Kokkos::PerTeam(Blocks::scratch_bytes(threads)));
-  Kokkos::parallel_for("quadriga::test::advance", policy, blocks);
-
-  std::vector<int> hits(vertices);
-  std::set<Vertex> owned_targets;
-  for (Vertex const target : to_host(exec(), graph.out.neighbors)) {
-    ++hits[target];
-    if (graph.out.owns(target)) owned_targets.insert(target);
-  }
-  EXPECT_EQ(to_host(exec(), blocks.visitor.hits), hits);
-  detail::QueueCounts const counts = read_item(exec(), step.to.counts, 0);
-  auto found = to_host(exec(), slice(step.to.vertices, 0, counts.size()));
-  std::ranges::sort(found);
-  EXPECT_TRUE(std::ranges::equal(found, owned_targets));
-  EXPECT_EQ(counts.vertices + counts.messages, vertices - std::ranges::count(hits, 0));
+TEST(Graph500, CountsEachReachedEdgeOnce) {
+  // A triangle, one more edge, and a vertex that has only a self loop.
+  Graph const graph = make_graph({{0, 1, 1}, {1, 2, 1}, {2, 0, 1}, {3, 3, 1}, {4, 5, 1}}, false);
+  auto const roots = random_roots(context(), graph, 64, Among::vertices_with_arcs, 0);
+  EXPECT_EQ(roots, (std::vector<Vertex>{0, 1, 2, 4, 5}));
+  Bfs search(context(), graph);
+  Graph500Result const result = graph500(context(), graph, search, roots);
+  EXPECT_TRUE(result.valid);
+  EXPECT_EQ(result.edges, (std::vector<Index>{3, 3, 3, 1, 1}));
+  auto const& seconds = result.seconds;
+  double const mean = 5 / ((seconds[0] + seconds[1] + seconds[2]) / 3 + seconds[3] + seconds[4]);
+  EXPECT_NEAR(result.harmonic_mean_teps, mean, 1e-12 * mean);
 }
 
 }  // namespace

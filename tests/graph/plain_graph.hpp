@@ -1,11 +1,13 @@
 // A serial graph in standard containers, which every rank holds whole, to compare the distributed one with.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <random>
 #include <vector>
 
 #include "quadriga/core/graph/build.hpp"
+#include "quadriga/core/graph/launch.hpp"
 #include "quadriga/core/sparse/entry.hpp"
 #include "tests/support/harness.hpp"
 
@@ -77,6 +79,54 @@ inline Entries random_entries(unsigned seed, Index vertices, Index count, Index 
   Entries entries(count);
   for (auto& entry : entries) entry = {vertex(), vertex(), static_cast<double>(random() % 100) - 20};
   return entries;
+}
+
+inline Entries star(Index leaves) {
+  Entries entries;
+  for (Index leaf = 1; leaf <= leaves; ++leaf) entries.push_back({0, leaf, 1});
+  return entries;
+}
+
+inline Entries path(Index vertices) {
+  Entries entries;
+  for (Index vertex = 1; vertex < vertices; ++vertex) entries.push_back({vertex - 1, vertex, 1});
+  return entries;
+}
+
+/// By position, as the distributed graph numbers its vertices.
+using PlainRows = std::vector<std::map<Index, double>>;
+
+inline PlainRows plain_rows(Entries const& entries, bool directed) {
+  PlainGraph const plain = plain_graph(entries, directed);
+  std::map<Index, Index> positions;
+  for (auto const& [id, arcs] : plain) positions.emplace(id, positions.size());
+  PlainRows rows(plain.size());
+  for (auto const& [id, arcs] : plain) {
+    for (auto const& [target, weight] : arcs) rows[positions[id]][positions[target]] = weight;
+  }
+  return rows;
+}
+
+/// This rank's share of a value for each vertex.
+template <class T>
+Vector<T> own_share(Graph const& graph, std::vector<T> const& values) {
+  return slice(upload(values), graph.out.first, graph.out.rows());
+}
+
+/// `tolerance` is relative, or absolute for numbers below 1.
+inline void expect_near(std::vector<double> const& found, std::vector<double> const& expected, double tolerance) {
+  ASSERT_EQ(found.size(), expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    ASSERT_NEAR(found[i], expected[i], tolerance * std::max(expected[i], 1.0)) << "item " << i;
+  }
+}
+
+inline constexpr Balance balances[] = {Balance::thread, Balance::block, Balance::merge_path};
+
+/// Grids that are too small and too large, and blocks that are no whole number of warps.
+inline std::vector<LaunchOptions> launch_shapes() {
+  if (test::comm().size() > 1) return {{}, {7, 33}};
+  return {{}, {1, {}}, {7, {}}, {100000, {}}, {1, 1}, {7, 33}, {{}, 100}, {3, 1024}};
 }
 
 }  // namespace quadriga::graph

@@ -117,5 +117,22 @@ TEST(Read, SeedsAreIdsOfTheGraph) {
   EXPECT_THAT(test::input_error([&] { seeds("10\n20\n25\n"); }), HasSubstr("seeds.txt:3: vertex 25 is not in"));
 }
 
+TEST(Read, AFileWhoseLinesGetShorterOutgrowsItsEstimate) {
+  Index const count = 700000, padded = 45000;
+  std::string text;
+  for (Index i = 0; i < count; ++i) {
+    text.append(std::to_string(i))
+        .append(i < padded ? 200 : 1, ' ')
+        .append("7 ")
+        .append(std::to_string(i % 10))
+        .append("\n");
+  }
+  auto const edges = io::read_graph(test::context(), test::scratch_file("long.txt", text).string());
+  auto const ends = whole(edges.ends);
+  auto const weights = whole(edges.weights.value());
+  ASSERT_EQ(std::ssize(weights), count);
+  for (Index i = 0; i < count; ++i) ASSERT_TRUE(ends[2 * i] == i && ends[2 * i + 1] == 7 && weights[i] == i % 10) << i;
+}
+
 }  // namespace
 }  // namespace quadriga::graph

@@ -1,6 +1,7 @@
 #include "quadriga/core/graph/sample.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -56,7 +57,7 @@ TEST(Batches, AShuffleKeepsEverySeedAndTheSizes) {
 TEST(Labor, SeedsWithoutInArcsAndNoSeedsGiveNoArcs) {
   Graph const graph = make_graph({{0, 1, 1}, {2, 1, 1}}, true);
   InArcs const in = in_arcs(context(), graph);
-  LaborSampler sampler(context(), graph, in, {});
+  Sampler sampler(context(), graph, in, {});
   for (auto const& listed : {std::vector<Index>{0, 2}, std::vector<Index>{}}) {
     Sample const& sample = sampler.run(batches_of(graph, listed));
     EXPECT_EQ(length(sample.sources), 0);
@@ -65,15 +66,21 @@ TEST(Labor, SeedsWithoutInArcsAndNoSeedsGiveNoArcs) {
   EXPECT_EQ(whole(sampler.run(batches_of(graph, {1})).sources), (std::vector<Vertex>{0, 2}));
 }
 
-TEST(Labor, IsTheSameOnOneRankAndPassesItsVerifier) {
+TEST(Sampler, IsTheSameOnOneRankAndPassesItsVerifier) {
   Context const alone(MPI_COMM_SELF);
-  Graph const graph = build(context(), kronecker(context(), 11)), single = build(alone, kronecker(alone, 11));
+  Graph const graph = build(context(), kronecker(context(), 10, {0, true})),
+              single = build(alone, kronecker(alone, 10, {0, true}));
   InArcs const in = in_arcs(context(), graph), single_in = in_arcs(alone, single);
   BatchOptions const batching{700, true, 3};
   Batches const batches = make_batches(context(), graph, std::nullopt, batching);
-  for (bool const dependency : {false, true}) {
-    SampleOptions options{{5, 1, 40}, dependency, 11};
-    LaborSampler sampler(context(), graph, in, options), single_sampler(alone, single, single_in, options);
+  for (SampleOptions options : std::vector<SampleOptions>{{{5, 1, 40}, false, 11},
+                                                          {{5, 1, 40}, true, 11},
+                                                          {{5, 1, 40}, false, 11, SampleMethod::neighbor},
+                                                          {{5, 1, 40}, true, 11, SampleMethod::neighbor, 0, true},
+                                                          {{5, 1, 40}, false, 11, SampleMethod::labor, 0, true},
+                                                          {{5, 1, 40}, true, 11, SampleMethod::labor, 2},
+                                                          {{5, 1, 40}, false, 11, SampleMethod::labor, 1, true}}) {
+    Sampler sampler(context(), graph, in, options), single_sampler(alone, single, single_in, options);
     Sample const& sample = sampler.run(batches);
     Sample const& expected = single_sampler.run(make_batches(alone, single, std::nullopt, batching));
     for (Index which = 0; which < batches.count() * 3; ++which) {
@@ -96,25 +103,80 @@ Graph two_fans() {
   return make_graph(entries, true);
 }
 
-TEST(Labor, KeepsEachArcWithItsChanceAndSharesDraws) {
-  Graph const graph = two_fans();
-  InArcs const in = in_arcs(context(), graph);
-  Batches const batches = batches_of(graph, {200, 201});
-  int const trials = 100;
-  std::vector<int> kept(200);
-  double arcs = 0, sources = 0;
-  for (unsigned seed = 0; seed < trials; ++seed) {
-    LaborSampler sampler(context(), graph, in, {{20}, false, seed});
+/// Sources draw apart, so one layer over many copies of a small graph is many trials.
+/// In each, sources 0 to 5 point at seed 6 with weights 1 to 6, and sources 0 to 2 at seed 7 with weight 1.
+struct Trials {
+  static constexpr Index arcs = 9;
+  Index count = 4000;
+  std::vector<double> kept = std::vector<double>(arcs);
+  double sources = 0;
+
+  explicit Trials(SampleOptions const& options) {
+    Entries entries;
+    std::vector<Index> seeds;
+    for (Index first = 0; first < 8 * count; first += 8) {
+      for (Index arc = 0; arc < arcs; ++arc)
+        entries.push_back({first + arc % 6, first + 6 + arc / 6, arc < 6 ? arc + 1.0 : 1});
+      seeds.insert(seeds.end(), {first + 6, first + 7});
+    }
+    Graph const graph = make_graph(entries, true);
+    InArcs const in = in_arcs(context(), graph);
+    Batches const batches = batches_of(graph, seeds);
+    Sampler sampler(context(), graph, in, options);
     Sample const& sample = sampler.run(batches);
-    for (Vertex const source : to_host(exec(), sample.sources)) ++kept[source];
-    arcs += static_cast<double>(sample.layers[0].arcs) / trials;
-    sources += static_cast<double>(sample.layers[0].sources) / trials;
+    EXPECT_TRUE(verify_sample(context(), graph, in, batches, options, sample));
+    auto const from = whole(sample.sources), to = whole(sample.targets);
+    for (std::size_t i = 0; i < from.size(); ++i) kept[from[i] % 8 + 6 * (to[i] % 8 - 6)] += 1;
+    sources = static_cast<double>(sample.layers[0].sources);
   }
-  test::comm().all_reduce(std::span<int>(kept), Reduce::sum);
-  // The chances are 0.1 and 0.4. Independent draws would give 38 sources. All bounds are about five deviations.
-  EXPECT_NEAR(arcs, 40, 3.2);
-  EXPECT_NEAR(sources, 50 * 0.4 + 150 * 0.1, 2.5);
-  for (int source = 0; source < 200; ++source) EXPECT_NEAR(kept[source], source < 50 ? 50 : 10, source < 50 ? 34 : 16);
+
+  /// Within 4.5 deviations of the binomial counts.
+  void expect(std::vector<double> const& chances, bool shared_draws) const {
+    auto const trials = static_cast<double>(count);
+    double expected = 0, variance = 0;
+    for (Index arc = 0; arc < arcs; ++arc) {
+      double const chance = chances[arc], other = arc < 3 ? chances[arc + 6] : 0;
+      EXPECT_NEAR(kept[arc], trials * chance, 4.5 * std::sqrt(trials * chance * (1 - chance))) << "arc " << arc;
+      double const either = shared_draws ? std::max(chance, other) : 1 - (1 - chance) * (1 - other);
+      expected += arc < 6 ? trials * either : 0;
+      variance += arc < 6 ? trials * either * (1 - either) : 0;
+    }
+    EXPECT_NEAR(sources, expected, 4.5 * std::sqrt(variance));
+  }
+};
+
+std::vector<double> by_thirds(double shared, double unshared, double second_seed) {
+  return {shared, shared, shared, unshared, unshared, unshared, second_seed, second_seed, second_seed};
+}
+
+TEST(Sampler, KeepsEachArcWithItsExactChance) {
+  Trials({{2}}).expect(by_thirds(1. / 3, 1. / 3, 2. / 3), true);
+  Trials({{2}, false, 0, SampleMethod::neighbor}).expect(by_thirds(1. / 3, 1. / 3, 2. / 3), false);
+  // pi becomes 2/3 and 1/3, and 3 / (2c/3) + 3 / (c/3) = 36 / 2 gives c = 3/4.
+  Trials({{2}, false, 0, SampleMethod::labor, 1}).expect(by_thirds(0.5, 0.25, 2. / 3), true);
+  // In the limit the shared sources keep 2/3, and 3 / (2/3) + 3 / p = 18 gives p = 2/9.
+  Trials({{2}, false, 0, SampleMethod::labor, until_converged}).expect(by_thirds(2. / 3, 2. / 9, 2. / 3), true);
+}
+
+TEST(Sampler, WeightedChancesMatchTheVarianceOfNeighborSampling) {
+  // With p = c A, 21 / c = 91 + 21^2 (1/2 - 1/6).
+  double const c = 21. / 238, two = 2. / 3;
+  Trials({{2}, false, 0, SampleMethod::labor, 0, true})
+      .expect({c, 2 * c, 3 * c, 4 * c, 5 * c, 6 * c, two, two, two}, true);
+  // With fanout 5 the weights 5 and 6 are sure, and 10 / d + 25 + 36 = 91 + 21^2 (1/5 - 1/6).
+  double const d = 10 / 44.7;
+  Trials({{5}, false, 0, SampleMethod::labor, 0, true}).expect({d, 2 * d, 3 * d, 4 * d, 1, 1, 1, 1, 1}, true);
+}
+
+TEST(Sampler, WeightsAreOverTheChanceWithMeanOne) {
+  Graph const graph = make_graph({{0, 4, 1}, {1, 4, 0}, {2, 4, 3}, {3, 4, 8}}, true);
+  InArcs const in = in_arcs(context(), graph);
+  for (Index const importance : {Index{0}, until_converged}) {
+    Sampler sampler(context(), graph, in, {{3}, false, 0, SampleMethod::labor, importance, true});
+    Sample const& sample = sampler.run(batches_of(graph, {4}));
+    EXPECT_EQ(whole(sample.sources), (std::vector<Vertex>{0, 2, 3}));
+    expect_near(whole(sample.weights.value()), {0.25, 0.75, 2}, 1e-14);
+  }
 }
 
 TEST(Labor, LayerDependencyReusesTheDraws) {
@@ -122,7 +184,7 @@ TEST(Labor, LayerDependencyReusesTheDraws) {
   Graph const graph = two_fans();
   InArcs const in = in_arcs(context(), graph);
   for (bool const dependency : {true, false}) {
-    LaborSampler sampler(context(), graph, in, {{20, 20}, dependency, 0});
+    Sampler sampler(context(), graph, in, {{20, 20}, dependency, 0});
     Sample const& sample = sampler.run(batches_of(graph, {200, 202}));
     auto first = whole(layer_of(sample, sample.sources, 0));
     EXPECT_EQ(first.back(), 200);

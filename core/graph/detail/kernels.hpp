@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
+#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/sparse/detail/kernels.hpp"
 
 namespace quadriga::graph::detail {
@@ -19,6 +21,11 @@ using sparse::detail::tabulate;
 /// The 64-bit type whose atomic addition is one instruction on every device.
 using Counter = unsigned long long;
 
+template <class T>
+KOKKOS_INLINE_FUNCTION T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
 KOKKOS_INLINE_FUNCTION int count_bits(std::uint32_t bits) {
   bits -= bits >> 1 & 0x55555555U;
   bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
@@ -27,5 +34,25 @@ KOKKOS_INLINE_FUNCTION int count_bits(std::uint32_t bits) {
 
 /// The place of the lowest set bit. There must be one.
 KOKKOS_INLINE_FUNCTION int lowest_bit(std::uint32_t bits) { return count_bits(~bits & (bits - 1)); }
+
+/// Whether bit `index` of a bitmap is set.
+KOKKOS_INLINE_FUNCTION bool has_bit(std::uint32_t const* words, std::int32_t index) {
+  return (words[index >> 5] >> (index & 31) & 1) != 0;
+}
+
+/// Sets it atomically, and returns whether it was clear.
+KOKKOS_INLINE_FUNCTION bool set_bit(std::uint32_t* words, std::int32_t index) {
+  std::uint32_t const bit = 1U << (index & 31);
+  return (Kokkos::atomic_fetch_or(&words[index >> 5], bit) & bit) == 0;
+}
+
+/// The same bytes as another type. Doubles that are not negative keep their order as integers.
+template <class To, class From>
+KOKKOS_INLINE_FUNCTION To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof(To));
+  return to;
+}
 
 }  // namespace quadriga::graph::detail

@@ -16,6 +16,11 @@ class SourceDraws {
 
   KOKKOS_FUNCTION std::uint64_t operator()(Vertex source) const { return draw(key_, source) >> 32; }
 
+  /// For neighbour sampling: a seed's own draw from [0, count).
+  [[nodiscard]] KOKKOS_FUNCTION Index below(Vertex seed, Index count) const {
+    return static_cast<Index>(draw(draw(key_, seed), count) % count);
+  }
+
  private:
   std::uint64_t key_;
 };

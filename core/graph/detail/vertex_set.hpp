@@ -10,10 +10,11 @@ namespace quadriga::graph::detail {
 /// So listing a small set in order does not cost a pass over all the words.
 class VertexSet {
  public:
-  VertexSet(Exec const& exec, Adjacency const& own)
-      : first_(own.first),
-        words_(zeros<std::uint32_t>(exec, "quadriga::graph::set_words"_label, ceil_div(own.rows(), 32))),
-        groups_(zeros<std::uint32_t>(exec, "quadriga::graph::set_groups"_label, ceil_div(own.rows(), 1024))),
+  /// For the vertices [first, first + count).
+  VertexSet(Exec const& exec, Vertex first, Index count)
+      : first_(first),
+        words_(zeros<std::uint32_t>(exec, "quadriga::graph::set_words"_label, ceil_div(count, 32))),
+        groups_(zeros<std::uint32_t>(exec, "quadriga::graph::set_groups"_label, ceil_div(count, 1024))),
         places_(allocate<Index>("quadriga::graph::set_places"_label, length(groups_) + 1)) {}
 
   /// Adds vertices that this rank owns. They may repeat. Asynchronous.
@@ -21,13 +22,16 @@ class VertexSet {
   void insert(Exec const& exec, Vector<T> const& vertices) const {
     VertexSet const set = *this;
     Kokkos::parallel_for(
-        "quadriga::graph::insert_vertices"_label, range(exec, length(vertices)), KOKKOS_LAMBDA(Index i) {
-          auto const row = static_cast<std::uint32_t>(vertices(i) - set.first_);
-          std::uint32_t const word = row / 32, bit = 1U << row % 32;
-          if ((set.words_(word) & bit) == 0 && Kokkos::atomic_fetch_or(&set.words_(word), bit) == 0) {
-            Kokkos::atomic_fetch_or(&set.groups_(word / 32), 1U << word % 32);
-          }
-        });
+        "quadriga::graph::insert_vertices"_label, range(exec, length(vertices)),
+        KOKKOS_LAMBDA(Index i) { set.add(vertices(i)); });
+  }
+
+  KOKKOS_FUNCTION void add(Index vertex) const {
+    auto const row = static_cast<std::uint32_t>(vertex - first_);
+    std::uint32_t const word = row / 32, bit = 1U << row % 32;
+    if ((words_(word) & bit) == 0 && Kokkos::atomic_fetch_or(&words_(word), bit) == 0) {
+      Kokkos::atomic_fetch_or(&groups_(word / 32), 1U << word % 32);
+    }
   }
 
   /// Empties the set, and returns its vertices in ascending order. They live in `store`, which grows if it has to.

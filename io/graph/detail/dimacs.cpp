@@ -37,11 +37,11 @@ Problem read_problem(TextFile& file) {
 
 }  // namespace
 
-TextGraph read_dimacs(Communicator const& comm, std::filesystem::path const& path) {
+TextGraph read_dimacs(Communicator const& comm, std::filesystem::path const& path, EntrySink const& sink) {
   TextFile file = comm.agree([&] { return TextFile(path); });
   Problem const problem = comm.agree([&] { return read_problem(file); });
   std::string const mark = problem.undirected ? "e" : "a";
-  auto share = file.parse_runs<sparse::Entry>(comm, [&](Fields& fields, std::vector<sparse::Entry>& entries) {
+  auto const parse = [&](Fields& fields, std::vector<sparse::Entry>& entries) {
     std::string_view const found = fields.text("a letter");
     if (marks_comment(found)) return;
     if (found != mark && lower_case(found) != mark) {
@@ -51,11 +51,16 @@ TextGraph read_dimacs(Communicator const& comm, std::filesystem::path const& pat
                        declared_vertex(fields, problem.vertices, problem.line),
                        problem.undirected ? 1 : fields.real("a length")});
     fields.finish(problem.undirected ? "e and two vertices" : "a, two vertices and a length");
+  };
+  Index own = 0;
+  file.stream_body<sparse::Entry>(comm, parse, [&](auto const& run, Index expected) {
+    own += std::ssize(run);
+    sink(run, !problem.undirected, expected);
   });
-  if (Index const found = comm.all_reduce(count_entries(share), Reduce::sum); found != problem.entries) {
+  if (Index const found = comm.all_reduce(own, Reduce::sum); found != problem.entries) {
     file.fail(problem.line, fmt::format("{} arcs are declared here, but the file has {}", problem.entries, found));
   }
-  return {std::move(share), problem.vertices, !problem.undirected, problem.undirected};
+  return {problem.vertices, !problem.undirected, problem.undirected};
 }
 
 }  // namespace quadriga::io::detail

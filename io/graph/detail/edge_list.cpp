@@ -58,7 +58,8 @@ inline Index id_field(Fields& fields, std::string_view what, std::function<void(
 
 }  // namespace
 
-TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& path, EdgeListRules const& rules) {
+TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& path, EdgeListRules const& rules,
+                         EntrySink const& sink) {
   TextFile file = comm.agree([&] { return TextFile(path); });
   Heading const heading = comm.agree([&] { return read_heading(file, 2); });
   std::string const kind = konect_kind(heading.first_comment);
@@ -90,7 +91,9 @@ TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& 
     if (heading.columns == 2) fields.finish(expected);
     entries.push_back(entry);
   };
-  return {file.parse_runs<sparse::Entry>(comm, parse), std::nullopt, columns.weight >= 0, kind == "sym"};
+  file.stream_body<sparse::Entry>(
+      comm, parse, [&](auto const& run, Index expected_count) { sink(run, columns.weight >= 0, expected_count); });
+  return {std::nullopt, columns.weight >= 0, kind == "sym"};
 }
 
 std::vector<Index> read_id_list(Communicator const& comm, std::filesystem::path const& path,

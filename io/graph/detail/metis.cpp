@@ -40,20 +40,17 @@ Header read_header(TextFile& file) {
 }
 
 /// Gives each entry the vertex of its line, and removes the ends of lines.
-void number_lines(Communicator const& comm, TextFile const& file, Header const& header, EntryRuns& share) {
+void number_lines(Communicator const& comm, TextFile const& file, Header const& header,
+                  std::vector<sparse::Entry>& share) {
   auto const ends_line = [](sparse::Entry const& entry) { return entry.column < 0; };
-  Index own_lines = 0;
-  for (auto const& run : share) own_lines += std::ranges::count_if(run, ends_line);
-  Partition const lines = comm.partition(own_lines);
+  Partition const lines = comm.partition(std::ranges::count_if(share, ends_line));
   Index vertex = lines.first(comm.rank()) + 1, last_filled = 0;
-  for (auto& run : share) {
-    for (sparse::Entry& entry : run) {
-      entry.row = vertex;
-      if (entry.column == end_of_line) last_filled = vertex;
-      if (ends_line(entry)) ++vertex;
-    }
-    std::erase_if(run, ends_line);
+  for (sparse::Entry& entry : share) {
+    entry.row = vertex;
+    if (entry.column == end_of_line) last_filled = vertex;
+    if (ends_line(entry)) ++vertex;
   }
+  std::erase_if(share, ends_line);
   last_filled = comm.all_reduce(last_filled, Reduce::max);
   if (lines.total() < header.vertices || last_filled > header.vertices) {
     file.fail(header.line,
@@ -64,22 +61,20 @@ void number_lines(Communicator const& comm, TextFile const& file, Header const& 
 }
 
 /// Compares a sum of hashes over the arcs with the same over their reverses, so that no arc has to move.
-bool is_symmetric(Communicator const& comm, EntryRuns const& share) {
+bool is_symmetric(Communicator const& comm, std::vector<sparse::Entry> const& share) {
   auto const hash = [](std::uint64_t from, std::uint64_t to) {
     std::uint64_t const bits = (from << 32 | to) * 0x9e3779b97f4a7c15;
     return (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9 >> 7;
   };
   std::uint64_t own = 0, total = 0;
-  for (auto const& run : share) {
-    for (sparse::Entry const& entry : run) own += hash(entry.row, entry.column) - hash(entry.column, entry.row);
-  }
+  for (sparse::Entry const& entry : share) own += hash(entry.row, entry.column) - hash(entry.column, entry.row);
   for (std::uint64_t const part : comm.all_gather(own)) total += part;
   return total == 0;
 }
 
 }  // namespace
 
-TextGraph read_metis(Communicator const& comm, std::filesystem::path const& path) {
+TextGraph read_metis(Communicator const& comm, std::filesystem::path const& path, EntrySink const& sink) {
   TextFile file = comm.agree([&] { return TextFile(path); });
   Header const header = comm.agree([&] { return read_header(file); });
   auto const parse = [&](Fields& fields, std::vector<sparse::Entry>& entries) {
@@ -91,15 +86,13 @@ TextGraph read_metis(Communicator const& comm, std::filesystem::path const& path
     }
     entries.push_back({0, blank ? end_of_blank_line : end_of_line, 0});
   };
-  auto share = file.parse_runs<sparse::Entry>(comm, parse, BlankLines::parse);
+  auto share = file.parse_body<sparse::Entry>(comm, parse, BlankLines::parse);
   number_lines(comm, file, header, share);
 
   // Writers differ on whether a self loop counts as one edge or as half of one, and on how often it is listed.
   auto const is_loop = [](sparse::Entry const& entry) { return entry.row == entry.column; };
-  Index loops = 0;
-  for (auto const& run : share) loops += std::ranges::count_if(run, is_loop);
-  loops = comm.all_reduce(loops, Reduce::sum);
-  Index const listed = comm.all_reduce(count_entries(share), Reduce::sum);
+  Index const loops = comm.all_reduce<Index>(std::ranges::count_if(share, is_loop), Reduce::sum);
+  Index const listed = comm.all_reduce<Index>(std::ssize(share), Reduce::sum);
   if (header.edges < (listed - loops) / 2 || header.edges > (listed + loops) / 2 || (listed - loops) % 2 != 0) {
     file.fail(header.line, fmt::format("{} edges are declared here, each to be listed at both ends, but the file "
                                        "lists {} neighbours",
@@ -108,7 +101,8 @@ TextGraph read_metis(Communicator const& comm, std::filesystem::path const& path
   if (!is_symmetric(comm, share)) {
     file.fail(header.line, "METIS lists each edge at both ends, but below this line some are listed at one end only");
   }
-  return {std::move(share), header.vertices, header.weighted, true};
+  comm.agree([&] { sink(share, header.weighted, std::ssize(share)); });
+  return {header.vertices, header.weighted, true};
 }
 
 }  // namespace quadriga::io::detail

@@ -41,12 +41,6 @@ std::filesystem::path ldbc_vertex_file(std::filesystem::path const& edges) {
                                edges.string(), without_gz(edges).replace_extension(".v").string()));
 }
 
-Index count_entries(EntryRuns const& runs) {
-  Index count = 0;
-  for (auto const& run : runs) count += std::ssize(run);
-  return count;
-}
-
 Index count_field(Fields& fields, std::string_view what) {
   Index const count = fields.integer(what);
   if (count < 0) throw LineError(fmt::format("{} cannot be {}", what, count));

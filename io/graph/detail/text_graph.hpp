@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,13 +15,11 @@
 
 namespace quadriga::io::detail {
 
-/// One rank's entries, in the file's order.
-using EntryRuns = std::vector<std::vector<sparse::Entry>>;
+/// Takes a run of this rank's entries, each from row to column by the file's ids. See TextFile::stream_body.
+using EntrySink = std::function<void(std::span<sparse::Entry const> run, bool weighted, Index expected)>;
 
-[[nodiscard]] Index count_entries(EntryRuns const& runs);
-
+/// What a file says beside its entries.
 struct TextGraph {
-  EntryRuns share;                ///< From row to column, by the file's ids.
   std::optional<Index> declared;  ///< The ids run from 1 to this.
   bool weighted = false;
   bool undirected = false;  ///< The file says so.
@@ -35,16 +34,16 @@ struct EdgeListRules {
 
 /// SNAP, KONECT and CSV.
 [[nodiscard]] TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& path,
-                                       EdgeListRules const& rules);
+                                       EdgeListRules const& rules, EntrySink const& sink);
 
 /// One id a line. `check` is as in EdgeListRules.
 [[nodiscard]] std::vector<Index> read_id_list(Communicator const& comm, std::filesystem::path const& path,
                                               std::function<void(Index)> const& check = {});
 
 /// Lists every edge in both directions.
-[[nodiscard]] TextGraph read_metis(Communicator const& comm, std::filesystem::path const& path);
+[[nodiscard]] TextGraph read_metis(Communicator const& comm, std::filesystem::path const& path, EntrySink const& sink);
 
-[[nodiscard]] TextGraph read_dimacs(Communicator const& comm, std::filesystem::path const& path);
+[[nodiscard]] TextGraph read_dimacs(Communicator const& comm, std::filesystem::path const& path, EntrySink const& sink);
 
 /// Not collective.
 [[nodiscard]] GraphFormat text_format(std::filesystem::path const& path);

@@ -1,0 +1,97 @@
+// The commands pagerank and betweenness.
+#include "apps/graph/graph_command.hpp"
+#include "quadriga/core/graph/betweenness.hpp"
+#include "quadriga/core/graph/pagerank.hpp"
+#include "quadriga/core/graph/roots.hpp"
+#include "quadriga/core/graph/statistics.hpp"
+#include "quadriga/io/graph/write_results.hpp"
+
+namespace quadriga::app {
+namespace {
+
+void report_top(Job& job, graph::Graph const& graph, Vector<double> const& scores) {
+  std::vector<Summary> top;
+  for (auto const& [id, score] : graph::top_scores(job.context(), graph, scores, 10)) {
+    top.emplace_back().set("vertex", id).set("score", score);
+  }
+  job.summary().set("top", top);
+}
+
+class PageRankCommand : public GraphCommand {
+ public:
+  [[nodiscard]] CommandHelp help() const override {
+    return {"pagerank", "PageRank: where a random walk that now and then jumps spends its time",
+            "pagerank gen:kronecker:16 --tolerance 1e-8 -o scores.h5"};
+  }
+
+  void define(Options& options) override {
+    define_input(options);
+    options.real("--damping", options_.damping, {0, 1}, "The chance that the walk follows an arc and does not jump");
+    options.real("--tolerance", options_.tolerance, {0},
+                 "Stop once an iteration changes the scores by less, in the 1-norm");
+    options.integer("--iterations", options_.iterations, {0}, "Run exactly this many instead");
+    options.flag("--weighted", options_.weighted, "Follow arcs in proportion to their weights");
+  }
+
+  void run(Job& job) override {
+    Context const& context = job.context();
+    graph::Graph const graph = load(job, options_.weighted ? Weights::keep : Weights::drop);
+    auto ranker = job.setup([&] { return graph::PageRank(context, graph, options_); });
+    Progress const progress = job.progress("iterations");
+    graph::PageRankResult const* result = nullptr;
+    job.compute([&] { result = &ranker.run(progress); });
+    job.summary().set("weighted", graph.weights.has_value());
+    job.summary().set("iterations", result->iterations).set("change", result->change);
+    report_top(job, graph, result->score);
+    if (!result->converged)
+      job.miss("iteration_limit", "rounding keeps the change above the tolerance; raise --tolerance");
+    job.verify([&] { return graph::verify_pagerank(context, graph, options_, *result); });
+    job.write([&](io::ResultFile& file) { io::write_values(file, context, graph, "score", result->score); });
+  }
+
+ private:
+  graph::PageRankOptions options_;
+};
+
+class BetweennessCommand : public GraphCommand {
+ public:
+  [[nodiscard]] CommandHelp help() const override {
+    return {"betweenness", "Betweenness centrality: the shortest paths through each vertex, by the number of arcs",
+            "betweenness gen:kronecker:16 --sources 64 -o centrality.h5"};
+  }
+
+  void define(Options& options) override {
+    define_input(options);
+    options.integer("--sources", sources_, {1}, "Estimate it from this many random sources; by default it is exact");
+  }
+
+  void run(Job& job) override {
+    Context const& context = job.context();
+    graph::Graph const graph = load(job);
+    auto const sources = job.setup([&] {
+      return graph::random_roots(context, graph, sources_.value_or(graph.ids.count()), graph::Among::all_vertices,
+                                 job.options().seed);
+    });
+    auto betweenness = job.setup([&] { return graph::Betweenness(context, graph, sources); });
+    Progress const progress = job.progress("sources");
+    Vector<double> centrality;
+    job.compute([&] { centrality = betweenness.run(progress); });
+    job.summary().set("sources", std::ssize(sources));
+    report_top(job, graph, centrality);
+    job.verify([&] { return graph::verify_betweenness(context, graph, sources, centrality); });
+    job.write([&](io::ResultFile& file) {
+      io::write_values(file, context, graph, "centrality", centrality);
+      if (sources_) io::write_vertex_list(file, context, graph, "sources", sources);
+    });
+  }
+
+ private:
+  std::optional<Index> sources_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> pagerank_command() { return std::make_unique<PageRankCommand>(); }
+std::unique_ptr<Command> betweenness_command() { return std::make_unique<BetweennessCommand>(); }
+
+}  // namespace quadriga::app

@@ -1,0 +1,237 @@
+// Brandes's algorithm (2001). A search gives the depths. Then each level, going down, sums the path counts of its
+// in-neighbours, and each level, going up, sums (1 + dependency) / paths of its out-neighbours. No sum is atomic, and
+// since the sizes of the levels are known, one rank does not wait for the device between them.
+#include "quadriga/core/graph/betweenness.hpp"
+
+#include "quadriga/core/graph/bfs.hpp"
+#include "quadriga/core/graph/detail/copies.hpp"
+#include "quadriga/core/graph/detail/ghosts.hpp"
+#include "quadriga/core/graph/detail/lanes.hpp"
+#include "quadriga/core/graph/detail/path_counts.hpp"
+#include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/core/sparse/router.hpp"
+#include "quadriga/core/sparse/sort.hpp"
+
+namespace quadriga::graph {
+namespace {
+
+using detail::PathCount;
+
+/// Items sorted by depth, each as its index above its depth.
+struct ByDepth {
+  Vector<Index> items;
+  std::vector<Index> offsets;
+
+  [[nodiscard]] Vector<Index> level(Index depth) const {
+    return slice(items, offsets[depth], offsets[depth + 1] - offsets[depth]);
+  }
+};
+
+/// Item i is at place places[i] - first, or else at place i.
+ByDepth sort_by_depth(Exec const& exec, BfsResult const& tree, Index count, Vertex const* places, Vertex first) {
+  Index const levels = std::ssize(tree.levels);
+  auto const depths = tree.depth;
+  auto items = detail::tabulate<Index>(
+      exec, "quadriga::graph::depth_keys"_label, count, KOKKOS_LAMBDA(Index i) {
+        Index const depth = depths(places != nullptr ? places[i] - first : i);
+        return i << 32 | (depth < 0 ? levels : depth);
+      });
+  sparse::sort_keys(exec, items, sparse::bits_for(levels));
+  auto const offsets = detail::tabulate<Index>(
+      exec, "quadriga::graph::level_offsets"_label, levels + 1, KOKKOS_LAMBDA(Index depth) {
+        Index low = 0;
+        for (Index high = count; low < high;) {
+          Index const middle = (low + high) / 2;
+          if ((items(middle) & max_vertices) < depth) {
+            low = middle + 1;
+          } else {
+            high = middle;
+          }
+        }
+        return low;
+      });
+  return {items, to_host(exec, offsets)};
+}
+
+struct SharedCount {
+  PathCount count;
+  Vertex vertex;
+};
+
+/// The arcs of one direction, and a count at each of their ends.
+struct CountedSide {
+  Context const* context;
+  detail::Ghosts ghosts;
+  sparse::Router router;
+  Vector<PathCount> counts = {};
+  Vector<SharedCount> sent = {}, received = {};
+  ByDepth shared = {};
+
+  void start(BfsResult const& tree) {
+    grow(counts, "quadriga::graph::path_counts"_label, ghosts.size());
+    fill(context->exec(), counts, PathCount{});
+    if (context->ranks() == 1) return;
+    shared =
+        sort_by_depth(context->exec(), tree, length(ghosts.shared()), ghosts.shared().data(), ghosts.local().first);
+  }
+
+  /// Sends the counts of one level to the ranks that read them.
+  void share(Index depth) {
+    if (context->ranks() == 1) return;
+    auto const items = shared.level(depth);
+    auto const out = detail::room(sent, "quadriga::graph::shared_counts"_label, length(items));
+    auto const values = counts;
+    auto const listed = ghosts.shared();
+    detail::Places const places = ghosts.places();
+    detail::for_each(
+        context->exec(), "quadriga::graph::pack_counts"_label, length(items), QUADRIGA_LAMBDA(Index i) {
+          Vertex const place = listed(items(i) >> 32);
+          out(i) = {values(place), places.vertex(place)};
+        });
+    router.plan(items, ghosts.readers().offsets(), 32);
+    auto const in = router.send(out, received);
+    detail::for_each(
+        context->exec(), "quadriga::graph::unpack_counts"_label, length(in),
+        QUADRIGA_LAMBDA(Index i) { values(places.place(in(i).vertex)) = in(i).count; });
+  }
+};
+
+/// One level of either pass.
+struct SweepLevel {
+  Index const *items, *offsets;
+  Vertex const* neighbors;
+  PathCount *counts, *own_counts;
+  PathCount const* paths;  ///< Of this rank's vertices, going up. Null going down.
+  double* totals;
+  std::int32_t depth;
+
+  KOKKOS_FUNCTION Index operator()(Index i) const { return offsets[(items[i] >> 32) + 1] - offsets[items[i] >> 32]; }
+
+  KOKKOS_FUNCTION void operator()(Index i, detail::Lanes const& lanes) const {
+    Index const row = items[i] >> 32, end = offsets[row + 1];
+    std::int32_t const wanted = paths == nullptr ? depth - 1 : depth + 1;
+    PathCount sum;
+    for (Index arc = offsets[row] + lanes.lane(); arc < end && depth > 0; arc += lanes.width()) {
+      if (PathCount const other = counts[neighbors[arc]]; other.depth == wanted) sum += other;
+    }
+    sum = lanes.sum(sum);
+    if (!lanes.leads()) return;
+    if (paths == nullptr) {
+      own_counts[row] = (depth == 0 ? PathCount{1} : sum).at_depth(depth);
+    } else {
+      PathCount const own = paths[row];
+      double const dependency = own.times(sum);
+      totals[row] += dependency;
+      own_counts[row] = PathCount{(1 + dependency) / own.value, -own.scale}.at_depth(depth);
+    }
+  }
+};
+
+void add_copies(Exec const& exec, Vector<double> const& totals, double scale, Vector<double> const& centrality) {
+  detail::for_each(
+      exec, "quadriga::graph::add_copies"_label, length(centrality), QUADRIGA_LAMBDA(Index row) {
+        double sum = 0;
+        for (Index i = row; i < length(totals); i += length(centrality)) sum += totals(i);
+        centrality(row) = scale * sum;
+      });
+}
+
+/// A small graph is searched from as many sources at once as fill the device.
+Index batch_size(Context const& context, Graph const& graph, std::vector<Vertex> const& sources) {
+  if (sources.empty()) throw InputError("betweenness needs a source");
+  for (Vertex const source : sources) require_vertex(source, graph.ids.count());
+  // One rank on a CPU has no messages to share, and does better if a batch stays in its caches.
+  Index const on_host = context.ranks() == 1 ? Index{context.exec().concurrency()} << 16 : Index{1} << 21;
+  Index const filling = std::min(context.ranks() * (runs_on_host ? on_host : Index{1} << 26), max_vertices);
+  Index const most = std::max<Index>(filling / (graph.arcs.total() + 8 * graph.ids.count()), 1);
+  return ceil_div(std::ssize(sources), ceil_div(std::ssize(sources), most));
+}
+
+}  // namespace
+
+class Betweenness::State {
+ public:
+  State(Context const& context, Graph const& graph, std::vector<Vertex> const& sources)
+      : context_(&context),
+        original_(graph.out),
+        sources_(sources),
+        copies_(batch_size(context, graph, sources)),
+        scale_((graph.directed ? 1 : 0.5) * static_cast<double>(graph.ids.count()) /
+               static_cast<double>(sources.size())),
+        graph_(detail::copies_of(context, graph, copies_)),
+        search_(context, graph_, {}, graph.directed ? std::optional(Direction::push) : std::nullopt) {
+    sides_.push_back({&context, {context, graph_.vertices, graph_.out}, sparse::Router(context)});
+    if (graph.directed)
+      sides_.push_back(
+          {&context, {context, graph_.vertices, in_arcs(context, graph_).sources}, sparse::Router(context)});
+    Index const places = sides_.front().ghosts.size() + sides_.back().ghosts.size();
+    require_memory(context, {.device = static_cast<double>(32 * (places + graph_.out.rows()))}, "counting paths");
+    totals_ = allocate<double>("quadriga::graph::dependencies"_label, graph_.out.rows());
+    centrality_ = allocate<double>("quadriga::graph::centrality"_label, graph.out.rows());
+  }
+
+  Vector<double> const& run(Progress const& progress) {
+    Exec const& exec = context_->exec();
+    zero(exec, totals_);
+    for (Index first = 0, count = std::ssize(sources_); first < count; first += copies_) {
+      std::vector<Vertex> own;
+      for (Index i = first; i < std::min(first + copies_, count); ++i) {
+        Index const row = (i - first) * original_.rows() + sources_[i] - original_.first;
+        if (original_.owns(sources_[i])) own.push_back(static_cast<Vertex>(graph_.out.first + row));
+      }
+      add_dependencies(search_.run(to_device(exec, "quadriga::graph::batch_sources"_label, own)));
+      if (progress) progress(std::min(first + copies_, count), count);
+    }
+    add_copies(exec, totals_, scale_, centrality_);
+    return centrality_;
+  }
+
+ private:
+  void add_dependencies(BfsResult const& tree) {
+    Exec const& exec = context_->exec();
+    ByDepth const rows = sort_by_depth(exec, tree, graph_.out.rows(), nullptr, 0);
+    for (CountedSide& side : sides_) side.start(tree);
+    auto const sweep = [&](CountedSide& side, std::int32_t depth, PathCount const* paths) {
+      auto const items = rows.level(depth);
+      Adjacency const& local = side.ghosts.local();
+      SweepLevel const level{items.data(),
+                             local.offsets.data(),
+                             local.neighbors.data(),
+                             side.counts.data(),
+                             side.counts.data() + local.first,
+                             paths,
+                             totals_.data(),
+                             depth};
+      detail::for_rows(exec, "quadriga::graph::sweep_level"_label, length(items), level, level);
+      side.share(depth);
+    };
+    CountedSide &out = sides_.front(), &in = sides_.back();
+    auto const levels = static_cast<std::int32_t>(tree.levels.size());
+    for (std::int32_t depth = 0; depth < levels; ++depth) sweep(in, depth, nullptr);
+    for (std::int32_t depth = levels - 1; depth > 0; --depth)
+      sweep(out, depth, in.counts.data() + in.ghosts.local().first);
+    exec.fence();
+  }
+
+  Context const* context_;
+  Adjacency original_;
+  std::vector<Vertex> sources_;
+  Index copies_;
+  double scale_;
+  Graph graph_;
+  Bfs search_;
+  std::vector<CountedSide> sides_;  ///< The out-arcs, and the in-arcs if they are others.
+  Vector<double> totals_, centrality_;
+};
+
+Betweenness::Betweenness(Context const& context, Graph const& graph, std::vector<Vertex> const& sources)
+    : state_(std::make_unique<State>(context, graph, sources)) {}
+Betweenness::Betweenness(Betweenness&&) noexcept = default;
+Betweenness::~Betweenness() = default;
+
+Vector<double> const& Betweenness::run(Progress const& progress) {
+  Region const region("quadriga::graph::betweenness"_label);
+  return state_->run(progress);
+}
+
+}  // namespace quadriga::graph

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "quadriga/core/graph/graph.hpp"
+#include "quadriga/core/runtime/progress.hpp"
+
+namespace quadriga::graph {
+
+/// Betweenness centrality: the sum, over pairs of other vertices, of the share of their shortest paths that pass
+/// through a vertex. Paths follow out-arcs, every arc has length 1, and an undirected pair counts once. With only some
+/// vertices as sources, the sum is scaled by all vertices over those, which for random ones is unbiased. All is
+/// collective.
+class Betweenness {
+ public:
+  /// `sources` are the same on every rank. There must be one.
+  Betweenness(Context const& context, Graph const& graph, std::vector<Vertex> const& sources);
+  Betweenness(Betweenness&&) noexcept;
+  ~Betweenness();
+
+  /// Of this rank's vertices, valid until the next run. Progress is in sources.
+  Vector<double> const& run(Progress const& progress = {});
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// Gives every vertex a random weight. Whether the weighted sum of `centrality` is what a search on the host finds for
+/// the mean weight inside each pair's shortest paths, which needs no backward pass. Collective.
+[[nodiscard]] bool verify_betweenness(Context const& context, Graph const& graph, std::vector<Vertex> const& sources,
+                                      Vector<double> const& centrality);
+
+}  // namespace quadriga::graph
