@@ -3,6 +3,7 @@
 #include "quadriga/core/optimize/detail/ranking.hpp"
 
 #include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/sparse/detail/kernels.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
@@ -11,7 +12,7 @@ constexpr Index first_run = runs_on_host ? 16 : 256;
 /// Items that one thread merges. It divides the length of every pair of runs.
 constexpr Index piece = runs_on_host ? 2 * first_run : 4;
 
-KOKKOS_INLINE_FUNCTION Index lesser(Index a, Index b) { return a < b ? a : b; }
+using sparse::detail::lesser;
 
 template <class T>
 void order_runs(Exec const& exec, Vector<T> const& merits, Vector<Ranked<T>> const& to) {
