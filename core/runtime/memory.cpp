@@ -24,6 +24,7 @@ bool on_gpu(Kokkos::Tools::SpaceHandle const& space) {
 
 void on_allocate(Kokkos::Tools::SpaceHandle space, char const* label, void const* data, std::uint64_t bytes) {
   ++allocations;
+  if (runs_on_host) detail::advise_huge_pages(data, bytes);
   if (on_gpu(space)) peak_device_bytes = std::max<Index>(peak_device_bytes, device_bytes += static_cast<Index>(bytes));
   if (loaded_tool.allocate_data != nullptr) loaded_tool.allocate_data(space, label, data, bytes);
 }

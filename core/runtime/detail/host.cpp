@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <memory>
 #include <vector>
 
 #ifdef _OPENMP
@@ -112,6 +114,14 @@ int idle_cores(Cores const& allowed, std::span<Cores const> node) {
 
 double free_host_bytes() {
   return std::min(1024 * lookup("/proc/meminfo", "MemAvailable:", unlimited), control_group_room());
+}
+
+void advise_huge_pages(void const* data, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  void* first = const_cast<void*>(data);
+  // It is only advice, and a kernel that has no huge pages may refuse it.
+  if (std::align(huge_page, huge_page, first, bytes) != nullptr)
+    madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 std::string describe_bytes(double bytes) {

@@ -25,6 +25,9 @@ using Cores = std::bitset<1024>;
 /// Memory that can be taken without swapping, within the limit of the job's control group.
 [[nodiscard]] double free_host_bytes();
 
+/// Asks Linux for huge pages under a large array that is yet to be written, which saves faults and address look-ups.
+void advise_huge_pages(void const* data, std::size_t bytes);
+
 /// As in "1.5 GiB".
 [[nodiscard]] std::string describe_bytes(double bytes);
 
