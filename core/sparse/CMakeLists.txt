@@ -4,4 +4,10 @@ quadriga_library(sparse_primitives
   PORTABLE csr_to_coo_portable.cpp scan_portable.cpp sort_portable.cpp
   LINK Quadriga::runtime)
 
-quadriga_library(sparse SOURCES halo.cpp matrix.cpp rows.cpp detail/runs.cpp LINK Quadriga::sparse_primitives)
+quadriga_library(sparse
+  SOURCES algebra.cpp balance.cpp halo.cpp matrix.cpp product.cpp rows.cpp
+          detail/by_diagonals.cpp detail/by_rows.cpp detail/kokkos_kernels.cpp detail/numbering.cpp detail/runs.cpp
+  CUDA detail/run_product_cuda.cpp
+  PORTABLE detail/run_product_portable.cpp
+  LINK Quadriga::sparse_primitives)
+target_link_libraries(quadriga_sparse PRIVATE Kokkos::kokkoskernels)

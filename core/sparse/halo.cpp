@@ -1,6 +1,6 @@
 #include "quadriga/core/sparse/halo.hpp"
 
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/runtime/scalar.hpp"
 #include "quadriga/core/sparse/detail/runs.hpp"
 
 namespace quadriga::sparse {
@@ -35,6 +35,9 @@ ConstVector<T> Halo<T>::finish() {
   return received_;
 }
 
+template class Halo<float>;
 template class Halo<double>;
+template class Halo<ComplexSingle>;
+template class Halo<ComplexDouble>;
 
 }  // namespace quadriga::sparse

@@ -2,176 +2,156 @@
 
 #include <limits>
 
-#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/sparse/detail/runs.hpp"
-#include "quadriga/core/sparse/scan.hpp"
-#include "quadriga/core/sparse/sort.hpp"
+#include "quadriga/core/sparse/convert.hpp"
+#include "quadriga/core/sparse/detail/numbering.hpp"
 
 namespace quadriga::sparse {
 namespace {
 
 using detail::Block;
-using detail::count_less;
+using detail::LocalRows;
+using detail::Numbering;
 
-/// The columns that this rank owns.
-struct Owned {
-  Index first, end;
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION bool has(Index column) const { return column >= first && column < end; }
-};
-
-/// For each row, how many entries in other ranks' columns the rows before it have.
-Vector<Index> count_foreign(Exec const& exec, ConstVector<Index> const& offsets, ConstVector<Index> const& indices,
-                            Owned owned) {
-  auto before = allocate<Index>("quadriga::sparse::foreign_before"_label, length(offsets));
-  Kokkos::parallel_for(
-      "quadriga::sparse::count_foreign"_label, range(exec, length(offsets) - 1), QUADRIGA_LAMBDA(Index row) {
+/// The offsets of the entries in the rank's own columns, or of those in the others.
+Vector<Index> offsets_of_side(Exec const& exec, Vector<Index> const& offsets, Vector<Index> const& indices,
+                              Numbering const& numbering, bool own) {
+  return detail::offsets_of(
+      exec, "quadriga::sparse::offsets"_label, length(offsets) - 1, KOKKOS_LAMBDA(Index row) {
         Index count = 0;
-        for (Index k = offsets(row); k < offsets(row + 1); ++k) count += owned.has(indices(k)) ? 0 : 1;
-        before(row) = count;
+        for (Index k = offsets(row); k < offsets(row + 1); ++k) count += numbering.owns(indices(k)) == own ? 1 : 0;
+        return count;
       });
-  exclusive_scan(exec, before);
-  return before;
 }
 
-/// Deals the entries out to the two blocks, and returns the global columns of the foreign ones.
+/// Those entries, with columns that index the rank's share of x, or the halo.
 template <class T>
-Vector<Index> split_entries(Exec const& exec, Rows<T> const& rows, Owned owned, Vector<Index> const& before,
-                            Block<T>& own_block, Block<T>& foreign_block) {
+LocalRows<T> take_side(Exec const& exec, Rows<T> const& rows, Numbering const& numbering, bool own) {
   Vector<Index> const offsets = rows.offsets, indices = rows.indices;
   Vector<T> const values = rows.values;
-  Index const count = length(offsets) - 1, foreign = read_item(exec, before, count), own = length(indices) - foreign;
-  // With no foreign entry, only the columns change.
-  bool const moves = foreign > 0;
-  own_block.offsets = moves ? allocate<Index>("quadriga::sparse::offsets"_label, count + 1) : offsets;
-  own_block.values = moves ? allocate<T>("quadriga::sparse::values"_label, own) : values;
-  own_block.columns = allocate<std::int32_t>("quadriga::sparse::columns"_label, own);
-  foreign_block.values = allocate<T>("quadriga::sparse::foreign_values"_label, foreign);
-  auto foreign_columns = allocate<Index>("quadriga::sparse::foreign_columns"_label, foreign);
-  Block<T> const kept = own_block;
-  Vector<T> const foreign_values = foreign_block.values;
-  Kokkos::parallel_for(
-      "quadriga::sparse::split_entries"_label, range(exec, count + 1), QUADRIGA_LAMBDA(Index row) {
-        Index next_foreign = before(row), next_own = offsets(row) - next_foreign;
-        if (moves) kept.offsets(row) = next_own;
-        if (row == count) return;
-        for (Index k = offsets(row); k < offsets(row + 1); ++k) {
-          if (owned.has(indices(k))) {
-            if (moves) kept.values(next_own) = values(k);
-            kept.columns(next_own++) = static_cast<std::int32_t>(indices(k) - owned.first);
-          } else {
-            foreign_values(next_foreign) = values(k);
-            foreign_columns(next_foreign++) = indices(k);
-          }
-        }
-      });
-  return foreign_columns;
-}
-
-/// Lists only the rows that have foreign entries. `before` rises just after each of those.
-template <class T>
-void list_foreign_rows(Exec const& exec, Vector<Index> const& before, Block<T>& block) {
-  Vector<Index> const starts = detail::run_starts(exec, before);
-  Index const count = length(starts) - 2;
-  auto const rows = block.rows = allocate<Index>("quadriga::sparse::foreign_rows"_label, count);
-  auto const offsets = block.offsets = allocate<Index>("quadriga::sparse::foreign_offsets"_label, count + 1);
-  Kokkos::parallel_for(
-      "quadriga::sparse::list_foreign_rows"_label, range(exec, count + 1), QUADRIGA_LAMBDA(Index k) {
-        offsets(k) = before(starts(k));
-        if (k < count) rows(k) = starts(k + 1) - 1;
-      });
-  exec.fence();
-}
-
-/// Returns the distinct items of `global`, ascending, and sets `local` to each item's position among them.
-Vector<Index> number_columns(Exec const& exec, Vector<Index> const& global, Index columns,
-                             Vector<std::int32_t>& local) {
-  auto sorted = allocate<Index>("quadriga::sparse::sorted_columns"_label, length(global));
-  copy(exec, sorted, global);
-  sort_keys(exec, sorted, bits_for(columns));
-  Vector<Index> const starts = detail::run_starts(exec, sorted);
-  auto distinct = allocate<Index>("quadriga::sparse::halo_columns"_label, length(starts) - 1);
-  Kokkos::parallel_for(
-      "quadriga::sparse::list_halo"_label, range(exec, length(distinct)),
-      QUADRIGA_LAMBDA(Index k) { distinct(k) = sorted(starts(k)); });
-  auto const numbers = local = allocate<std::int32_t>("quadriga::sparse::columns"_label, length(global));
-  Kokkos::parallel_for(
-      "quadriga::sparse::number_columns"_label, range(exec, length(global)),
-      QUADRIGA_LAMBDA(Index k) { numbers(k) = static_cast<std::int32_t>(count_less(distinct, global(k))); });
-  exec.fence();
-  return distinct;
-}
-
-/// y = B x, or y += B x if the block lists its rows. Reads 12 bytes for each entry, and x through the cache.
-template <class T>
-void multiply_block(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y) {
-  Index const count = length(block.offsets) - 1;
-  if (count == 0) return;
-  auto const store = QUADRIGA_LAMBDA(Index run, T sum) {
-    if (length(block.rows) > 0) {
-      y(block.rows(run)) += sum;
-    } else {
-      y(run) = sum;
-    }
-  };
-  // On a GPU, long rows are shared by enough lanes that each has about 4 to 8 entries.
-  int lanes = 1;
-  while (!runs_on_host && lanes < Teams<>::vector_length_max() && length(block.values) > 8 * count * lanes) lanes *= 2;
-  if (lanes == 1) {
+  LocalRows<T> side{offsets, {}, values};
+  if (own && length(numbering.foreign) == 0) {
+    Index const first = numbering.first;
+    side.columns = detail::tabulate<std::int32_t>(
+        exec, "quadriga::sparse::columns"_label, length(indices),
+        KOKKOS_LAMBDA(Index k) { return indices(k) - first; });
+  } else {
+    side.offsets = offsets_of_side(exec, offsets, indices, numbering, own);
+    Index const count = read_item(exec, side.offsets, length(offsets) - 1);
+    side.columns = allocate<std::int32_t>("quadriga::sparse::columns"_label, count);
+    side.values = allocate<T>("quadriga::sparse::values"_label, count);
     Kokkos::parallel_for(
-        "quadriga::sparse::multiply_short_rows"_label, range(exec, count), QUADRIGA_LAMBDA(Index run) {
-          T sum = 0;
-          for (Index k = block.offsets(run); k < block.offsets(run + 1); ++k)
-            sum += block.values(k) * x(block.columns(k));
-          store(run, sum);
+        "quadriga::sparse::split_entries"_label, range(exec, length(offsets) - 1), QUADRIGA_LAMBDA(Index row) {
+          for (Index k = offsets(row), next = side.offsets(row); k < offsets(row + 1); ++k) {
+            Index const column = indices(k);
+            if (numbering.owns(column) != own) continue;
+            side.columns(next) = own ? column - numbering.first : detail::count_less(numbering.foreign, column);
+            side.values(next++) = values(k);
+          }
         });
-    return;
   }
-  int const runs_per_team = 256 / lanes;
+  exec.fence();
+  return side;
+}
+
+template <class T>
+Block<T> lay_out(Exec const& exec, LocalRows<T> const& rows, Index width, bool adds) {
+  Block<T> block{length(rows.offsets) - 1, width, adds, {}, {}, rows.values, {}};
+  if (!adds) block.by_diagonals = detail::find_diagonals(exec, rows.offsets, rows.columns, sizeof(T));
+  if (block.is_by_diagonals()) {
+    block.values = detail::spread_on_diagonals(exec, block.by_diagonals, rows.offsets, rows.columns, rows.values);
+  } else {
+    block.by_rows = detail::deal_rows(exec, rows.offsets, rows.columns, width, adds);
+    block.workspace = allocate<T>("quadriga::sparse::product_workspace"_label, block.by_rows.workspace_items());
+  }
+  return block;
+}
+
+/// Sets the global row and column of each stored value. `numbers` are the global columns, unless they run from
+/// `first_column`. Padding that lies outside the block, and is zero, is put at its edge.
+void list_places(Exec const& exec, detail::ByRows const& by_rows, detail::ByDiagonals const& by_diagonals, Index height,
+                 Index width, Index first_row, Index first_column, Vector<Index> const& numbers,
+                 Vector<Index> const& rows, Vector<Index> const& columns) {
+  constexpr Index slice = detail::ByDiagonals::slice;
+  Index const diagonals = length(by_diagonals.shifts);
+  Vector<std::int32_t> const stored = by_rows.columns, gathered = by_rows.gathered;
+  if (length(rows) == 0) return;
+  if (diagonals == 0) csr_to_coo(exec, by_rows.offsets, rows, first_row);
   Kokkos::parallel_for(
-      "quadriga::sparse::multiply_long_rows"_label, Teams<>(exec, ceil_div(count, runs_per_team), runs_per_team, lanes),
-      QUADRIGA_LAMBDA(Team const& team) {
-        Index const run = Index{team.league_rank()} * runs_per_team + team.team_rank();
-        if (run >= count) return;
-        T sum = 0;
-        Kokkos::parallel_reduce(
-            Kokkos::ThreadVectorRange(team, block.offsets(run), block.offsets(run + 1)),
-            [&](Index k, T& part) { part += block.values(k) * x(block.columns(k)); }, sum);
-        Kokkos::single(Kokkos::PerThread(team), [&] { store(run, sum); });
+      "quadriga::sparse::list_places"_label, range(exec, length(rows)), QUADRIGA_LAMBDA(Index k) {
+        if (diagonals == 0) {
+          Index const local = length(gathered) > 0 ? gathered(stored(k)) : stored(k);
+          columns(k) = length(numbers) > 0 ? numbers(local) : first_column + local;
+          return;
+        }
+        Index const row = k / (slice * diagonals) * slice + k % slice;
+        Index const column = row + by_diagonals.shifts(k / slice % diagonals);
+        rows(k) = first_row + detail::lesser(row, height - 1);
+        columns(k) = first_column + (column < 0 ? 0 : detail::lesser(column, width - 1));
       });
+}
+
+template <class T>
+void conjugate_into(Exec const& exec, Vector<T> const& to, Vector<T> const& from) {
+  Kokkos::parallel_for(
+      "quadriga::sparse::conjugate"_label, range(exec, length(to)),
+      QUADRIGA_LAMBDA(Index k) { to(k) = conjugate(from(k)); });
 }
 
 }  // namespace
 
 template <class T>
-Matrix<T>::Matrix(Context const& context, Rows<T> const& rows)
-    : context_(&context),
-      row_shares_(rows.shares),
-      column_shares_(rows.columns == rows.shares.total() ? rows.shares
-                                                         : Partition::even(rows.columns, context.ranks())) {
+Matrix<T>::Matrix(Context const& context, Rows<T>&& rows, Partition column_shares)
+    : context_(&context), row_shares_(rows.shares), column_shares_(std::move(column_shares)) {
   Exec const& exec = context.exec();
-  Owned const owned{column_shares_.first(context.rank()), column_shares_.first(context.rank() + 1)};
-  double const entry_bytes = context.ranks() == 1 ? 4 : 4 + sizeof(T);
-  require_memory(context, {.device = 24.0 * double(length(rows.offsets)) + entry_bytes * double(length(rows.indices))},
-                 "laying out the matrix");
-  Vector<Index> const before = count_foreign(exec, rows.offsets, rows.indices, owned);
-  Vector<Index> const foreign_columns = split_entries(exec, rows, owned, before, own_, foreign_);
-  list_foreign_rows(exec, before, foreign_);
-  Vector<Index> const wanted = number_columns(exec, foreign_columns, rows.columns, foreign_.columns);
-  if (context.comm().any(std::max(owned.end - owned.first, length(wanted)) >
-                         std::numeric_limits<std::int32_t>::max())) {
-    throw InputError("one rank would use more than 2^31 - 1 columns of the matrix; use more ranks");
+  if (context.comm().any(length(rows.offsets) - 1 > std::numeric_limits<std::int32_t>::max())) {
+    throw InputError("one rank would have more than 2^31 - 1 rows of the matrix; use more ranks");
   }
-  halo_.emplace(context, column_shares_, wanted);
+  require_memory(context,
+                 {.device = 24.0 * double(length(rows.offsets)) + (4.0 + sizeof(T)) * double(length(rows.indices))},
+                 "laying out the matrix");
+  Numbering const numbering = detail::number_columns(context, rows.indices, column_shares_);
+  foreign_columns_ = numbering.foreign;
+  if (length(foreign_columns_) > 0) {
+    foreign_ = lay_out(exec, take_side(exec, rows, numbering, false), length(foreign_columns_), true);
+  }
+  LocalRows<T> const own = take_side(exec, rows, numbering, true);
+  rows.offsets = rows.indices = {};
+  rows.values = {};
+  own_ = lay_out(exec, own, column_shares_.count(context.rank()), false);
+  halo_.emplace(context, column_shares_, foreign_columns_);
 }
 
 template <class T>
 void Matrix<T>::multiply(ConstVector<T> const& x, Vector<T> const& y) const {
+  Exec const& exec = context_->exec();
   halo_->start(x);
-  multiply_block(context_->exec(), own_, x, y);
-  multiply_block(context_->exec(), foreign_, halo_->finish(), y);
+  own_.is_by_diagonals() ? detail::multiply_by_diagonals(exec, own_, x, y) : detail::multiply_by_rows(exec, own_, x, y);
+  detail::multiply_by_rows(exec, foreign_, halo_->finish(), y);
 }
 
+template <class T>
+Matrix<T> Matrix<T>::adjoint() const {
+  Exec const& exec = context_->exec();
+  int const rank = context_->rank();
+  Index const count = length(own_.values) + length(foreign_.values);
+  require_memory(*context_, {.device = (16.0 + sizeof(T)) * double(count)}, "transposing the matrix");
+  Triplets<T> entries{allocate<Index>("quadriga::sparse::entry_rows"_label, count),
+                      allocate<Index>("quadriga::sparse::entry_columns"_label, count),
+                      allocate<T>("quadriga::sparse::entry_values"_label, count)};
+  for (Block<T> const* const block : {&own_, &foreign_}) {
+    Index const first = block == &own_ ? 0 : length(own_.values), size = length(block->values);
+    list_places(exec, block->by_rows, block->by_diagonals, block->height, block->width, row_shares_.first(rank),
+                column_shares_.first(rank), block == &own_ ? Vector<Index>() : foreign_columns_,
+                slice(entries.columns, first, size), slice(entries.rows, first, size));
+    conjugate_into(exec, slice(entries.values, first, size), block->values);
+  }
+  return {*context_, assemble(*context_, column_shares_, row_shares_.total(), std::move(entries)), row_shares_};
+}
+
+template class Matrix<float>;
 template class Matrix<double>;
+template class Matrix<ComplexSingle>;
+template class Matrix<ComplexDouble>;
 
 }  // namespace quadriga::sparse

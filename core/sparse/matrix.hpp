@@ -1,42 +1,67 @@
 #pragma once
 
+#include <optional>
+
+#include "quadriga/core/sparse/detail/block.hpp"
 #include "quadriga/core/sparse/halo.hpp"
-#include "quadriga/core/sparse/rows.hpp"
 
 namespace quadriga::sparse {
 
-namespace detail {
-
-/// Some of one rank's entries in CSR form, with columns that index an array on this rank.
-template <class T>
-struct Block {
-  Vector<Index> rows;  ///< The row that each run of entries belongs to. Empty if there is a run for every row.
-  Vector<Index> offsets;
-  Vector<std::int32_t> columns;
-  Vector<T> values;
-};
-
-}  // namespace detail
-
 /// A distributed sparse matrix, laid out for products. A rank keeps the entries whose columns it owns apart from the
 /// others, so that it multiplies by the former while the vector's items for the latter are on their way.
+///
+/// The layout follows from the entries: by diagonals if they lie on few, by rows if the rows are alike, and otherwise
+/// by rows that are grouped by length. A rank may use up to 2^31 - 1 rows and as many columns. All is collective.
 template <class T>
 class Matrix {
  public:
-  /// The columns of a square matrix are shared as its rows are, and otherwise evenly. A rank may use up to 2^31 - 1
-  /// columns of its own, and as many of other ranks'. It may keep views of `rows`. Collective.
-  Matrix(Context const& context, Rows<T> const& rows);
+  /// The columns are shared as column_shares() in rows.hpp says. It may keep views of `rows`.
+  Matrix(Context const& context, Rows<T> const& rows) : Matrix(context, Rows<T>(rows)) {}
+
+  /// Releases each part of `rows` as soon as it can, which keeps the peak of memory low.
+  Matrix(Context const& context, Rows<T>&& rows)
+      : Matrix(context, std::move(rows), sparse::column_shares(rows.shares, rows.columns)) {}
+  Matrix(Context const& context, Rows<T>&& rows, Partition column_shares);
+
+  /// The same matrix with values of another precision. It shares the indices of `other`.
+  template <class Other>
+  explicit Matrix(Matrix<Other> const& other)
+      : context_(other.context_),
+        row_shares_(other.row_shares_),
+        column_shares_(other.column_shares_),
+        own_(converted_block(other.own_)),
+        foreign_(converted_block(other.foreign_)),
+        foreign_columns_(other.foreign_columns_),
+        halo_(std::in_place, *context_, column_shares_, foreign_columns_) {}
 
   [[nodiscard]] Partition const& row_shares() const { return row_shares_; }
   [[nodiscard]] Partition const& column_shares() const { return column_shares_; }
 
-  /// y = A x. Collective and asynchronous.
+  /// y = A x, with sums in double precision. Asynchronous.
   void multiply(ConstVector<T> const& x, Vector<T> const& y) const;
 
+  /// The conjugate transpose.
+  [[nodiscard]] Matrix adjoint() const;
+
  private:
+  template <class>
+  friend class Matrix;
+
+  template <class Other>
+  [[nodiscard]] detail::Block<T> converted_block(detail::Block<Other> const& block) const {
+    return {block.height,
+            block.width,
+            block.adds,
+            block.by_rows,
+            block.by_diagonals,
+            quadriga::converted<T>(context_->exec(), block.values),
+            allocate<T>("quadriga::sparse::product_workspace"_label, length(block.workspace))};
+  }
+
   Context const* context_;
   Partition row_shares_, column_shares_;
   detail::Block<T> own_, foreign_;
+  Vector<Index> foreign_columns_;
   mutable std::optional<Halo<T>> halo_;
 };
 

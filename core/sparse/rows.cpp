@@ -2,75 +2,116 @@
 
 #include <limits>
 
-#include "quadriga/core/runtime/exchange.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
 #include "quadriga/core/sparse/detail/runs.hpp"
+#include "quadriga/core/sparse/router.hpp"
 #include "quadriga/core/sparse/sort.hpp"
 
 namespace quadriga::sparse {
 namespace {
 
-Vector<Entry> send_to_owners(Context const& context, Partition const& shares, Vector<Entry> const& entries) {
-  if (context.ranks() == 1) return entries;
-  Exec const& exec = context.exec();
-  Index const count = length(entries);
-  auto rows = allocate<Index>("quadriga::sparse::entry_rows"_label, count);
-  auto order = allocate<Index>("quadriga::sparse::entry_order"_label, count);
-  Kokkos::parallel_for(
-      "quadriga::sparse::list_rows"_label, range(exec, count), KOKKOS_LAMBDA(Index i) {
-        rows(i) = entries(i).row;
-        order(i) = i;
-      });
-  sort_pairs(exec, rows, order, bits_for(shares.total()));
-  auto const sorted = allocate<Entry>("quadriga::sparse::entries"_label, count);
-  Kokkos::parallel_for(
-      "quadriga::sparse::order_entries"_label, range(exec, count),
-      KOKKOS_LAMBDA(Index i) { sorted(i) = entries(order(i)); });
-  return deliver(context, sorted, detail::split_sorted(exec, rows, shares));
+using detail::tabulate;
+
+/// Where one rank's entries go in its rows.
+struct Placement {
+  Vector<Index> offsets, indices;
+  Vector<Index> order;   ///< The entries, sorted by place.
+  Vector<Index> starts;  ///< Of each place's entries in `order`.
+};
+
+/// Releases `rows` and `columns`.
+Placement place_entries(Exec const& exec, Vector<Index>& rows, Vector<Index>& columns, Index first, Index height,
+                        Index width) {
+  Index const count = length(rows);
+  auto places = tabulate<Index>(
+      exec, "quadriga::sparse::entry_places"_label, count,
+      KOKKOS_LAMBDA(Index i) { return (rows(i) - first) * width + columns(i); });
+  exec.fence();
+  rows = columns = {};
+  auto order = tabulate<Index>(
+      exec, "quadriga::sparse::entry_order"_label, count, KOKKOS_LAMBDA(Index i) { return i; });
+  Index const descents = detail::sum_over(
+      exec, "quadriga::sparse::count_descents"_label, count,
+      KOKKOS_LAMBDA(Index i) { return i > 0 && places(i) < places(i - 1) ? 1 : 0; });
+  if (descents > 0) sort_pairs(exec, places, order, bits_for(height * width));
+
+  Vector<Index> const starts = detail::run_starts(exec, places);
+  Index const distinct = length(starts) - 1;
+  auto const offsets = allocate<Index>("quadriga::sparse::offsets"_label, height + 1);
+  coo_to_csr(exec,
+             tabulate<Index>(
+                 exec, "quadriga::sparse::entry_rows"_label, distinct,
+                 KOKKOS_LAMBDA(Index k) { return places(starts(k)) / width; }),
+             offsets);
+  auto const indices = tabulate<Index>(
+      exec, "quadriga::sparse::global_columns"_label, distinct,
+      KOKKOS_LAMBDA(Index k) { return places(starts(k)) % width; });
+  exec.fence();
+  return {offsets, indices, order, starts};
 }
 
 }  // namespace
 
-Rows<double> assemble(Context const& context, Index rows, Index columns, Vector<Entry> entries) {
+template <Scalar T>
+Rows<T> assemble(Context const& context, Partition const& shares, Index columns, Triplets<T>&& entries) {
   Exec const& exec = context.exec();
-  Rows<double> result{Partition::even(rows, context.ranks()), columns, {}, {}, {}};
-  Index const first = result.shares.first(context.rank()), own = result.shares.count(context.rank());
-  std::string const what = "a " + std::to_string(rows) + " x " + std::to_string(columns) + " matrix";
-  require_memory(context, {.device = 8.0 * double(own) + 64.0 * double(length(entries))}, what);
-  if (columns > 0 && result.shares.count(0) > std::numeric_limits<Index>::max() / columns) {
+  Index const own = shares.count(context.rank());
+  std::string const what = "a " + std::to_string(shares.total()) + " x " + std::to_string(columns) + " matrix";
+  require_memory(context, {.device = 8.0 * double(own) + 40.0 * double(length(entries.rows))}, what);
+  if (context.comm().any(columns > 0 && own > std::numeric_limits<Index>::max() / columns)) {
     throw InputError(what + " has more than 2^63 places on one rank; use more ranks");
   }
-  entries = send_to_owners(context, result.shares, entries);
-
-  Index const count = length(entries);
-  auto places = allocate<Index>("quadriga::sparse::entry_places"_label, count);
-  auto values = allocate<double>("quadriga::sparse::entry_values"_label, count);
-  Kokkos::parallel_for(
-      "quadriga::sparse::list_places"_label, range(exec, count), KOKKOS_LAMBDA(Index i) {
-        places(i) = (entries(i).row - first) * columns + entries(i).column;
-        values(i) = entries(i).value;
+  {
+    Router router(context);
+    router.plan(entries.rows, shares.offsets());
+    entries.rows = router.send(entries.rows);
+    entries.columns = router.send(entries.columns);
+    entries.values = router.send(entries.values);
+  }
+  Placement const placement =
+      place_entries(exec, entries.rows, entries.columns, shares.first(context.rank()), own, columns);
+  Vector<Index> const order = placement.order, starts = placement.starts;
+  Vector<T> const values = std::exchange(entries.values, {});
+  auto const sums = tabulate<T>(
+      exec, "quadriga::sparse::values"_label, length(placement.indices), KOKKOS_LAMBDA(Index k) {
+        T sum = 0;
+        for (Index i = starts(k); i < starts(k + 1); ++i) sum += values(order(i));
+        return sum;
       });
   exec.fence();
-  entries = {};
-  sort_pairs(exec, places, values, bits_for(own * columns));
-
-  Vector<Index> const starts = detail::run_starts(exec, places);
-  Index const distinct = length(starts) - 1;
-  auto const local_rows = allocate<Index>("quadriga::sparse::entry_rows"_label, distinct);
-  auto const indices = result.indices = allocate<Index>("quadriga::sparse::global_columns"_label, distinct);
-  auto const sums = result.values = allocate<double>("quadriga::sparse::values"_label, distinct);
-  Kokkos::parallel_for(
-      "quadriga::sparse::sum_duplicates"_label, range(exec, distinct), KOKKOS_LAMBDA(Index k) {
-        local_rows(k) = places(starts(k)) / columns;
-        indices(k) = places(starts(k)) % columns;
-        double sum = 0;
-        for (Index i = starts(k); i < starts(k + 1); ++i) sum += values(i);
-        sums(k) = sum;
-      });
-  result.offsets = allocate<Index>("quadriga::sparse::offsets"_label, own + 1);
-  coo_to_csr(exec, local_rows, result.offsets);
-  return result;
+  return {shares, columns, placement.offsets, placement.indices, sums};
 }
+
+template <Scalar T>
+Triplets<T> to_triplets(Exec const& exec, Vector<Entry> const& entries, Vector<double> const& imaginary) {
+  Index const count = length(entries);
+  Triplets<T> triplets{allocate<Index>("quadriga::sparse::entry_rows"_label, count),
+                       allocate<Index>("quadriga::sparse::entry_columns"_label, count),
+                       allocate<T>("quadriga::sparse::entry_values"_label, count)};
+  Vector<double> const values = viewed_as<double>(triplets.values);
+  Kokkos::parallel_for(
+      "quadriga::sparse::list_triplets"_label, range(exec, count), QUADRIGA_LAMBDA(Index i) {
+        triplets.rows(i) = entries(i).row;
+        triplets.columns(i) = entries(i).column;
+        values(parts<T> * i) = entries(i).value;
+        if (is_complex<T>) values(2 * i + 1) = length(imaginary) > 0 ? imaginary(i) : 0;
+      });
+  exec.fence();
+  return triplets;
+}
+
+Rows<double> assemble(Context const& context, Index rows, Index columns, Vector<Entry> entries) {
+  Triplets<double> triplets = to_triplets<double>(context.exec(), entries, {});
+  entries = {};
+  return assemble(context, Partition::even(rows, context.ranks()), columns, std::move(triplets));
+}
+
+template Rows<float> assemble(Context const&, Partition const&, Index, Triplets<float>&&);
+template Rows<double> assemble(Context const&, Partition const&, Index, Triplets<double>&&);
+template Rows<ComplexSingle> assemble(Context const&, Partition const&, Index, Triplets<ComplexSingle>&&);
+template Rows<ComplexDouble> assemble(Context const&, Partition const&, Index, Triplets<ComplexDouble>&&);
+template Triplets<double> to_triplets(Exec const&, Vector<Entry> const&, Vector<double> const&);
+template Triplets<ComplexDouble> to_triplets(Exec const&, Vector<Entry> const&, Vector<double> const&);
 
 }  // namespace quadriga::sparse

@@ -1,7 +1,8 @@
+// Sparse matrices as they are read, built and combined. For products with vectors, see matrix.hpp.
 #pragma once
 
 #include "quadriga/core/runtime/context.hpp"
-#include "quadriga/core/runtime/vector.hpp"
+#include "quadriga/core/runtime/scalar.hpp"
 #include "quadriga/core/sparse/entry.hpp"
 
 namespace quadriga::sparse {
@@ -16,8 +17,35 @@ struct Rows {
   Vector<T> values;
 };
 
-/// Sends each of `entries`, which any rank may hold, to the rank that has its row. Entries at one place are summed.
-/// Rows are shared evenly. Collective.
+/// Entries of a matrix by global indices, in any order and on any rank.
+template <class T>
+struct Triplets {
+  Vector<Index> rows, columns;
+  Vector<T> values;
+};
+
+/// Sends each of `entries` to the rank that has its row, and releases them. Entries at one place are summed.
+/// Collective.
+template <Scalar T>
+[[nodiscard]] Rows<T> assemble(Context const& context, Partition const& shares, Index columns, Triplets<T>&& entries);
+
+/// The same for real entries, with the rows shared evenly.
 [[nodiscard]] Rows<double> assemble(Context const& context, Index rows, Index columns, Vector<Entry> entries);
+
+/// The indices of `entries`, with their values as the real parts. `imaginary` is empty, or has an item for each.
+/// T is double or ComplexDouble.
+template <Scalar T>
+[[nodiscard]] Triplets<T> to_triplets(Exec const& exec, Vector<Entry> const& entries, Vector<double> const& imaginary);
+
+/// The same matrix with values of another type. It shares the indices of `rows`.
+template <Scalar To, Scalar From>
+[[nodiscard]] Rows<To> converted(Exec const& exec, Rows<From> const& rows) {
+  return {rows.shares, rows.columns, rows.offsets, rows.indices, quadriga::converted<To>(exec, rows.values)};
+}
+
+/// How a vector that the matrix multiplies is shared: as the rows are if it is square, and otherwise evenly.
+[[nodiscard]] inline Partition column_shares(Partition const& row_shares, Index columns) {
+  return columns == row_shares.total() ? row_shares : Partition::even(columns, row_shares.ranks());
+}
 
 }  // namespace quadriga::sparse

@@ -1,8 +1,9 @@
-// Finding one's way in a sorted array of indices.
+// Finding one's way in arrays of indices that are sorted, or laid out in runs.
 #pragma once
 
 #include "quadriga/core/runtime/partition.hpp"
-#include "quadriga/core/runtime/vector.hpp"
+#include "quadriga/core/sparse/detail/kernels.hpp"
+#include "quadriga/core/sparse/scan.hpp"
 
 namespace quadriga::sparse::detail {
 
@@ -19,6 +20,25 @@ KOKKOS_INLINE_FUNCTION Index count_less(View const& sorted, Index value) {
     }
   }
   return low;
+}
+
+/// Where `column` is among the ascending items [first, end) of `indices`, or -1.
+template <class View>
+KOKKOS_INLINE_FUNCTION Index find_column(View const& indices, Index first, Index end, Index column) {
+  if (first == end) return -1;
+  using Item = typename View::non_const_value_type;
+  Index const place = first + last_at_most<Item>(indices.data() + first, end - first, Item(column));
+  return indices(place) == column ? place : -1;
+}
+
+/// The offsets of `runs` runs, of which run i has count(i) items. Waits for the device.
+template <class Count>
+Vector<Index> offsets_of(Exec const& exec, std::string const& label, Index runs, Count const& count) {
+  auto offsets = allocate<Index>(label, runs + 1);
+  Kokkos::parallel_for(
+      label, range(exec, runs + 1), KOKKOS_LAMBDA(Index i) { offsets(i) = i < runs ? Index(count(i)) : 0; });
+  exclusive_scan(exec, offsets);
+  return offsets;
 }
 
 /// Where each run of equal items starts, and last the length of `sorted`.

@@ -1,0 +1,26 @@
+// Matrices from matrices. T is double or ComplexDouble. All is collective.
+#pragma once
+
+#include "quadriga/core/sparse/rows.hpp"
+
+namespace quadriga::sparse {
+
+/// This rank's share of the diagonal of a square matrix.
+template <Scalar T>
+[[nodiscard]] Vector<T> diagonal_of(Context const& context, Rows<T> const& a);
+
+/// A - shift I, for a square matrix. Its whole diagonal is stored.
+template <Scalar T>
+[[nodiscard]] Rows<T> shifted(Context const& context, Rows<T> const& a, T shift);
+
+/// The conjugate transpose, with its rows split by `shares`.
+template <Scalar T>
+[[nodiscard]] Rows<T> adjoint(Context const& context, Rows<T> const& a, Partition const& shares);
+
+/// A B, with its rows shared as those of `a` are. It is quickest if most of each rank's columns of `b` lie in its
+/// share of `column_shares`.
+template <Scalar T>
+[[nodiscard]] Rows<T> product(Context const& context, Rows<T> const& a, Rows<T> const& b,
+                              Partition const& column_shares);
+
+}  // namespace quadriga::sparse
