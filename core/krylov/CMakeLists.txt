@@ -1,5 +1,9 @@
 quadriga_library(krylov
-  SOURCES cg.cpp matrices.cpp minres_qlp.cpp operator.cpp solver.cpp verify.cpp
-          detail/algebra.cpp detail/dense_product.cpp
+  SOURCES matrices.cpp operator.cpp preconditioner.cpp solver.cpp verify.cpp
+          bicgstab.cpp cg.cpp gmres.cpp lsmr.cpp lsqr.cpp minres.cpp minres_qlp.cpp single_reduction_cg.cpp
+          detail/algebra.cpp detail/basis.cpp detail/dense_product.cpp detail/engine.cpp detail/plan.cpp
+          detail/restarts.cpp
+          precond/aggregation.cpp precond/amg.cpp precond/chebyshev.cpp precond/ilu.cpp precond/incomplete_lu.cpp
+          precond/jacobi.cpp precond/small_inverse.cpp
   HOST detail/reference.cpp
   LINK Quadriga::sparse)

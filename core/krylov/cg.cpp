@@ -1,76 +1,84 @@
 // Conjugate gradients (Hestenes and Stiefel, J. Res. Nat. Bur. Standards 49, 1952).
-// Beside its product, an iteration reads or writes a vector 10 times, and has two reductions.
-#include "quadriga/core/krylov/detail/recurrence.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+// Beside its product, an iteration reads or writes a vector 10 times, or 12 with a preconditioner. It has two
+// reductions.
+#include "quadriga/core/krylov/detail/cg_scalars.hpp"
 
 namespace quadriga::krylov::detail {
 namespace {
 
-struct CgScalars {
-  double scale;    ///< 1 / |A|
-  double rho = 1;  ///< r.r
-  double alpha = 0, beta = 0;
-};
+template <class R>
+struct Cg {
+  using Scalars = CgScalars;
+  Workspace<R> work;
 
-void iterate(Workspace const& workspace, Recurrence<CgScalars>& recurrence) {
-  Vector<double> const x = workspace.correction, r = workspace.residual, p = workspace.direction, q = workspace.product;
+  explicit Cg(Workspace<R> const& workspace) : work(workspace) {}
 
-  workspace.a->apply(p, q);
+  void iterate(Recurrence<Scalars>& recurrence) const {
+    Vector<R> const x = work.correction, r = work.residual, p = work.direction, q = work.product;
+    Vector<R> const z = work.precondition ? q : r;  // q is spent by the time that z is made.
+    Index const n = length(x);
 
-  recurrence.reduce<2>(
-      "quadriga::krylov::cg_curvature"_label,
-      QUADRIGA_LAMBDA(CgScalars const& s, Index i, Sums<2>& sums) {
-        sums[0] += p(i) * (s.scale * q(i));
-        sums[1] += p(i) * p(i);
-      },
-      QUADRIGA_LAMBDA(CgScalars & s, Sums<2> const& sums, Control& control) {
-        double const curvature = sums[0] / sums[1];
-        if (!(curvature > control.task.null_tolerance)) control.end = CycleEnd::breakdown;
-        control.note_stretch(curvature);
-        s.alpha = s.rho / sums[0];
-      });
+    work.a(p, q);
+    recurrence.template reduce<1>(
+        "quadriga::krylov::cg_curvature"_label, n,
+        QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<1>& sums) { sums[0] += p(i) * (s.scales.a * q(i)); },
+        QUADRIGA_LAMBDA(Scalars & s, Sums<1> const& sums, Control& control) { s.step(sums[0], control); });
 
-  recurrence.reduce<1>(
-      "quadriga::krylov::cg_residual"_label,
-      QUADRIGA_LAMBDA(CgScalars const& s, Index i, Sums<1>& sums) {
-        double const next = r(i) - s.alpha * (s.scale * q(i));
-        r(i) = next;
-        sums[0] += next * next;
-      },
-      QUADRIGA_LAMBDA(CgScalars & s, Sums<1> const& sums, Control& control) {
-        s.beta = sums[0] / s.rho;
-        s.rho = sums[0];
-        control.count(math::sqrt(s.rho));
-      });
+    if (work.precondition) {
+      recurrence.update(
+          "quadriga::krylov::cg_residual"_label, n,
+          QUADRIGA_LAMBDA(Scalars const& s, Index i) { r(i) = R(r(i) - s.alpha * (s.scales.a * q(i))); });
+      work.precondition(r, z);
+      recurrence.template reduce<2>(
+          "quadriga::krylov::cg_measure"_label, n,
+          QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<2>& sums) {
+            sums[0] += r(i) * (s.scales.m * z(i));
+            sums[1] += double(r(i)) * r(i);
+          },
+          QUADRIGA_LAMBDA(Scalars & s, Sums<2> const& sums, Control& control) {
+            s.turn(sums[0]);
+            control.count(math::sqrt(sums[1]));
+          });
+    } else {
+      recurrence.template reduce<1>(
+          "quadriga::krylov::cg_residual"_label, n,
+          QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<1>& sums) {
+            double const next = r(i) - s.alpha * (s.scales.a * q(i));
+            r(i) = R(next);
+            sums[0] += next * next;
+          },
+          QUADRIGA_LAMBDA(Scalars & s, Sums<1> const& sums, Control& control) {
+            s.turn(sums[0]);
+            control.count(math::sqrt(sums[0]));
+          });
+    }
 
-  recurrence.update(
-      "quadriga::krylov::cg_advance"_label, QUADRIGA_LAMBDA(CgScalars const& s, Index i) {
-        double const direction = p(i), solution = x(i), residual = r(i);
-        x(i) = solution + s.alpha * direction;
-        p(i) = residual + s.beta * direction;
-      });
-}
-
-class Cg final : public Cycle {
- public:
-  explicit Cg(Workspace& workspace)
-      : workspace_(&workspace),
-        recurrence_(workspace, [&workspace](Recurrence<CgScalars>& recurrence) { iterate(workspace, recurrence); }) {}
-
-  CycleResult run(CycleTask const& task, Monitor& monitor) override {
-    Exec const& exec = workspace_->sweeper.context().exec();
-    zero(exec, workspace_->correction);
-    copy(exec, workspace_->direction, workspace_->residual);
-    return recurrence_.run(task, {.scale = 1 / task.matrix_norm}, monitor);
+    recurrence.update(
+        "quadriga::krylov::cg_advance"_label, n, QUADRIGA_LAMBDA(Scalars const& s, Index i) {
+          double const direction = p(i), solution = x(i), descent = s.scales.m * z(i);
+          x(i) = R(solution + s.alpha * direction);
+          p(i) = R(descent + s.beta * direction);
+        });
   }
 
- private:
-  Workspace* workspace_;
-  Recurrence<CgScalars> recurrence_;
+  CycleResult run(CycleTask const& task, Recurrence<Scalars>& recurrence, Monitor& monitor) const {
+    zero(work.exec(), work.correction);
+    if (work.precondition) work.precondition(work.residual, work.product);
+    combine(work.exec(), task.scales.m, work.precondition ? work.product : work.residual, 0, work.direction);
+    Scalars start{.scales = task.scales};
+    start.turn(work.precondition ? dot(*work.sweeper, work.residual, work.direction) : 1);
+    return recurrence.run(task, start, monitor);
+  }
 };
 
 }  // namespace
 
-std::unique_ptr<Cycle> make_cg(Workspace& workspace) { return std::make_unique<Cg>(workspace); }
+template <class R>
+std::unique_ptr<Cycle> make_cg(Workspace<R> const& workspace) {
+  return std::make_unique<RecurrentCycle<Cg<R>>>(workspace);
+}
+
+template std::unique_ptr<Cycle> make_cg(Workspace<float> const&);
+template std::unique_ptr<Cycle> make_cg(Workspace<double> const&);
 
 }  // namespace quadriga::krylov::detail

@@ -1,8 +1,9 @@
 #include "quadriga/core/krylov/matrices.hpp"
 
+#include "quadriga/core/krylov/detail/algebra.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/runtime/random.hpp"
-#include "quadriga/core/sparse/scan.hpp"
+#include "quadriga/core/sparse/detail/runs.hpp"
 
 namespace quadriga::krylov {
 namespace {
@@ -20,11 +21,12 @@ KOKKOS_INLINE_FUNCTION void for_each_neighbour(Index side, Index point, Visit co
   }
 }
 
-DenseRows<double> dense_zeros(Context const& context, Partition const& shares, Index columns) {
+template <class T = double>
+DenseRows<T> dense_zeros(Context const& context, Partition const& shares, Index columns) {
   Index const own = shares.count(context.rank());
-  require_memory(context, {.device = 8.0 * double(own) * double(columns)},
+  require_memory(context, {.device = sizeof(T) * double(own) * double(columns)},
                  "a dense " + std::to_string(shares.total()) + " x " + std::to_string(columns) + " matrix");
-  return {shares, columns, zeros<double>(context.exec(), "quadriga::krylov::dense_rows"_label, own * columns)};
+  return {shares, columns, zeros<T>(context.exec(), "quadriga::krylov::dense_rows"_label, own * columns)};
 }
 
 }  // namespace
@@ -69,10 +71,11 @@ DenseRows<double> dense_symmetric(Context const& context, Index size, std::uint6
   return rows;
 }
 
-DenseRows<double> to_dense(Context const& context, sparse::Rows<double> const& rows) {
-  DenseRows<double> dense = dense_zeros(context, rows.shares, rows.columns);
+template <Scalar T>
+DenseRows<T> to_dense(Context const& context, sparse::Rows<T> const& rows) {
+  DenseRows<T> dense = dense_zeros<T>(context, rows.shares, rows.columns);
   Vector<Index> const offsets = rows.offsets, indices = rows.indices;
-  Vector<double> const from = rows.values, to = dense.values;
+  Vector<T> const from = rows.values, to = dense.values;
   Index const columns = rows.columns;
   Kokkos::parallel_for(
       "quadriga::krylov::spread_rows"_label, range(context.exec(), length(offsets) - 1), KOKKOS_LAMBDA(Index row) {
@@ -80,6 +83,58 @@ DenseRows<double> to_dense(Context const& context, sparse::Rows<double> const& r
       });
   context.exec().fence();
   return dense;
+}
+
+template <Scalar T>
+sparse::Rows<T> to_sparse(Context const& context, DenseRows<T> const& rows) {
+  Exec const& exec = context.exec();
+  Vector<T> const from = rows.values;
+  Index const own = rows.shares.count(context.rank()), columns = rows.columns;
+  require_memory(context, {.device = (8.0 + sizeof(T)) * double(length(from))}, "a sparse copy of the matrix");
+  Vector<Index> const offsets = sparse::detail::offsets_of(
+      exec, "quadriga::sparse::offsets"_label, own, KOKKOS_LAMBDA(Index row) {
+        Index count = 0;
+        for (Index j = 0; j < columns; ++j) count += from(row * columns + j) != T(0) ? 1 : 0;
+        return count;
+      });
+  auto const indices = allocate<Index>("quadriga::sparse::global_columns"_label, read_item(exec, offsets, own));
+  auto const values = allocate<T>("quadriga::sparse::values"_label, length(indices));
+  Kokkos::parallel_for(
+      "quadriga::krylov::pack_rows"_label, range(exec, own), QUADRIGA_LAMBDA(Index row) {
+        for (Index j = 0, k = offsets(row); j < columns; ++j) {
+          if (from(row * columns + j) == T(0)) continue;
+          indices(k) = j;
+          values(k++) = from(row * columns + j);
+        }
+      });
+  exec.fence();
+  return {rows.shares, columns, offsets, indices, values};
+}
+
+template <Scalar T>
+Vector<T> column_of(Context const& context, DenseRows<T> const& rows, Index column) {
+  Vector<T> const values = rows.values;
+  Index const columns = rows.columns;
+  return sparse::detail::tabulate<T>(
+      context.exec(), "quadriga::krylov::column"_label, rows.shares.count(context.rank()),
+      KOKKOS_LAMBDA(Index row) { return values(row * columns + column); });
+}
+
+template DenseRows<double> to_dense(Context const&, sparse::Rows<double> const&);
+template DenseRows<ComplexDouble> to_dense(Context const&, sparse::Rows<ComplexDouble> const&);
+template sparse::Rows<double> to_sparse(Context const&, DenseRows<double> const&);
+template sparse::Rows<ComplexDouble> to_sparse(Context const&, DenseRows<ComplexDouble> const&);
+template Vector<double> column_of(Context const&, DenseRows<double> const&, Index);
+template Vector<ComplexDouble> column_of(Context const&, DenseRows<ComplexDouble> const&, Index);
+
+void require_single_range(Context const& context, ConstVector<double> const& values) {
+  double const largest = detail::largest_over(
+      context, "quadriga::krylov::largest_value"_label, length(values),
+      KOKKOS_LAMBDA(Index k) { return math::fabs(values(k)); });
+  if (largest > 1e30 || (largest > 0 && largest < 1e-30)) {
+    throw InputError(
+        "single precision needs the largest entry to be from 1e-30 to 1e30; scale the matrix, or use double");
+  }
 }
 
 Vector<double> constant(Context const& context, Partition const& shares, double value) {

@@ -1,4 +1,4 @@
-// Ways to make a matrix's rows on the device. All are collective, and share the rows evenly.
+// Ways to make a matrix's rows on the device. All are collective. The generators share the rows evenly.
 #pragma once
 
 #include <cstdint>
@@ -13,8 +13,18 @@ namespace quadriga::krylov {
 /// R + R^T, where R is uniform in [0, 1). A seed gives the same matrix on any rank count.
 [[nodiscard]] DenseRows<double> dense_symmetric(Context const& context, Index size, std::uint64_t seed);
 
-/// The same matrix with its zeros stored.
-[[nodiscard]] DenseRows<double> to_dense(Context const& context, sparse::Rows<double> const& rows);
+/// The same matrix with its zeros stored, and without them. T is double or ComplexDouble.
+template <Scalar T>
+[[nodiscard]] DenseRows<T> to_dense(Context const& context, sparse::Rows<T> const& rows);
+template <Scalar T>
+[[nodiscard]] sparse::Rows<T> to_sparse(Context const& context, DenseRows<T> const& rows);
+
+/// This rank's share of a column, such as one of several right-hand sides. T is double or ComplexDouble.
+template <Scalar T>
+[[nodiscard]] Vector<T> column_of(Context const& context, DenseRows<T> const& rows, Index column);
+
+/// Throws InputError if the largest of a matrix's values is too large or too small for single precision.
+void require_single_range(Context const& context, ConstVector<double> const& values);
 
 /// A share of a vector whose items all have one value.
 [[nodiscard]] Vector<double> constant(Context const& context, Partition const& shares, double value);

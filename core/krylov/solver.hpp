@@ -1,53 +1,35 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 
+#include "quadriga/core/krylov/method.hpp"
 #include "quadriga/core/krylov/operator.hpp"
-#include "quadriga/core/runtime/progress.hpp"
 
 namespace quadriga::krylov {
 
-enum class Method {
-  automatic,   ///< CG, and then MINRES-QLP from the start if CG breaks down.
-  cg,          ///< For a symmetric positive definite matrix.
-  minres_qlp,  ///< For any symmetric matrix. If it is singular, gives the shortest least-squares solution.
+/// What is fixed for all solves with one operator.
+template <class T>
+struct SolverOptions {
+  Method method = Method::automatic;
+  /// Applies the inverse of M, which is near A, or near A^H A where solves_normal_equations() says so. CG, MINRES,
+  /// MINRES-QLP, LSQR and LSMR need it Hermitian and positive definite. The solver refers to it.
+  Operator<T> const* preconditioner = nullptr;
+  Index restart = 30;             ///< Of GMRES and FGMRES.
+  double damp = 0;                ///< LSQR and LSMR minimise |b - Ax|^2 + damp^2 |x|^2.
+  bool single_reduction = false;  ///< CG takes one global reduction an iteration, where it otherwise takes two.
 };
 
-enum class Stop {
-  converged,        ///< The recomputed residual meets the tolerance.
-  least_squares,    ///< It cannot, because what is left of it lies in the null space of A.
-  iteration_limit,  ///< The iterations ran out.
-  stagnation,       ///< Rounding keeps the recomputed residual above the tolerance.
-  breakdown,        ///< CG met a direction in which A is not positive, or the numbers overflowed.
-};
+/// Whether these options lead to LSQR or LSMR from the start.
+template <class T>
+[[nodiscard]] bool solves_normal_equations(Operator<T> const& a, SolverOptions<T> const& options) {
+  bool const needed = options.damp > 0 || a.shares().total() != a.column_shares().total();
+  return options.method == Method::lsqr || options.method == Method::lsmr ||
+         (options.method == Method::automatic && needed);
+}
 
-struct SolveOptions {
-  double rtol = 1e-8;  ///< Stop once |b - Ax| <= atol + rtol |b|.
-  double atol = 0;
-  double ls_tol = 1e-12;                     ///< A unit vector z counts as a null vector if |Az| <= ls_tol |A|.
-  std::optional<Index> max_iterations = {};  ///< By default 10 for each row, and at least 100,000.
-  Progress progress = {};                    ///< In iterations, of as many as the convergence so far suggests.
-};
-
-/// All norms are recomputed from the x that is returned.
-struct SolveResult {
-  Stop stop = Stop::converged;
-  Method method = Method::cg;  ///< The one that gave x.
-  Index iterations = 0;        ///< Of all methods that were tried.
-  double residual_norm = 0;    ///< |r|, with r = b - Ax.
-  double relative_residual = 0;
-  double normal_residual = 0;  ///< |Ar| / (|A| |r|).
-  double solution_norm = 0;
-  double matrix_norm = 0;  ///< An estimate of |A|, from below.
-};
-
-/// The normal residual of Stop::least_squares is at most ls_tol plus this, unless r is near the rounding error of
-/// b - Ax. Lanczos methods resolve the part of r that is not null only to a few times the root of the unit roundoff.
-inline constexpr double least_squares_floor = 1e-7;
-
-/// Solves systems with one symmetric operator. Making it allocates, and solving does not. T is double.
+/// Solves systems with one operator, of any Scalar type. Making it allocates. A solve does so only the first time that
+/// it moves to another method.
 ///
 /// A solve goes in cycles. Each runs a method's recurrence on the true residual and adds the correction to x, so that
 /// drift is made good, and success is claimed only for a residual that was recomputed. Nothing depends on the scale of
@@ -55,14 +37,21 @@ inline constexpr double least_squares_floor = 1e-7;
 template <class T>
 class Solver {
  public:
-  /// Refers to `a`. Throws InputError on every rank if it is not symmetric.
-  Solver(Context const& context, Operator<T> const& a, Method method = Method::automatic);
+  /// Refers to `a`. Throws InputError on every rank if its shape or symmetry does not suit the method.
+  Solver(Context const& context, Operator<T> const& a, SolverOptions<T> const& options);
+  Solver(Context const& context, Operator<T> const& a, Method method = Method::automatic)
+      : Solver(context, a, SolverOptions<T>{method}) {}
   Solver(Solver&&) noexcept;
   ~Solver();
 
-  /// Improves x, the starting guess. The shortest solution of a singular system needs a guess of zero.
-  /// Throws InputError on every rank if the sizes disagree, or if b or x is not finite.
+  /// Improves x, the starting guess. The shortest solution of a singular system needs a guess of zero and no
+  /// preconditioner. Throws InputError on every rank if the sizes disagree, or if b or x is not finite.
   SolveResult solve(ConstVector<T> const& b, Vector<T> const& x, SolveOptions const& options = {});
+
+  /// The same, where the solver's operator is `exact` rounded to single precision. Residuals are recomputed with
+  /// `exact` and `b` in double precision, so that the result holds for the system as it was given.
+  SolveResult solve(Operator<Wide<T>> const& exact, ConstVector<Wide<T>> const& b, Vector<T> const& x,
+                    SolveOptions const& options = {});
 
   /// |r| in the last solve, at the start and after each iteration up to 2^24, as the recurrences estimated it.
   [[nodiscard]] std::span<double const> residual_history() const;
@@ -72,7 +61,7 @@ class Solver {
   std::unique_ptr<Implementation> implementation_;
 };
 
-/// Solves Ax = b for symmetric positive definite A, starting from x (Hestenes and Stiefel, 1952).
+/// Solves Ax = b for Hermitian positive definite A, starting from x (Hestenes and Stiefel, 1952).
 template <class T>
 [[nodiscard]] SolveResult cg(Context const& context, Operator<T> const& a,
                              std::type_identity_t<ConstVector<T>> const& b, Vector<T> const& x,
@@ -80,7 +69,7 @@ template <class T>
   return Solver<T>(context, a, Method::cg).solve(b, x, options);
 }
 
-/// Minimises |b - Ax| for symmetric A, starting from x (Choi, Paige and Saunders, 2011).
+/// Minimises |b - Ax| for Hermitian A, starting from x (Choi, Paige and Saunders, 2011).
 template <class T>
 [[nodiscard]] SolveResult minres_qlp(Context const& context, Operator<T> const& a,
                                      std::type_identity_t<ConstVector<T>> const& b, Vector<T> const& x,

@@ -5,16 +5,24 @@
 
 namespace quadriga::krylov {
 
-/// A solve of (A - shift I) x = b, and what was asked of it.
-struct Claim {
-  ConstVector<double> b, x;
+/// A solve of (A - shift I) x = b, and what was asked of it. T is double or ComplexDouble.
+template <class T>
+struct ClaimOf {
+  ConstVector<T> b, x;
   double shift;
   SolveOptions options;
   SolveResult result;
+  double damp = 0;
+  bool single = false;  ///< x was found in single precision.
 };
 
+using Claim = ClaimOf<double>;
+
 /// Whether x is the solution, or the least-squares solution, that the result says it is. Collective.
-[[nodiscard]] bool verify(Context const& context, sparse::Rows<double> const& a, Claim const& claim);
-[[nodiscard]] bool verify(Context const& context, DenseRows<double> const& a, Claim const& claim);
+template <Scalar T>
+[[nodiscard]] bool verify(Context const& context, sparse::Rows<T> const& a,
+                          std::type_identity_t<ClaimOf<T>> const& claim);
+template <Scalar T>
+[[nodiscard]] bool verify(Context const& context, DenseRows<T> const& a, std::type_identity_t<ClaimOf<T>> const& claim);
 
 }  // namespace quadriga::krylov

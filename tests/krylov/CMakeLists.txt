@@ -1,1 +1,3 @@
-quadriga_test(krylov SOURCES operator_test.cpp solver_test.cpp LINK Quadriga::krylov)
+quadriga_test(krylov
+  SOURCES operator_test.cpp preconditioner_test.cpp singular_test.cpp solver_test.cpp
+  LINK Quadriga::krylov)

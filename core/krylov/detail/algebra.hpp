@@ -1,25 +1,51 @@
-// Whole-vector operations for the work between cycles. Those that return a number are collective and wait for it.
+// Whole-vector operations for the work between cycles. R is float or double.
+// Those that return a number are collective and wait for it.
 #pragma once
 
 #include "quadriga/core/krylov/detail/sweep.hpp"
-#include "quadriga/core/krylov/operator.hpp"
 
 namespace quadriga::krylov::detail {
 
-[[nodiscard]] double dot(Sweeper& sweeper, ConstVector<double> const& x, ConstVector<double> const& y);
+template <class R>
+[[nodiscard]] double dot(Sweeper& sweeper, Vector<R> const& x, Vector<R> const& y);
 
 /// The 2-norm, with no overflow or underflow on the way.
-[[nodiscard]] double norm(Sweeper& sweeper, ConstVector<double> const& x);
+template <class R>
+[[nodiscard]] double norm(Sweeper& sweeper, ConstVector<R> const& x);
 
-/// y = a x + b y. With b = 0, y need not be set.
-void combine(Exec const& exec, double a, ConstVector<double> const& x, double b, Vector<double> const& y);
+template <class R>
+requires(!std::is_const_v<R>) [[nodiscard]] double norm(Sweeper& sweeper, Vector<R> const& x) {
+  return norm<R>(sweeper, ConstVector<R>(x));
+}
 
-/// y = x / divisor, which is safe where 1 / divisor would overflow. They may be one vector.
-void divide(Exec const& exec, ConstVector<double> const& x, double divisor, Vector<double> const& y);
+/// y = a x + b y. With b = 0, y need not be set. They may be one vector.
+template <class R>
+void combine(Exec const& exec, double a, std::type_identity_t<ConstVector<R>> const& x, double b, Vector<R> const& y);
 
-/// Estimates |A| from below with a few products, which also show whether A is symmetric. Overwrites the three vectors.
-/// Throws InputError if it is not.
-[[nodiscard]] double probe_symmetric(Sweeper& sweeper, Operator<double> const& a, Vector<double> const& u,
-                                     Vector<double> const& v, Vector<double> const& product);
+/// Divides x by its norm unless that is zero, and returns the norm.
+template <class R>
+double normalise(Sweeper& sweeper, Vector<R> const& x);
+
+/// The same, after first dividing x by its largest item, so that multiples of a constant vector agree to the last bit.
+template <class R>
+double normalise_evenly(Sweeper& sweeper, Vector<R> const& x);
+
+template <class Term>
+struct LargestTerm {
+  Term term;
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, double& most) const { most = math::fmax(most, term(i)); }
+};
+
+/// The largest of all ranks' term(i), which are not negative.
+template <class Term>
+[[nodiscard]] double largest_over(Context const& context, std::string const& label, Index count, Term const& term) {
+  double largest = 0;
+  Kokkos::parallel_reduce(label, range(context.exec(), count), LargestTerm<Term>{term}, Kokkos::Max<double>(largest));
+  return context.comm().all_reduce(count > 0 ? largest : 0, Reduce::max);
+}
+
+/// Sets x to a random unit vector that depends on `draw`, and not on the ranks. `first` is this rank's first item.
+template <class R>
+void draw_unit_vector(Sweeper& sweeper, Index first, Index draw, Vector<R> const& x);
 
 }  // namespace quadriga::krylov::detail

@@ -4,53 +4,100 @@
 #include <memory>
 #include <vector>
 
-#include "quadriga/core/krylov/detail/sweep.hpp"
-#include "quadriga/core/krylov/operator.hpp"
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/krylov/detail/algebra.hpp"
+#include "quadriga/core/krylov/detail/map.hpp"
 
 namespace quadriga::krylov::detail {
 
-/// The vectors that a solver lends to whichever method is running.
+/// The operators and vectors that a solver lends to a method. R is float or double.
+template <class R>
 struct Workspace {
-  Operator<double> const* a;
-  Sweeper sweeper;
-  Vector<double> residual;    ///< Of norm 1 when a cycle starts. The method may overwrite it.
-  Vector<double> correction;  ///< The cycle's result: d, such that A d / |A| is near the residual.
-  Vector<double> direction, product;
+  Sweeper* sweeper;
+  Map<R> a;
+  Map<R> adjoint;          ///< Set for LSQR and LSMR.
+  Map<R> precondition;     ///< Applies the inverse of M, if there is one. For LSQR and LSMR, M is near A^H A.
+  Vector<R> residual;      ///< Of norm 1 when a cycle starts. The method may overwrite it.
+  Vector<R> product;       ///< As long as the residual.
+  Vector<R> correction;    ///< The cycle's result: d, such that A d / |A| is near the residual.
+  Vector<R> direction;     ///< As long as the correction.
+  Index kept_vectors = 0;  ///< Of an Orthogonaliser. A cycle with one has at most this many iterations.
+
+  [[nodiscard]] Exec const& exec() const { return sweeper->exec(); }
+
+  /// One more vector as long as the correction.
+  [[nodiscard]] Vector<R> another(std::string const& label) const { return allocate<R>(label, length(correction)); }
+
+  /// The same if there is a preconditioner. Without one, what it would hold is `plain` itself.
+  [[nodiscard]] Vector<R> preconditioned(Vector<R> const& plain) const {
+    return precondition ? another("quadriga::krylov::preconditioned"_label) : plain;
+  }
 };
 
-/// A method sees A / |A| and a residual of norm 1, so all its thresholds are relative.
+/// Factors that give A, and A with its preconditioner, a norm near 1.
+struct Scales {
+  double a = 1, m = 1;
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double both() const { return a * m; }
+};
+
+/// A method sees the scaled operators and a residual of norm 1, so all its thresholds are relative.
 struct CycleTask {
-  double matrix_norm;
+  Scales scales;
   double goal;            ///< Stop once the residual's estimated norm is this small.
-  double null_tolerance;  ///< A unit vector z with |Az| this small is a null vector.
+  double null_tolerance;  ///< A unit vector z with |Az|, or a residual with |A^H r| / |r|, this small counts as null.
   Index most_iterations;
+  Index number;  ///< How many cycles of this method the solve has run.
 };
 
-enum class CycleEnd { running, reached_goal, iteration_limit, null_vector, breakdown };
+enum class CycleEnd {
+  running,
+  reached_goal,
+  iteration_limit,
+  restart,             ///< The method has no room to go on.
+  null_vector,         ///< The workspace's `direction` is one, and the correction leaves it out.
+  least_squares,       ///< What is left of the residual is orthogonal to the range of A.
+  singular,            ///< A is singular on the space that was searched.
+  lost_direction,      ///< A divisor vanished, and another start may avoid that.
+  indefinite,          ///< A is not positive.
+  indefinite_precond,  ///< M is not.
+  overflow,
+};
 
 struct CycleResult {
   CycleEnd end;
-  Index iterations;
-  double stretch;  ///< The largest |Av| / |v| that was seen.
+  double stretch = 0;          ///< The largest |Av| / |v| that was seen.
+  double inverse_stretch = 0;  ///< The largest |v| / |Av| apart from null vectors, or 0 if the method cannot tell.
 };
 
 /// Is told each iteration's estimate of the residual's norm.
 class Monitor {
  public:
   virtual ~Monitor() = default;
-  virtual void record(std::span<double const> residuals) = 0;
+  virtual void record(double residual) = 0;
 };
 
 class Cycle {
  public:
   virtual ~Cycle() = default;
-
-  /// After CycleEnd::null_vector, the workspace's `direction` is that vector, and the correction leaves it out.
   virtual CycleResult run(CycleTask const& task, Monitor& monitor) = 0;
 };
 
-[[nodiscard]] std::unique_ptr<Cycle> make_cg(Workspace& workspace);
-[[nodiscard]] std::unique_ptr<Cycle> make_minres_qlp(Workspace& workspace);
+template <class R>
+[[nodiscard]] std::unique_ptr<Cycle> make_cg(Workspace<R> const& workspace);
+template <class R>
+[[nodiscard]] std::unique_ptr<Cycle> make_single_reduction_cg(Workspace<R> const& workspace);
+template <class R>
+[[nodiscard]] std::unique_ptr<Cycle> make_minres(Workspace<R> const& workspace);
+template <class R>
+[[nodiscard]] std::unique_ptr<Cycle> make_minres_qlp(Workspace<R> const& workspace);
+template <class R>
+[[nodiscard]] std::unique_ptr<Cycle> make_lsqr(Workspace<R> const& workspace);
+template <class R>
+[[nodiscard]] std::unique_ptr<Cycle> make_lsmr(Workspace<R> const& workspace);
+
+/// These take the workspace's vectors as items of type T.
+template <Scalar T>
+[[nodiscard]] std::unique_ptr<Cycle> make_gmres(Workspace<RealOf<T>> const& workspace, Index restart, bool flexible);
+template <Scalar T>
+[[nodiscard]] std::unique_ptr<Cycle> make_bicgstab(Workspace<RealOf<T>> const& workspace);
 
 }  // namespace quadriga::krylov::detail

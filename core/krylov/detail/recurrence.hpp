@@ -2,6 +2,7 @@
 // only then looks; those after the last one that counts do nothing.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "quadriga/core/krylov/detail/cycle.hpp"
@@ -15,22 +16,27 @@ struct Control {
 
   CycleTask task;
   Index iterations = 0;
-  double stretch = 0;
+  double stretch = 0, inverse_stretch = 0;
   CycleEnd end = CycleEnd::running;
   bool idle = false;  ///< The iteration that set `end` is complete.
   double residuals[longest_batch] = {};
 
-  /// Ends an iteration that left a residual of this norm.
+  /// Counts an iteration that left a residual of this norm. If it is the last, its updates are still made.
   KOKKOS_INLINE_FUNCTION void count(double residual) {
+    if (!math::isfinite(residual)) return abandon(CycleEnd::overflow);
     residuals[iterations++ % longest_batch] = residual;
     if (end != CycleEnd::running) return;
     if (residual <= task.goal) {
       end = CycleEnd::reached_goal;
-    } else if (!math::isfinite(residual)) {
-      end = CycleEnd::breakdown;
     } else if (iterations == task.most_iterations) {
       end = CycleEnd::iteration_limit;
     }
+  }
+
+  /// Ends the cycle with no further update.
+  KOKKOS_INLINE_FUNCTION void abandon(CycleEnd why) {
+    end = why;
+    idle = true;
   }
 
   KOKKOS_INLINE_FUNCTION void note_stretch(double seen) { stretch = math::fmax(stretch, seen); }
@@ -60,11 +66,13 @@ struct RunningStep {
   Step step;
   template <class S>
   KOKKOS_INLINE_FUNCTION void operator()(S const& sums) const {
-    if (state->control.end == CycleEnd::running) {
-      step(state->scalars, sums, state->control);
-    } else {
+    if (state->control.end != CycleEnd::running) {
       state->control.idle = true;
+      return;
     }
+    Scalars own = state->scalars;  // One burst of loads, and then the step works in registers.
+    step(own, sums, state->control);
+    state->scalars = own;
   }
 };
 
@@ -78,6 +86,7 @@ struct UpdateKernel {
     if (state->control.idle) return;
     Scalars const own = state->scalars;
     Index const first = call * items_per_call, end = first + items_per_call < items ? first + items_per_call : items;
+    QUADRIGA_INDEPENDENT
     for (Index i = first; i < end; ++i) body(own, i);
   }
 };
@@ -85,19 +94,22 @@ struct UpdateKernel {
 template <class Scalars>
 class Recurrence {
  public:
-  /// `iteration` launches one iteration: a product, calls of reduce(), and last one of update().
-  template <class Iteration>
-  Recurrence(Workspace& workspace, Iteration iteration)
-      : sweeper_(&workspace.sweeper),
+  /// `iteration` launches one iteration: products, and calls of reduce() and update(), of which reduce() comes first.
+  template <class R, class Iteration>
+  Recurrence(Workspace<R> const& workspace, Iteration iteration)
+      : sweeper_(workspace.sweeper),
         state_(allocate<State<Scalars>>("quadriga::krylov::scalars"_label, 1)),
         seen_(allocate<State<Scalars>, PinnedMemory>("quadriga::krylov::scalars_seen"_label, 1)) {
     Context const& context = sweeper_->context();
+    bool const replayable = workspace.a.replayable && workspace.adjoint.replayable &&
+                            workspace.precondition.replayable && workspace.kept_vectors == 0;
     // Looking costs a GPU about 15 us, and a batch that overshoots wastes its products.
-    int const on_gpu = sweeper_->items() < 1'000'000 ? Control::longest_batch : 4;
-    batch_ = [this, iteration, batch = runs_on_host || context.ranks() > 1 ? 1 : on_gpu] {
+    bool const small = length(workspace.residual) < 1'000'000;
+    int const on_gpu = workspace.precondition ? (small ? 4 : 1) : (small ? Control::longest_batch : 4);
+    batch_ = [this, iteration, batch = runs_on_host || context.ranks() > 1 || !replayable ? 1 : on_gpu] {
       for (int i = 0; i < batch; ++i) iteration(*this);
     };
-    if (workspace.a->replayable()) replay_.emplace(context, batch_);
+    if (replayable) replay_.emplace(context, batch_);
   }
   Recurrence(Recurrence const&) = delete;
   Recurrence& operator=(Recurrence const&) = delete;
@@ -105,36 +117,34 @@ class Recurrence {
 
   /// Runs `body(scalars, i, sums)` on each item, and then `step(scalars, sums, control)` once.
   template <int Count, class Body, class Step>
-  void reduce(std::string const& label, Body const& body, Step const& step) {
-    sweeper_->run<Count>(label, RunningPass<Scalars, Body>{state_.data(), body},
+  void reduce(std::string const& label, Index items, Body const& body, Step const& step) {
+    sweeper_->run<Count>(label, items, RunningPass<Scalars, Body>{state_.data(), body},
                          RunningStep<Scalars, Step>{state_.data(), step});
   }
 
-  /// Runs `body(scalars, i)` on each item. The iteration that ends the cycle does so too, if it ends in its last step.
+  /// Runs `body(scalars, i)` on each item.
   template <class Body>
-  void update(std::string const& label, Body const& body) {
+  void update(std::string const& label, Index items, Body const& body) {
     using Kernel = UpdateKernel<Scalars, Body>;
-    Index const items = sweeper_->items();
-    Kokkos::parallel_for(label, range(sweeper_->context().exec(), ceil_div(items, Kernel::items_per_call)),
+    Kokkos::parallel_for(label, range(sweeper_->exec(), ceil_div(items, Kernel::items_per_call)),
                          Kernel{state_.data(), items, body});
   }
 
   /// Iterates from these scalars until the cycle ends.
   CycleResult run(CycleTask const& task, Scalars const& start, Monitor& monitor) {
-    Context const& context = sweeper_->context();
+    Exec const& exec = sweeper_->exec();
     seen_(0) = {{.task = task}, start};
     Control const& control = seen_(0).control;
-    copy(context.exec(), state_, seen_);
+    copy(exec, state_, seen_);
     Index reported = 0;
     do {
       replay_ ? replay_->run() : batch_();
-      copy(context.exec(), seen_, state_);
-      context.exec().fence();
-      monitor.record(
-          {control.residuals + reported % Control::longest_batch, std::size_t(control.iterations - reported)});
-      reported = control.iterations;
+      copy(exec, seen_, state_);
+      exec.fence();
+      for (; reported < control.iterations; ++reported)
+        monitor.record(control.residuals[reported % Control::longest_batch]);
     } while (control.end == CycleEnd::running);  // It follows from all-reduced sums, and so every rank has the same.
-    return {control.end, control.iterations, control.stretch};
+    return {control.end, control.stretch, control.inverse_stretch};
   }
 
   /// As the last iteration left them.
@@ -146,6 +156,21 @@ class Recurrence {
   PinnedVector<State<Scalars>> seen_;
   std::function<void()> batch_;
   std::optional<Replay> replay_;
+};
+
+/// A cycle from a method's vectors, which have `Scalars`, `iterate(recurrence)` and `run(task, recurrence, monitor)`.
+template <class Method>
+class RecurrentCycle final : public Cycle {
+ public:
+  template <class R>
+  explicit RecurrentCycle(Workspace<R> const& workspace)
+      : method_(workspace), recurrence_(workspace, [this](auto& recurrence) { method_.iterate(recurrence); }) {}
+
+  CycleResult run(CycleTask const& task, Monitor& monitor) override { return method_.run(task, recurrence_, monitor); }
+
+ private:
+  Method method_;
+  Recurrence<typename Method::Scalars> recurrence_;
 };
 
 }  // namespace quadriga::krylov::detail

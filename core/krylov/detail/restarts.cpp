@@ -1,0 +1,202 @@
+#include "quadriga/core/krylov/detail/restarts.hpp"
+
+#include <limits>
+#include <optional>
+
+namespace quadriga::krylov::detail {
+namespace {
+
+template <class R>
+class Restarts {
+ public:
+  Restarts(Stage<R>& stage, System<R>& system, History& history)
+      : stage_(stage), work_(stage.work), sweeper_(*stage.work.sweeper), system_(system), history_(history) {
+    // With no other method to move to, CG and GMRES go on for as long as rounding lets them tell that A is not
+    // singular.
+    null_tolerance_ =
+        std::max(finds_least_squares(stage.attempt.method) || !stage.last ? system.ls_tol : 0, 4 * roundoff);
+  }
+
+  Verdict run() {
+    std::optional<Verdict> verdict;
+    for (Index number = 0; !(verdict = judge()); ++number) run_cycle(number);
+    if (singular_) system_.residual = system_.recompute(system_.x, work_.residual);
+    verdict->condition = inverse_stretch_ > 0 ? std::max(1.0, stretch_ * inverse_stretch_) : NAN;
+    return *verdict;
+  }
+
+ private:
+  static constexpr double roundoff = std::numeric_limits<R>::epsilon();
+  static constexpr bool single = std::is_same_v<R, float>;
+  static constexpr double floor = single ? least_squares_floor_single : least_squares_floor;
+
+  /// |A| |x|, and the rounding error of b - Ax.
+  double fitted() { return system_.matrix_norm * norm(sweeper_, system_.x); }
+  double noise() { return 8 * roundoff * (fitted() + system_.b_norm); }
+
+  /// Takes the null vector's part out of `vector`, and returns that part's size.
+  double deflate(Vector<R> const& vector) {
+    double const part = dot(sweeper_, stage_.null_vector, vector);
+    combine(work_.exec(), -part, stage_.null_vector, 1, vector);
+    return std::abs(part);
+  }
+
+  /// For the next cycle.
+  [[nodiscard]] Index iterations_allowed() const {
+    Attempt const& attempt = stage_.attempt;
+    Index const left = history_.iterations_left();
+    if (attempt.patience > 0) return std::min(left, first_iteration_ + attempt.patience - history_.iterations());
+    return attempt.kept_vectors > 0 ? std::min(left, attempt.kept_vectors) : left;
+  }
+
+  /// Gives the verdict if there is one, and otherwise sets the next cycle's goal.
+  std::optional<Verdict> judge() {
+    if (system_.residual <= system_.tolerance) return Verdict{Stop::converged};
+    goal_ = system_.tolerance;
+    removable_ = system_.residual;
+    if (singular_ && only_null_part_is_left()) {
+      system_.residual = system_.recompute(system_.x, work_.residual);
+      return is_least_squares(floor) ? accept_least_squares() : Verdict{Stop::breakdown, Cause::singular};
+    }
+    if (end_ == CycleEnd::least_squares) {
+      if (is_least_squares(0)) return accept_least_squares();
+      null_tolerance_ = std::max(null_tolerance_ / 100, roundoff);  // The recurrence's estimate proved too hopeful.
+    }
+    if (end_ == CycleEnd::indefinite) return Verdict{Stop::breakdown, Cause::indefinite};
+    if (end_ == CycleEnd::indefinite_precond) return Verdict{Stop::breakdown, Cause::preconditioner};
+    if (end_ == CycleEnd::overflow) return Verdict{Stop::breakdown, Cause::overflow};
+    if (history_.iterations_left() == 0) return Verdict{Stop::iteration_limit};
+    if (iterations_allowed() == 0) return failure(Cause::slow_restarts);
+    return end_ == CycleEnd::restart ? judge_pace() : judge_setbacks();
+  }
+
+  /// Once a null vector is known, only the rest of the residual can be removed. Leaves that rest in the workspace.
+  bool only_null_part_is_left() {
+    null_part_ = system_.residual * deflate(work_.residual);
+    removable_ = system_.residual * normalise(sweeper_, work_.residual);
+    if (null_part_ > std::max(system_.tolerance, noise())) {
+      goal_ = std::max(floor * std::min(null_part_, fitted() + removable_), noise());
+      return removable_ <= goal_;
+    }
+    if (null_part_ < system_.tolerance) goal_ *= std::sqrt(1 - std::pow(null_part_ / system_.tolerance, 2));
+    return false;
+  }
+
+  bool is_least_squares(double allowance) {
+    double const rounding = noise() / system_.residual;
+    normal_ = normal_residual(work_, system_);
+    return rounding < 1 && normal_ <= system_.ls_tol + allowance + rounding;
+  }
+
+  /// In single precision, a null vector is believed only if all other directions are far from null.
+  Verdict accept_least_squares() {
+    bool const doubtful = single && system_.ls_tol < roundoff &&
+                          std::max(stretch_ * inverse_stretch_, fitted() / system_.b_norm) * std::sqrt(roundoff) > 1;
+    return doubtful ? Verdict{Stop::stagnation, Cause::precision} : Verdict{Stop::least_squares};
+  }
+
+  /// Three cycles in a row that halve neither the residual nor the normal residual end the attempt.
+  std::optional<Verdict> judge_setbacks() {
+    bool const gained = removable_ < least_removable_ / 2 || normal_ < least_normal_ / 2;
+    least_removable_ = std::min(least_removable_, removable_);
+    least_normal_ = std::min(least_normal_, normal_);
+    setbacks_ = gained ? 0 : setbacks_ + 1;
+    if (setbacks_ < 3 && removable_ > 0) return std::nullopt;
+    return failure(Cause::rounding);
+  }
+
+  /// GMRES may need hundreds of restarts, and so it is judged by its pace over a few hundred iterations.
+  std::optional<Verdict> judge_pace() {
+    constexpr double hopeless = 1e7, slow = 5e4;  // Iterations that are still needed, at this pace.
+    Index const iterations = history_.iterations() - mark_.iterations;
+    if (iterations < 300) return std::nullopt;
+    double const pace = std::log(mark_.residual / system_.residual) / double(iterations);
+    double const way = std::log(system_.residual / std::max(system_.tolerance, roundoff * system_.b_norm));
+    mark_ = {history_.iterations(), system_.residual};
+    if (pace * (stage_.last ? hopeless : slow) > std::max(way, 1.0)) return std::nullopt;
+    return failure(Cause::slow_restarts);
+  }
+
+  Verdict failure(Cause otherwise) {
+    bool const at_rounding = system_.residual <= std::min(noise(), std::sqrt(roundoff) * system_.b_norm);
+    if (at_rounding) return {Stop::stagnation, Cause::rounding};
+    return trouble_ == Cause::none ? Verdict{Stop::stagnation, otherwise} : Verdict{Stop::breakdown, trouble_};
+  }
+
+  void run_cycle(Index number) {
+    // A restart aims below the goal if the last cycle's estimate proved too hopeful.
+    if (end_ != CycleEnd::running && end_ != CycleEnd::restart) goal_ /= 2;
+    history_.start_cycle(removable_, null_part_);
+    CycleResult const cycle = stage_.cycle->run(
+        {stage_.scales, std::max(goal_ / removable_, roundoff / 16), null_tolerance_, iterations_allowed(), number},
+        history_);
+    end_ = cycle.end;
+    stretch_ = std::max(stretch_, cycle.stretch);
+    inverse_stretch_ = std::max(inverse_stretch_, cycle.inverse_stretch);
+    if (!work_.precondition) {
+      system_.matrix_norm = std::max(system_.matrix_norm, stretch_ / stage_.scales.a);
+      stretch_ = system_.matrix_norm * stage_.scales.a;
+    }
+    if (end_ == CycleEnd::lost_direction) trouble_ = Cause::lost_direction;
+    if (end_ == CycleEnd::singular || (end_ == CycleEnd::null_vector && singular_)) trouble_ = Cause::singular;
+    if (end_ == CycleEnd::null_vector && !singular_) {
+      singular_ = true;
+      least_removable_ = HUGE_VAL;
+      copy(work_.exec(), stage_.null_vector, work_.direction);
+      normalise(sweeper_, stage_.null_vector);
+    }
+    if (singular_) deflate(work_.correction);
+    try_correction();
+  }
+
+  /// By what factor a correction may raise the residual. That of CG may rise a long way while its error falls.
+  [[nodiscard]] double allowed_rise() const {
+    if (end_ == CycleEnd::singular || end_ == CycleEnd::lost_direction || end_ == CycleEnd::indefinite) return 1;
+    return stage_.attempt.method == Method::cg ? HUGE_VAL : 2;
+  }
+
+  /// Keeps x if the corrected one is not finite, or is worse than is allowed.
+  void try_correction() {
+    Vector<R> const& trial = work_.correction;
+    combine(work_.exec(), 1, system_.x, removable_ * stage_.scales.a, trial);
+    double const residual = system_.recompute(trial, work_.residual);
+    bool const finite = std::isfinite(residual) && std::isfinite(norm(sweeper_, trial));
+    if (finite && residual <= allowed_rise() * system_.residual) {
+      copy(work_.exec(), system_.x, trial);
+      system_.residual = residual;
+      return;
+    }
+    if (!finite && end_ != CycleEnd::indefinite) end_ = CycleEnd::overflow;
+    system_.residual = system_.recompute(system_.x, work_.residual);
+  }
+
+  Stage<R>& stage_;
+  Workspace<R> const& work_;
+  Sweeper& sweeper_;
+  System<R>& system_;
+  History& history_;
+
+  CycleEnd end_ = CycleEnd::running;
+  Cause trouble_ = Cause::none;  ///< What cycles have met, should the attempt fail.
+  bool singular_ = false;        ///< The stage holds a null vector.
+  double null_tolerance_, goal_ = 0, removable_ = 0, null_part_ = 0, normal_ = HUGE_VAL;
+  double least_removable_ = HUGE_VAL, least_normal_ = HUGE_VAL, stretch_ = 0, inverse_stretch_ = 0;
+  int setbacks_ = 0;
+  Index first_iteration_ = history_.iterations();
+  struct {
+    Index iterations;
+    double residual;
+  } mark_{history_.iterations(), system_.residual};
+};
+
+}  // namespace
+
+template <class R>
+Verdict run_cycles(Stage<R>& stage, System<R>& system, History& history) {
+  return Restarts<R>(stage, system, history).run();
+}
+
+template Verdict run_cycles(Stage<float>&, System<float>&, History&);
+template Verdict run_cycles(Stage<double>&, System<double>&, History&);
+
+}  // namespace quadriga::krylov::detail

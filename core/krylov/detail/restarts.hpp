@@ -1,0 +1,48 @@
+// Runs cycles of one method, each on the true residual, until that settles the matter. Only here is success declared.
+#pragma once
+
+#include "quadriga/core/krylov/detail/history.hpp"
+#include "quadriga/core/krylov/detail/plan.hpp"
+
+namespace quadriga::krylov::detail {
+
+/// One system, and how far its solve has come.
+template <class R>
+struct System {
+  Vector<R> x;
+  /// Sets its second argument to b - Ax divided by its norm, for the first as x, and returns that norm.
+  std::function<double(Vector<R> const&, Vector<R> const&)> recompute;
+  double b_norm, tolerance, ls_tol;
+  double matrix_norm;
+  double residual = 0;  ///< Of x. Between attempts, the workspace holds its direction.
+};
+
+/// An attempt, with all that it needs to run.
+template <class R>
+struct Stage {
+  Attempt attempt;
+  bool last = false;  ///< No other method can take over.
+  Workspace<R> work;
+  Scales scales;
+  std::unique_ptr<Cycle> cycle;
+  Vector<R> null_vector;  ///< For the methods that find one.
+};
+
+struct Verdict {
+  Stop stop;
+  Cause cause = Cause::none;
+  double condition = 0;
+};
+
+template <class R>
+[[nodiscard]] Verdict run_cycles(Stage<R>& stage, System<R>& system, History& history);
+
+/// |A^H r| / (|A| |r|) for the workspace's residual. Overwrites its direction.
+template <class R>
+[[nodiscard]] double normal_residual(Workspace<R> const& work, System<R> const& system) {
+  if (!(system.residual > 0 && system.matrix_norm > 0)) return 0;
+  work.adjoint(work.residual, work.direction);
+  return norm(*work.sweeper, work.direction) / system.matrix_norm;
+}
+
+}  // namespace quadriga::krylov::detail

@@ -1,0 +1,90 @@
+// What a solve is asked, and what it answers.
+#pragma once
+
+#include <optional>
+
+#include "quadriga/core/runtime/progress.hpp"
+
+namespace quadriga::krylov {
+
+enum class Method {
+  automatic,   ///< Chooses by shape and symmetry, and moves to another method when the matrix proves to need it.
+  cg,          ///< For a Hermitian positive definite matrix.
+  minres_qlp,  ///< For any Hermitian matrix. If it is singular, gives the shortest least-squares solution.
+  minres,      ///< For any Hermitian matrix that is not nearly singular.
+  gmres,       ///< For any square matrix. It is restarted.
+  fgmres,      ///< The same, with a preconditioner that may change from call to call.
+  bicgstab,    ///< For any square matrix, with few vectors and no guarantee.
+  lsqr,        ///< For any matrix. Gives the shortest least-squares solution.
+  lsmr,        ///< The same, with a normal residual that falls steadily.
+};
+
+enum class Preconditioning {
+  jacobi,        ///< The diagonal.
+  block_jacobi,  ///< Small dense blocks on the diagonal.
+  chebyshev,     ///< A polynomial in the matrix scaled by its diagonal, for eigenvalues near the positive axis.
+  ilu,           ///< Incomplete LU factors of each rank's diagonal block.
+  amg,           ///< A V-cycle of smoothed-aggregation multigrid, for matrices like those of diffusion.
+};
+
+struct PreconditionerOptions {
+  static constexpr Index largest_block = 64;
+
+  Preconditioning kind = Preconditioning::jacobi;
+  bool positive = false;  ///< Jacobi takes the diagonal's magnitudes, as MINRES needs with an indefinite matrix.
+  Index block_size = 8;   ///< Of block Jacobi. Blocks start anew on each rank.
+  Index degree = 4;       ///< Of Chebyshev: one more than its products with the matrix.
+  Index ilu_level = 0;    ///< Of fill.
+};
+
+enum class Stop {
+  converged,        ///< The recomputed residual meets the tolerance.
+  least_squares,    ///< It cannot, because what is left of it is orthogonal to the range of A.
+  iteration_limit,  ///< The iterations ran out.
+  stagnation,       ///< Restarts no longer bring the recomputed residual down.
+  breakdown,        ///< The method cannot go on with this matrix or preconditioner.
+};
+
+/// Why a solve ended in stagnation or breakdown.
+enum class Cause {
+  none,
+  rounding,        ///< The tolerance is below what the working precision can reach.
+  slow_restarts,   ///< The method gains too little between restarts.
+  precision,       ///< Single precision cannot tell whether the matrix is singular or only ill-conditioned.
+  indefinite,      ///< CG met a direction in which A is not positive.
+  singular,        ///< A is singular, and this method or preconditioner does not find a least-squares solution.
+  preconditioner,  ///< The method needs a positive definite one.
+  lost_direction,  ///< A divisor of BiCGStab vanished again and again.
+  overflow,
+};
+
+struct SolveOptions {
+  double rtol = 1e-8;  ///< Stop once |b - Ax| <= atol + rtol |b|.
+  double atol = 0;
+  double ls_tol = 1e-12;  ///< A unit vector z counts as null if |Az|, or for a residual |A^H z|, is at most ls_tol |A|.
+  std::optional<Index> max_iterations = {};  ///< By default 10 for each row, and at least 100,000.
+  Progress progress = {};                    ///< In iterations, of as many as the convergence so far suggests.
+};
+
+/// The norms of r and x are recomputed from the x that is returned.
+struct SolveResult {
+  Stop stop = Stop::converged;
+  Method method = Method::cg;  ///< The one that gave x.
+  Index iterations = 0;        ///< Of all methods that were tried.
+  double residual_norm = 0;    ///< |r|, with r = b - Ax.
+  double relative_residual = 0;
+  double normal_residual = 0;  ///< |A^H r| / (|A| |r|). NaN if A is not Hermitian and the method had no use for A^H.
+  double solution_norm = 0;
+  double matrix_norm = 0;  ///< An estimate of |A|, from below.
+  double condition = 0;    ///< An estimate for A with its preconditioner, from below. NaN if the method gives none.
+  Cause cause = Cause::none;
+  bool preconditioned = false;  ///< Whether the method that gave x used the preconditioner.
+  char const* reason = "";      ///< Why that method was chosen, unless it was the one that was asked for.
+};
+
+/// With MINRES and MINRES-QLP, the normal residual of Stop::least_squares is at most ls_tol plus this, unless r is near
+/// the rounding error of b - Ax. They resolve the part of r that is not null only to a few times the root of the unit
+/// roundoff. LSQR and LSMR have no such floor.
+inline constexpr double least_squares_floor = 1e-7, least_squares_floor_single = 2e-3;
+
+}  // namespace quadriga::krylov
