@@ -28,10 +28,10 @@ void Job::compute(std::function<void()> const& work) {
   meter_.clear();
 }
 
-void Job::write(std::function<void(io::ResultFile&)> const& fill) {
-  if (options_->output.empty()) return;
+void Job::write(std::string const& output, std::function<void(io::ResultFile&)> const& fill) {
+  if (output.empty()) return;
   writing([&] {
-    io::ResultFile file(comm_of(*context_), io::Location::parse(options_->output), options_->command_line);
+    io::ResultFile file(comm_of(*context_), io::Location::parse(output), options_->command_line);
     fill(file);
     file.commit();
   });

@@ -69,7 +69,10 @@ class Job {
   void computed(double seconds) { outcome_->seconds.compute += seconds; }
 
   /// If there is an --output, has `fill` write the result and commits it. Collective.
-  void write(std::function<void(io::ResultFile&)> const& fill);
+  void write(std::function<void(io::ResultFile&)> const& fill) { write(options_->output, fill); }
+
+  /// The same for another output, unless its name is empty.
+  void write(std::string const& output, std::function<void(io::ResultFile&)> const& fill);
 
   /// Under --verify, runs `check` and reports its verdict. It is false if it is false on any rank. Collective.
   void verify(std::function<bool()> const& check);

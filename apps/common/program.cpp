@@ -34,21 +34,35 @@ void announce(Job& job, Placement const& placement, int ranks) {
   }
 }
 
-/// Refuses an output that could not be written, or that would replace one of the run's own inputs.
-void check_output(Communicator const& comm, Command const& command, std::string const& output) {
-  if (output.empty()) return;
-  io::Location const target = io::Location::parse(output);
-  for (std::string const& name : command.inputs()) {
-    io::Location const input = io::Location::parse(name);
-    std::error_code absent;
-    bool const inside = !target.names_object() || (input.object + "/").starts_with(target.object + "/");
-    if (inside && std::filesystem::equivalent(input.file, target.file, absent)) {
+/// Whether writing `target` would replace `other`, which need not exist yet.
+bool replaces(io::Location const& target, io::Location const& other) {
+  std::error_code absent;
+  auto const resolved = [&](std::filesystem::path const& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, absent), absent);
+  };
+  bool const inside = !target.names_object() || (other.object + "/").starts_with(target.object + "/");
+  return inside && !other.file.empty() &&
+         (std::filesystem::equivalent(other.file, target.file, absent) ||
+          resolved(other.file) == resolved(target.file));
+}
+
+/// Refuses an output that could not be written, or that would replace another or one of the run's own inputs.
+void check_outputs(Communicator const& comm, Command const& command, std::string const& main_output) {
+  std::vector<std::string> outputs = command.other_outputs();
+  outputs.push_back(main_output);
+  std::erase(outputs, "");
+  for (std::string const& output : outputs) {
+    io::Location const target = io::Location::parse(output);
+    auto const protect = [&](char const* kind, std::string const& name) {
+      if (&name == &output || !replaces(target, io::Location::parse(name))) return;
       throw InputError(
-          fmt::format("writing {} would replace the input {}; name another file, or a new group as in {}:/result",
-                      output, name, target.file.string()));
-    }
+          fmt::format("writing {} would replace the {} {}; name another file, or a new group as in {}:/result", output,
+                      kind, name, target.file.string()));
+    };
+    for (std::string const& name : command.inputs()) protect("input", name);
+    for (std::string const& name : outputs) protect("output", name);
+    io::ResultFile::check(comm, target);
   }
-  io::ResultFile::check(comm, target);
 }
 
 void report(Program const& program, CommonOptions const& options, Outcome const& outcome, Ending const& ending,
@@ -96,7 +110,7 @@ int run(Program const& program, int argc, char** argv) {
       if (comm.rank() == 0) std::fputs(request.text.c_str(), stdout);
       return done;
     }
-    check_output(comm, *request.command, options.output);
+    check_outputs(comm, *request.command, options.output);
     session.emplace(world, SessionOptions{options.device, options.gpu_aware_mpi, options.kokkos_arguments});
     Job job(program.name, session->context(), options, outcome);
     announce(job, session->placement(), comm.size());

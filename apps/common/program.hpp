@@ -30,6 +30,9 @@ class Command {
   /// The inputs as the user named them, so that the output is not written over one.
   [[nodiscard]] virtual std::vector<std::string> inputs() const = 0;
 
+  /// Files that it writes beside --output, so that they are checked as that is. Empty names are passed over.
+  [[nodiscard]] virtual std::vector<std::string> other_outputs() const { return {}; }
+
   /// Reads, computes, writes and fills the summary. Runs on every rank, and throws on failure.
   virtual void run(Job& job) = 0;
 };

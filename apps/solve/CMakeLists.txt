@@ -1,1 +1,4 @@
-quadriga_program(quadriga-solve bin SOURCES main.cpp LINK Quadriga::app Quadriga::krylov_io)
+quadriga_program(quadriga-solve bin
+  SOURCES load.cpp solve.cpp
+  HOST main.cpp report.cpp
+  LINK Quadriga::app Quadriga::krylov_io)

@@ -1,1 +1,4 @@
-quadriga_library(krylov_io SOURCES system.cpp LINK Quadriga::io Quadriga::krylov fmt::fmt)
+quadriga_library(krylov_io
+  SOURCES matrix_file.cpp vector_file.cpp detail/to_device.cpp
+  HOST detail/table.cpp
+  LINK Quadriga::io Quadriga::krylov fmt::fmt)

@@ -1,21 +1,45 @@
-// Reads the parts of a linear system onto the device, with the rows shared evenly. Collective.
+// Reads the parts of a linear system onto the device, and writes them. T is double or ComplexDouble, and real numbers
+// can be read as either. All is collective.
 #pragma once
 
 #include <variant>
 
 #include "quadriga/core/krylov/operator.hpp"
+#include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/location.hpp"
 
 namespace quadriga::io {
 
-using MatrixRows = std::variant<sparse::Rows<double>, krylov::DenseRows<double>>;
+template <class T>
+using MatrixRowsOf = std::variant<sparse::Rows<T>, krylov::DenseRows<T>>;
+using MatrixRows = MatrixRowsOf<double>;
 
-/// From Matrix Market, where an array is dense, or from HDF5, where a 2-D dataset is.
-[[nodiscard]] MatrixRows read_matrix(Context const& context, Location const& location);
+/// From Matrix Market, where an array is dense, or from HDF5, where a 2-D dataset is. The rows are shared evenly.
+template <Scalar T = double>
+[[nodiscard]] MatrixRowsOf<T> read_matrix(Context const& context, Location const& location);
 
-/// From Matrix Market or HDF5 with one row or column, or from text with one value a line under an optional header.
-/// In an HDF5 group it is the dataset `name`, or else the only one. Throws InputError unless it has `size` items.
+/// Vectors as the columns of a matrix whose rows are split by `shares`: from Matrix Market, HDF5, or a table of real
+/// numbers under an optional header. One vector may also be a row. In an HDF5 group they are the dataset `name`, or
+/// else the only one. Throws InputError if their length is another.
+template <Scalar T>
+[[nodiscard]] krylov::DenseRows<T> read_vectors(Context const& context, Location const& location,
+                                                std::string const& name, Partition const& shares);
+
+/// The same for one real vector of `size` items, which are shared evenly.
 [[nodiscard]] Vector<double> read_vector(Context const& context, Location const& location, std::string const& name,
                                          Index size);
+
+/// Whether those functions would find complex numbers.
+[[nodiscard]] bool holds_complex_matrix(Context const& context, Location const& location);
+[[nodiscard]] bool holds_complex_vectors(Context const& context, Location const& location, std::string const& name);
+
+/// Writes a sparse matrix as the CSR group of SciPy and AnnData, and a dense one as the dataset `matrix`.
+template <Scalar T>
+void write_matrix(Context const& context, ResultFile& file, MatrixRowsOf<T> const& matrix);
+
+/// Writes vectors as the columns of a dataset, which has one axis if there is one vector.
+template <Scalar T>
+void write_vectors(Context const& context, ResultFile& file, std::string const& name,
+                   std::vector<Vector<T>> const& vectors);
 
 }  // namespace quadriga::io

@@ -8,7 +8,10 @@ void mirror(Entries& entries) {
   entries.share.reserve(2 * stored);
   for (std::size_t k = 0; k < stored; ++k) {
     auto const [row, column, value] = entries.share[k];
-    if (row != column) entries.share.push_back({column, row, entries.symmetry == Symmetry::skew ? -value : value});
+    if (row == column) continue;
+    entries.share.push_back({column, row, entries.symmetry == Symmetry::skew ? -value : value});
+    if (entries.imaginary.empty()) continue;
+    entries.imaginary.push_back(entries.symmetry == Symmetry::symmetric ? entries.imaginary[k] : -entries.imaginary[k]);
   }
   entries.symmetry = Symmetry::general;
 }

@@ -15,14 +15,19 @@ class Context;
 namespace quadriga::io {
 
 /// Which entries a file leaves out. With symmetry, each stored (i, j) off the diagonal stands for (j, i) as well.
-enum class Symmetry { general, symmetric, skew };
+/// Only complex entries are `hermitian`.
+enum class Symmetry { general, symmetric, skew, hermitian };
+
+/// Which numbers a reader takes.
+enum class Numbers { real, any };
 
 struct Entries {
   Index rows = 0, columns = 0;
   Symmetry symmetry = Symmetry::general;
-  bool has_values = true;            ///< If not, every value is 1.
-  bool dense = false;                ///< The file is an array, and stores its zeros too.
-  std::vector<sparse::Entry> share;  ///< As stored, from 0: in range and finite, but not mirrored, sorted or merged.
+  bool has_values = true;              ///< If not, every value is 1.
+  bool dense = false;                  ///< The file is an array, and stores its zeros too.
+  std::vector<sparse::Entry> share;    ///< As stored, from 0: in range and finite, but not mirrored, sorted or merged.
+  std::vector<double> imaginary = {};  ///< For each of `share` if the file is complex, and otherwise empty.
 };
 
 /// Adds the entries that the symmetry leaves out, which makes `entries` general.
@@ -31,11 +36,19 @@ void mirror(Entries& entries);
 /// Whether the first line that is not blank is a Matrix Market banner. Moves past the blank lines.
 [[nodiscard]] bool is_matrix_market(TextFile& file);
 
-/// Reads a real, integer or pattern Matrix Market file, in coordinate or array form. Collective.
-[[nodiscard]] Entries read_matrix_market(Context const& context, std::filesystem::path const& path);
+/// Whether the file starts with the banner of a complex matrix.
+[[nodiscard]] bool is_complex_matrix_market(TextFile& file);
+
+/// Reads a Matrix Market file, in coordinate or array form. Collective.
+[[nodiscard]] Entries read_matrix_market(Context const& context, std::filesystem::path const& path,
+                                         Numbers numbers = Numbers::real);
+
+/// Whether the object is a group that read_sparse_group() is for.
+[[nodiscard]] bool is_sparse_group(Hdf5Object const& object);
 
 /// Reads an HDF5 group with `indptr` and `indices` (CSR, or CSC if its attributes say so) or with `row` and `col`,
-/// optionally `data`, and the attribute `shape`. Collective.
-[[nodiscard]] Entries read_sparse_group(Context const& context, Location const& location);
+/// optionally `data`, and the attribute `shape`; or a sparse variable of a MATLAB v7.3 file. Collective.
+[[nodiscard]] Entries read_sparse_group(Context const& context, Location const& location,
+                                        Numbers numbers = Numbers::real);
 
 }  // namespace quadriga::io

@@ -13,6 +13,12 @@ struct Header {
   Entries entries;
   Index declared = 0;  ///< Entries in the file.
   Index size_line = 0;
+  bool complex = false;
+};
+
+struct ComplexEntry {
+  sparse::Entry entry;
+  double imaginary;
 };
 
 /// The words of a banner that follow "%%MatrixMarket", if `line` is one.
@@ -26,7 +32,8 @@ std::optional<std::string> banner_words(std::string const& line) {
   return lower.substr(std::min(lower.size(), lower.find_first_not_of(" \t,;", start + name.size())));
 }
 
-void parse_banner(std::string const& words, Entries& entries) {
+void parse_banner(std::string const& words, Numbers numbers, Header& header) {
+  Entries& entries = header.entries;
   Fields fields(words);
   auto const word = [&](char const* what, std::vector<std::string_view> const& choices) {
     std::string_view const found = fields.text(what);
@@ -37,11 +44,13 @@ void parse_banner(std::string const& words, Entries& entries) {
   word("object", {"matrix"});
   entries.dense = word("format", {"coordinate", "array"}) == "array";
   std::string_view const field = word("field", {"real", "double", "integer", "unsigned-integer", "pattern", "complex"});
-  if (field == "complex") throw LineError("the matrix is complex, and only real ones are supported");
+  header.complex = field == "complex";
+  if (header.complex && numbers == Numbers::real) throw LineError("the matrix is complex, where a real one is needed");
   entries.has_values = field != "pattern";
   if (entries.dense && !entries.has_values) throw LineError("an array cannot be a pattern");
   std::string_view const symmetry = word("symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
   if (symmetry != "general") entries.symmetry = symmetry == "skew-symmetric" ? Symmetry::skew : Symmetry::symmetric;
+  if (symmetry == "hermitian" && header.complex) entries.symmetry = Symmetry::hermitian;
 }
 
 /// The row at which column `column` of an array starts: with symmetry, only the lower triangle is stored.
@@ -69,14 +78,15 @@ void parse_sizes(Fields& fields, Header& header) {
   }
 }
 
-Header read_header(TextFile& file) {
+Header read_header(TextFile& file, Numbers numbers) {
   Header header;
   if (!is_matrix_market(file)) {
     std::optional<std::string> const line = file.peek();
+    if (line && line->starts_with("MATLAB 5.0")) file.fail(1, "this MATLAB file is not HDF5; save it with -v7.3");
     file.fail(file.line_number(), "expected a banner such as '%%MatrixMarket matrix coordinate real general', but " +
                                       (line ? "found " + quote(*line) : "the file is empty"));
   }
-  file.parse_line([&](Fields&) { parse_banner(*banner_words(*file.peek()), header.entries); });
+  file.parse_line([&](Fields&) { parse_banner(*banner_words(*file.peek()), numbers, header); });
   while (file.peek() && Fields(*file.peek()).empty()) file.skip();
   header.size_line = file.line_number();
   file.parse_line([&](Fields& fields) { parse_sizes(fields, header); });
@@ -84,7 +94,8 @@ Header read_header(TextFile& file) {
   return header;
 }
 
-void parse_coordinate(Fields& fields, Header const& header, std::vector<sparse::Entry>& found) {
+/// Parses a line up to the real part of its value.
+sparse::Entry parse_entry(Fields& fields, Header const& header) {
   Entries const& entries = header.entries;
   auto const index = [&](char const* what, char const* axis, Index extent) {
     Index const value = fields.integer(what);
@@ -92,20 +103,70 @@ void parse_coordinate(Fields& fields, Header const& header, std::vector<sparse::
     throw LineError(fmt::format("{} {} is outside the {} x {} matrix declared on line {}{}", axis, value, entries.rows,
                                 entries.columns, header.size_line, value == 0 ? "; indices start at 1" : ""));
   };
+  if (entries.dense) return {0, 0, fields.real("an entry's value")};
   Index const row = index("a row index", "row", entries.rows);
   Index const column = index("a column index", "column", entries.columns);
   double const value = entries.has_values ? fields.real("the entry's value") : 1;
-  fields.finish(entries.has_values ? "row, column and value" : "row and column");
   if (entries.symmetry == Symmetry::skew && row == column && value != 0) {
     throw LineError("a skew-symmetric matrix has only zeros on its diagonal");
   }
-  found.push_back({row, column, value});
+  return {row, column, value};
+}
+
+std::vector<sparse::Entry> parse_real_entries(Communicator const& comm, TextFile& file, Header const& header) {
+  char const* const coordinates = header.entries.has_values ? "row, column and value" : "row and column";
+  std::string_view const expected = header.entries.dense ? "one value" : coordinates;
+  return file.parse_body<sparse::Entry>(comm, [&](Fields& fields, std::vector<sparse::Entry>& found) {
+    found.push_back(parse_entry(fields, header));
+    fields.finish(expected);
+  });
+}
+
+void parse_complex_entries(Communicator const& comm, TextFile& file, Header const& header, Entries& entries) {
+  auto const runs = file.parse_runs<ComplexEntry>(comm, [&](Fields& fields, std::vector<ComplexEntry>& found) {
+    sparse::Entry const entry = parse_entry(fields, header);
+    double const imaginary = fields.real("the entry's imaginary part");
+    fields.finish(header.entries.dense ? "a real and an imaginary part" : "row, column, real part and imaginary part");
+    if (!header.entries.dense && header.entries.symmetry == Symmetry::skew && entry.row == entry.column &&
+        imaginary != 0) {
+      throw LineError("a skew-symmetric matrix has only zeros on its diagonal");
+    }
+    found.push_back({entry, imaginary});
+  });
+  for (auto const& run : runs) {
+    for (auto const& [entry, imaginary] : run) {
+      entries.share.push_back(entry);
+      entries.imaginary.push_back(imaginary);
+    }
+  }
+}
+
+bool has_diagonal(Entries const& entries) {
+  for (std::size_t k = 0; k < entries.share.size(); ++k) {
+    auto const& [row, column, value] = entries.share[k];
+    if (row == column && (value != 0 || (!entries.imaginary.empty() && entries.imaginary[k] != 0))) return true;
+  }
+  return false;
+}
+
+/// An imaginary part at the level of rounding, as A^H A may have, is dropped.
+void require_real_diagonal(std::filesystem::path const& path, Entries& entries) {
+  for (std::size_t k = 0; k < entries.share.size(); ++k) {
+    auto const& [row, column, value] = entries.share[k];
+    if (row != column) continue;
+    if (std::abs(entries.imaginary[k]) > 1e-14 * std::abs(value)) {
+      throw InputError(
+          fmt::format("{}: entry ({}, {}) has the imaginary part {}, but a Hermitian matrix has a real diagonal",
+                      path.string(), row + 1, column + 1, entries.imaginary[k]));
+    }
+    entries.imaginary[k] = 0;
+  }
 }
 
 /// Gives an array's values, which run down the columns, their indices. The first is number `position` in the file.
-void place_values(Entries& entries, Index position) {
+void place_values(Entries& entries, Symmetry stored, Index position) {
   if (entries.share.empty()) return;
-  auto const top = [&](Index column) { return first_stored_row(entries.symmetry, column); };
+  auto const top = [&](Index column) { return first_stored_row(stored, column); };
   Index column = 0;
   for (; position >= entries.rows - top(column); ++column) position -= entries.rows - top(column);
   Index row = top(column) + position;
@@ -123,25 +184,41 @@ bool is_matrix_market(TextFile& file) {
   return banner_words(file.peek().value_or("")).has_value();
 }
 
-Entries read_matrix_market(Context const& context, std::filesystem::path const& path) {
+bool is_complex_matrix_market(TextFile& file) {
+  return is_matrix_market(file) && read_header(file, Numbers::any).complex;
+}
+
+Entries read_matrix_market(Context const& context, std::filesystem::path const& path, Numbers numbers) {
   Communicator const& comm = comm_of(context);
   TextFile file = comm.agree([&] { return TextFile(path); });
-  Header const header = comm.agree([&] { return read_header(file); });
-  require_memory(context, {.host = 2.0 * sizeof(sparse::Entry) * double(header.declared) / comm.size()},
+  Header const header = comm.agree([&] { return read_header(file, numbers); });
+  require_memory(context, {.host = 2.0 * sizeof(ComplexEntry) * double(header.declared) / comm.size()},
                  fmt::format("{}:{}: reading {} entries", path.string(), header.size_line, header.declared));
 
   Entries entries = header.entries;
-  entries.share = file.parse_body<sparse::Entry>(comm, [&](Fields& fields, std::vector<sparse::Entry>& found) {
-    if (!header.entries.dense) return parse_coordinate(fields, header, found);
-    found.push_back({0, 0, fields.real("an entry's value")});
-    fields.finish("one value");
-  });
+  if (header.complex) {
+    parse_complex_entries(comm, file, header, entries);
+  } else {
+    entries.share = parse_real_entries(comm, file, header);
+  }
   Partition const shares = comm.partition(std::ssize(entries.share));
-  if (shares.total() != header.declared) {
+  // SciPy 1.10 stores the zeros on the diagonal of a complex skew-symmetric array.
+  bool const with_zeros =
+      entries.dense && entries.symmetry == Symmetry::skew && shares.total() == header.declared + entries.rows;
+  if (shares.total() != header.declared && !with_zeros) {
     file.fail(header.size_line,
               fmt::format("{} entries are declared, but the file has {}", header.declared, shares.total()));
   }
-  if (entries.dense) place_values(entries, shares.first(comm.rank()));
+  if (entries.dense)
+    place_values(entries, with_zeros ? Symmetry::symmetric : entries.symmetry, shares.first(comm.rank()));
+  if (entries.symmetry == Symmetry::hermitian) comm.agree([&] { require_real_diagonal(path, entries); });
+  if (with_zeros && comm.any(has_diagonal(entries))) {
+    file.fail(
+        header.size_line,
+        fmt::format(
+            "{} entries are declared, but the file has {}, and a skew-symmetric matrix has only zeros on its diagonal",
+            header.declared, shares.total()));
+  }
   return entries;
 }
 

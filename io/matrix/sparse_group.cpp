@@ -1,9 +1,10 @@
-// Sparse matrices in HDF5, as SciPy's arrays and AnnData's groups hold them.
+// Sparse matrices in HDF5, as SciPy's arrays, AnnData's groups and MATLAB's variables hold them.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complex>
 
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/io/matrix/entries.hpp"
@@ -42,23 +43,34 @@ void read_indices(Hdf5Object const& array, Run run, Index sparse::Entry::*axis, 
   std::vector<Index> const indices = array.read<Index>(run.first, std::ssize(run.share));
   for (Index i = 0; i < std::ssize(indices); ++i) {
     if (indices[i] < 0 || indices[i] >= extent) {
-      fail(array, fmt::format("item {} is {}, outside the range 0 to {} that the attribute shape allows", run.first + i,
+      fail(array, fmt::format("item {} is {}, outside the range 0 to {} that the shape allows", run.first + i,
                               indices[i], extent - 1));
     }
     run.share[i].*axis = indices[i];
   }
 }
 
-void read_values(Hdf5Object const& array, Run run) {
-  std::vector<double> const values = array.read<double>(run.first, std::ssize(run.share));
-  for (Index i = 0; i < std::ssize(values); ++i) {
+/// Returns the imaginary parts, if they are wanted and there are any.
+std::vector<double> read_values(Hdf5Object const& array, Run run, Numbers numbers) {
+  Index const count = std::ssize(run.share);
+  std::vector<double> real, imaginary;
+  if (numbers == Numbers::any && array.is_complex()) {
+    for (std::complex<double> const value : array.read<std::complex<double>>(run.first, count)) {
+      real.push_back(value.real());
+      imaginary.push_back(value.imag());
+    }
+  } else {
+    real = array.read<double>(run.first, count);
+  }
+  for (Index i = 0; i < count; ++i) {
     sparse::Entry& entry = run.share[i];
-    entry.value = values[i];
-    if (!std::isfinite(entry.value)) {
-      fail(array,
-           fmt::format("item {}, at row {} and column {}, is {}", run.first + i, entry.row, entry.column, entry.value));
+    entry.value = real[i];
+    double const part = imaginary.empty() || !std::isfinite(real[i]) ? real[i] : imaginary[i];
+    if (!std::isfinite(part)) {
+      fail(array, fmt::format("item {}, at row {} and column {}, is {}", run.first + i, entry.row, entry.column, part));
     }
   }
+  return imaginary;
 }
 
 /// Calls `use(line, begin, end)` with the offsets of lines [first, last), until it returns false.
@@ -105,58 +117,92 @@ void expand_offsets(Hdf5Object const& offsets, Run run, Index sparse::Entry::*ax
   });
 }
 
+/// What a group's arrays are called, and what they hold.
+struct GroupLayout {
+  std::string offsets, indices;  ///< COO has no offsets, and `indices` are its rows.
+  bool by_columns = false;
+  Index rows = 0, columns = 0, entries = 0;
+};
+
+/// MATLAB stores CSC. The attribute MATLAB_sparse holds the rows; `ir` and `data` may have room to spare, and are
+/// absent if there are no entries.
+GroupLayout describe_matlab(Hdf5Object const& group) {
+  Hdf5Object const offsets = open_array(group, "jc");
+  Index const rows = group.integer_attribute("MATLAB_sparse").value_or(-1), columns = offsets.size() - 1;
+  if (rows < 0 || columns < 0) fail(group, "needs its rows in the attribute MATLAB_sparse, and an item in jc");
+  Index const stored = group.contains("ir") ? open_array(group, "ir").size() : 0;
+  return {"jc", "ir", true, rows, columns, std::clamp<Index>(offsets.read<Index>(columns, 1).front(), 0, stored)};
+}
+
+GroupLayout describe_group(Hdf5Object const& group) {
+  if (!is_sparse_group(group)) {
+    fail(group, fmt::format("a sparse matrix is a group with indptr and indices, or with row and col; this {}",
+                            group.is_dataset() ? "is a dataset"
+                                               : fmt::format("holds [{}]", fmt::join(group.children(), ", "))));
+  }
+  if (group.contains("jc")) return describe_matlab(group);
+  std::vector<Index> const shape = group.integers_attribute("shape").value_or(
+      group.integers_attribute("h5sparse_shape").value_or(std::vector<Index>{}));
+  if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) fail(group, "needs the attribute shape: rows and columns");
+  bool const compressed = group.contains("indptr");
+  std::string const indices = compressed ? "indices" : "row";
+  return {compressed ? "indptr" : "",       indices, compressed && by_columns(group), shape[0], shape[1],
+          open_array(group, indices).size()};
+}
+
+void read_compressed(Communicator const& comm, Hdf5Object const& group, GroupLayout const& layout, Run run) {
+  using sparse::Entry;
+  bool const transposed = layout.by_columns;
+  Hdf5Object const offsets = comm.agree([&] {
+    Hdf5Object array = open_array(group, layout.offsets);
+    Index const lines = transposed ? layout.columns : layout.rows;
+    if (array.size() - 1 != lines) {
+      fail(array, fmt::format("has {} items, but needs one more than the {} {}", array.size(), lines,
+                              transposed ? "columns" : "rows"));
+    }
+    check_offsets(comm, array, layout.entries);
+    return array;
+  });
+  if (layout.entries == 0) return;
+  comm.agree([&] {
+    expand_offsets(offsets, run, transposed ? &Entry::column : &Entry::row);
+    read_indices(open_array(group, layout.indices), run, transposed ? &Entry::row : &Entry::column,
+                 transposed ? layout.rows : layout.columns);
+  });
+}
+
 }  // namespace
 
-Entries read_sparse_group(Context const& context, Location const& location) {
+bool is_sparse_group(Hdf5Object const& object) {
+  return object.contains("indptr") || object.contains("row") || object.contains("jc");
+}
+
+Entries read_sparse_group(Context const& context, Location const& location, Numbers numbers) {
   using sparse::Entry;
   Communicator const& comm = comm_of(context);
   Hdf5Object const group = comm.agree([&] { return Hdf5Object(location); });
-  Entries entries;
-  bool compressed = false;
-  Index const total = comm.agree([&] {
-    compressed = group.contains("indptr");
-    if (!compressed && !group.contains("row")) {
-      fail(group, fmt::format("a sparse matrix is a group with indptr and indices, or with row and col; this {}",
-                              group.is_dataset() ? "is a dataset"
-                                                 : fmt::format("holds [{}]", fmt::join(group.children(), ", "))));
-    }
-    std::vector<Index> const shape = group.integers_attribute("shape").value_or(std::vector<Index>{});
-    if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) fail(group, "needs the attribute shape: rows and columns");
-    entries.rows = shape[0];
-    entries.columns = shape[1];
-    entries.has_values = group.contains("data");
-    return open_array(group, compressed ? "indices" : "row").size();
-  });
-  require_memory(context, {.host = (sizeof(Entry) + 8.0) * double(total) / comm.size()},
-                 fmt::format("{}: reading {} entries", location.str(), total));
+  GroupLayout const layout = comm.agree([&] { return describe_group(group); });
+  require_memory(context, {.host = (sizeof(Entry) + 16.0) * double(layout.entries) / comm.size()},
+                 fmt::format("{}: reading {} entries", location.str(), layout.entries));
 
-  Partition const shares = Partition::even(total, comm.size());
+  Entries entries;
+  entries.rows = layout.rows;
+  entries.columns = layout.columns;
+  Partition const shares = Partition::even(layout.entries, comm.size());
   entries.share.assign(shares.count(comm.rank()), {0, 0, 1});
   Run const run{shares.first(comm.rank()), entries.share};
-  if (compressed) {
-    bool const transposed = comm.agree([&] { return by_columns(group); });
-    Hdf5Object const offsets = comm.agree([&] {
-      Hdf5Object array = open_array(group, "indptr");
-      Index const lines = transposed ? entries.columns : entries.rows;
-      if (array.size() - 1 != lines) {
-        fail(array, fmt::format("has {} items, but needs one more than the {} {}", array.size(), lines,
-                                transposed ? "columns" : "rows"));
-      }
-      check_offsets(comm, array, total);
-      return array;
-    });
-    comm.agree([&] {
-      expand_offsets(offsets, run, transposed ? &Entry::column : &Entry::row);
-      read_indices(open_array(group, "indices"), run, transposed ? &Entry::row : &Entry::column,
-                   transposed ? entries.rows : entries.columns);
-    });
-  } else {
-    comm.agree([&] {
+  if (!layout.offsets.empty()) read_compressed(comm, group, layout, run);
+  comm.agree([&] {
+    if (layout.offsets.empty()) {
       read_indices(open_array(group, "row"), run, &Entry::row, entries.rows);
-      read_indices(open_array(group, "col", total), run, &Entry::column, entries.columns);
-    });
-  }
-  if (entries.has_values) comm.agree([&] { read_values(open_array(group, "data", total), run); });
+      read_indices(open_array(group, "col", layout.entries), run, &Entry::column, entries.columns);
+    }
+    entries.has_values = group.contains("data");
+    if (!entries.has_values) return;
+    Hdf5Object const data =
+        layout.offsets == "jc" ? open_array(group, "data") : open_array(group, "data", layout.entries);
+    entries.imaginary = read_values(data, run, numbers);
+  });
   return entries;
 }
 

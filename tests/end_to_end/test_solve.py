@@ -1,5 +1,6 @@
+"""The answers of quadriga-solve."""
+
 import csv
-import gzip
 
 import h5py
 import numpy as np
@@ -7,13 +8,31 @@ import pytest
 import scipy.io
 import scipy.sparse
 
-DEFINITE = ["gr_30_30.mtx", "1138_bus.mtx"]
-SINGULAR = ["GD06_theory.mtx", "GD97_b.mtx", "edge/duplicates.mtx"]
+# Each system of the reference data, with the method that auto ends in and its status.
+SYSTEMS = {
+    "gr_30_30.mtx": ("cg", "converged"),
+    "1138_bus.mtx": ("cg", "converged"),
+    "tumorAntiAngiogenesis_2.mtx": ("minres-qlp", "converged"),
+    "GD06_theory.mtx": ("minres-qlp", "least_squares"),
+    "GD97_b.mtx": ("minres-qlp", "least_squares"),
+    "jpwh_991.mtx": ("gmres", "converged"),
+    "west0479.mtx": ("gmres", "converged"),
+    "plsk1919.mtx": ("lsmr", "least_squares"),
+    "young1c.mtx": ("gmres", "converged"),
+    "illc1033.mtx": ("lsmr", "converged"),
+    "well1850.mtx": ("lsmr", "converged"),
+    "well1850_rhs1": ("lsmr", "least_squares"),
+    "edge/crlf_uppercase_freeformat.mtx": ("gmres", "converged"),
+    "edge/array_hermitian.mtx": ("minres-qlp", "converged"),
+    "edge/array_skew.mtx": ("lsmr", "least_squares"),
+    "edge/duplicates.mtx": ("minres-qlp", "least_squares"),
+    "edge/banner_one_percent.mtx": ("cg", "converged"),
+}
 
 
-def reference(data, name):
+def references(data):
     with open(data / "krylov/reference.csv") as file:
-        return next(row for row in csv.DictReader(file) if row["file"] == name)
+        return {row["file"] if row["rhs"] == "ones" else row["rhs"]: row for row in csv.DictReader(file)}
 
 
 def solution(path):
@@ -21,105 +40,127 @@ def solution(path):
         return file["x"][:]
 
 
-def symmetric_matrix(size=23):
-    lower = scipy.sparse.random(size, size, density=0.2, random_state=1)
-    return (lower + lower.T + size * scipy.sparse.eye(size)).tocsr()
+def test_every_reference_system_is_listed(data):
+    assert set(references(data)) == set(SYSTEMS)
 
 
-@pytest.mark.parametrize("name, method", [(name, method) for name in DEFINITE for method in ("cg", "minres-qlp")]
-                         + [("tumorAntiAngiogenesis_2.mtx", "minres-qlp")])
-def test_nonsingular_systems_give_the_reference(run, ranks, data, tmp_path, name, method):
-    if name.startswith("tumor") and ranks > 1 and run("solve", "gen:poisson3d:1")["backend"] != "openmp":
-        pytest.skip("ranks that take turns on one GPU need minutes for its 70,000 iterations")
-    result = run("solve", data / "krylov" / name, "--method", method, "--verify", "-o", "x.h5", ranks=ranks)
-    assert (result["status"], result["verified"]) == ("converged", True)
-    expected = reference(data, name)
-    # The error in x is up to the condition number times the tolerance; these stay far below that.
-    assert result["solution_norm"] == pytest.approx(float(expected["norm_x"]), rel=1e-6 if "tumor" in name else 1e-9)
-    residual = 1 - scipy.sparse.csr_matrix(scipy.io.mmread(data / "krylov" / name)) @ solution(tmp_path / "x.h5")
-    assert np.linalg.norm(residual) <= 1.05e-8 * np.sqrt(len(residual))  # SciPy's own rounding is some of it.
-    if method == "cg":
-        assert result["iterations"] == pytest.approx(int(expected["cg_iters"]), rel=0.05)
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_auto_gives_the_reference(run, ranks, data, name):
+    if name == "plsk1919.mtx" and ranks > 1:
+        pytest.skip("it takes 14,000 iterations, and the library's tests have its path on every rank count")
+    expected = references(data)[name]
+    rhs = [] if expected["rhs"] == "ones" else ["--rhs", data / f"krylov/{name}.mtx"]
+    result = run("solve", data / "krylov" / expected["file"], *rhs, "--verify", ranks=ranks)
+    assert (result["method"], result["status"], result["verified"]) == (*SYSTEMS[name], True)
+    assert f"chose {result['method']}: {result['reason']}" in result.stderr
+    # The error in x may be the condition number times the tolerance. These stay far below that.
+    accuracy = 1e-9 if result["method"] == "cg" else 1e-4 if name == "illc1033.mtx" else 1e-5
+    assert result["solution_norm"] == pytest.approx(float(expected["norm_x"]), rel=accuracy)
+    assert result["residual_norm"] == pytest.approx(float(expected["norm_r"]), abs=1e-8 * float(expected["norm_b"]))
+    assert result["matrix_norm"] <= 1.000001 * float(expected["norm2_A"])
 
 
-def test_a_banner_with_one_percent_sign_is_read(run, data):
-    assert run("solve", data / "krylov/edge/banner_one_percent.mtx")["solution_norm"] == pytest.approx(3**0.5)
+@pytest.mark.parametrize("name, method, precond, column, slack", [
+    ("gr_30_30.mtx", "cg", "none", "cg_iters", 0),
+    ("1138_bus.mtx", "cg", "none", "cg_iters", 0.05),
+    ("1138_bus.mtx", "cg", "jacobi", "cg_jacobi_iters", 0.05),
+    ("gr_30_30.mtx", "minres", "none", "minres_iters_to_true_relres_1e-8", 0),
+    ("jpwh_991.mtx", "gmres", "none", "gmres30_iters", 0),
+    ("young1c.mtx", "fgmres", "none", "gmres30_iters", 0.05),
+    ("young1c.mtx", "bicgstab", "none", "bicgstab_iters", 0.3),  # Its count moves most with rounding.
+])
+def test_iterations_are_those_of_scipy(run, data, name, method, precond, column, slack):
+    result = run("solve", data / "krylov" / name, "--method", method, "--precond", precond)
+    assert result["iterations"] == pytest.approx(int(references(data)[name][column]), rel=slack)
 
 
-@pytest.mark.parametrize("name", SINGULAR)
-def test_singular_systems_get_the_shortest_solution(run, ranks, data, tmp_path, name):
-    result = run("solve", data / "krylov" / name, "--verify", "-o", "x.h5", ranks=ranks)
-    assert (result["status"], result["method"], result["verified"]) == ("least_squares", "minres-qlp", True)
-    assert result["residual_norm"] == pytest.approx(float(reference(data, name)["norm_r"]), rel=1e-10)
-    expected = np.linalg.pinv(scipy.io.mmread(data / "krylov" / name).toarray(), rcond=1e-13).sum(axis=1)
+@pytest.mark.parametrize("method", ["minres", "minres-qlp"])
+def test_success_is_claimed_only_for_the_true_residual(run, data, tmp_path, method):
+    result = run("solve", data / "krylov/1138_bus.mtx", "--method", method, "-o", "x.h5")
+    residual = 1 - scipy.io.mmread(data / "krylov/1138_bus.mtx").tocsr() @ solution(tmp_path / "x.h5")
+    assert np.linalg.norm(residual) <= 1.05e-8 * np.sqrt(1138)  # SciPy's own rounding is some of it.
+    assert result["solution_norm"] == pytest.approx(9573.843125, rel=1e-9)
+
+
+@pytest.mark.parametrize("method", ["minres-qlp", "lsqr", "lsmr"])
+def test_a_singular_system_gets_the_shortest_solution(run, data, tmp_path, method):
+    run("solve", data / "krylov/GD97_b.mtx", "--method", method, "-o", "x.h5")
+    expected = np.linalg.pinv(scipy.io.mmread(data / "krylov/GD97_b.mtx").toarray(), rcond=1e-13).sum(axis=1)
     assert np.linalg.norm(solution(tmp_path / "x.h5") - expected) <= 1e-5 * np.linalg.norm(expected)
 
 
-@pytest.mark.parametrize("name, cause", [
-    ("jpwh_991.mtx", "not symmetric"), ("plsk1919.mtx", "not symmetric"), ("edge/array_skew.mtx", "not symmetric"),
-    ("edge/crlf_uppercase_freeformat.mtx", "not symmetric"), ("young1c.mtx", "complex"), ("well1850.mtx", "1850 x 712"),
+@pytest.mark.parametrize("method", ["cg", "minres", "minres-qlp", "gmres", "fgmres", "bicgstab", "lsqr", "lsmr"])
+def test_scaled_right_hand_sides_take_the_same_iterations(run, data, tmp_path, method):
+    scales = [1, 1e10, 1e-20]
+    np.savetxt(tmp_path / "b.txt", np.outer(np.ones(900), scales))
+    systems = run("solve", data / "krylov/gr_30_30.mtx", "--rhs", "b.txt", "--method", method)["systems"]
+    assert len({system["iterations"] for system in systems}) == 1
+    assert [system["solution_norm"] / scale for system, scale in zip(systems, scales)] == pytest.approx(
+        [410.0937509] * 3, rel=1e-8)
+
+
+@pytest.mark.parametrize("name, words, code, cause", [
+    ("jpwh_991.mtx", "--method cg", 2, "not symmetric"),
+    ("well1850.mtx", "--method gmres", 2, "1850 x 712"),
+    ("well1850.mtx", "--shift 1", 2, "a shift needs a square one"),
+    ("tumorAntiAngiogenesis_2.mtx", "--precond jacobi", 2, "the diagonal entry (184, 184) is zero"),
+    ("west0479.mtx", "--precond ilu", 2, "zero pivot on the diagonal in row 1"),
+    ("west0479.mtx", "--method gmres", 1, "raise --restart"),
+    ("GD06_theory.mtx", "--method cg", 1, "use --method minres-qlp"),
+    ("gr_30_30.mtx", "--precision single", 1, "single precision keeps it there"),
 ])
-def test_other_kinds_of_matrix_are_refused_by_name(run, data, name, cause):
-    message = run("solve", data / "krylov" / name, code=2)["message"]
-    assert name in message and cause in message
+def test_a_failure_names_its_cause(run, data, name, words, code, cause):
+    assert cause in run("solve", data / "krylov" / name, *words.split(), ranks=2, code=code).stderr
 
 
-def test_every_format_gives_the_same_solution(run, ranks, tmp_path):
-    matrix = symmetric_matrix()
-    b = np.arange(1.0, 24)
-    scipy.io.mmwrite(tmp_path / "array.mtx", matrix.toarray(), symmetry="symmetric", precision=17)
-    scipy.io.mmwrite(tmp_path / "plain.mtx", matrix, symmetry="general", precision=17)
-    (tmp_path / "packed.mtx.gz").write_bytes(gzip.compress((tmp_path / "plain.mtx").read_bytes()))
-    scipy.io.mmwrite(tmp_path / "b.mtx", b[None, :])
-    (tmp_path / "b.csv").write_text("\ufeffLoads of run 7\r\n\r\n\"b\"\r\n" + "".join(f"{value};\r\n" for value in b))
+def test_several_right_hand_sides_are_solved_and_reported_apart(run, ranks, tmp_path):
     with h5py.File(tmp_path / "in.h5", "w") as file:
-        file.create_dataset("dense", data=matrix.toarray(), dtype=">f8", compression="gzip")
-        file["b"] = b.astype("int16")
-        coo = matrix.tocoo()
-        file["coo/row"], file["coo/col"], file["coo/data"] = coo.row[::-1], coo.col[::-1], coo.data[::-1]
-        file["csr/indptr"], file["csr/indices"], file["csr/data"] = matrix.indptr, matrix.indices, matrix.data
-        file["coo"].attrs["shape"] = file["csr"].attrs["shape"] = matrix.shape
-    expected = np.linalg.solve(matrix.toarray() - 2 * np.eye(23), b)
-    for source, rhs in [("array.mtx", "b.mtx"), ("packed.mtx.gz", "b.csv"), ("in.h5:/dense", "in.h5"),
-                        ("in.h5:/csr", "in.h5:/b"), ("in.h5:/coo", "b.csv")]:
-        run("solve", source, "--rhs", rhs, "--shift", 2, "--rtol", 1e-13, "--verify", "-o", "x.h5", ranks=ranks)
-        np.testing.assert_allclose(solution(tmp_path / "x.h5"), expected, rtol=1e-10, err_msg=source)
+        file["A"], file["b"] = np.diag([1.0, 2, 4, 0]), [[1, 0, 1j], [2, 0, 0], [4, 0, 0], [0, 0, 1]]
+    words = ["solve", "in.h5:/A", "--rhs", "in.h5", "--verify", "-o", "x.h5"]
+    result = run(*words, ranks=ranks)
+    assert [system["status"] for system in result["systems"]] == ["converged", "converged", "least_squares"]
+    assert (result["status"], result["verified"]) == ("least_squares", True)
+    with h5py.File(tmp_path / "x.h5") as file:
+        np.testing.assert_allclose(file["x"][:], [[1, 0, 1j], [1, 0, 0], [1, 0, 0], [0, 0, 0]], atol=1e-12)
+        assert np.isfinite(file["residual_history"][:]).sum(axis=0).tolist() == [
+            system["iterations"] + 1 for system in result["systems"]]
+    again = run(*words, "--x0", "x.h5", "--max-iterations", 0, ranks=ranks, code=1)
+    assert [system["status"] for system in again["systems"]] == ["converged", "converged", "iteration_limit"]
 
 
-@pytest.mark.parametrize("change, cause", [
-    ({"indptr": [0, 3, 2]}, "indptr: falls from 3 to 2 at item 2"),
-    ({"indptr": [1, 2, 3]}, "indptr: runs from 1 to 3"),
-    ({"indptr": [0, 2]}, "indptr: has 2 items"),
-    ({"indices": [0, 2]}, "indices: item 1 is 2"),
-    ({"indices": [0, 0.5]}, "indices: holds a value that is not a whole number"),
-    ({"data": [1, np.nan]}, "data: item 1, at row 1 and column 1, is nan"),
-    ({"data": [1]}, "data: has 1 items, where 2 are needed"),
-])
-def test_an_invalid_sparse_group_is_refused(run, tmp_path, change, cause):
-    with h5py.File(tmp_path / "a.h5", "w") as file:
-        for name, values in {"indptr": [0, 1, 2], "indices": [0, 1], "data": [1, 1], **change}.items():
-            file[name] = values
-        file.attrs["shape"] = (2, 2)
-    assert f"a.h5:/{cause}" in run("solve", "a.h5", ranks=3, code=2)["message"]
+def test_amg_solves_poisson_in_few_iterations(run, ranks):
+    result = run("solve", "gen:poisson3d:32", "--precond", "amg", "--single-reduction", "--verify", ranks=ranks)
+    assert (result["method"], result["precond"], result["verified"]) == ("cg", "amg", True)
+    assert result["iterations"] <= 25
 
 
-def test_a_symmetric_file_may_use_either_triangle_but_not_both_for_one_entry(run, ranks, tmp_path):
-    start = "%%MatrixMarket matrix coordinate real symmetric\n3 3 6\n1 1 2\n2 2 2\n3 3 2\n2 1 -1\n2 3 -0.5\n"
-    (tmp_path / "mixed.mtx").write_text(start + "2 3 -0.5\n")
-    (tmp_path / "twice.mtx").write_text(start + "1 2 -1\n")
-    run("solve", "mixed.mtx", "-o", "x.h5", ranks=ranks)
-    np.testing.assert_allclose(solution(tmp_path / "x.h5"), [1.5, 2, 1.5])
-    assert "1 of the entries are stored on both sides" in run("solve", "twice.mtx", ranks=ranks, code=2)["message"]
+@pytest.mark.parametrize("precond", ["jacobi", "block-jacobi", "chebyshev", "ilu", "amg"])
+def test_a_preconditioner_is_built_for_the_shifted_matrix_in_single_precision(run, tmp_path, precond):
+    matrix = np.diag(np.arange(40.0)) + np.full((40, 40), 1e-3) * np.tri(40, k=-1)
+    scipy.io.mmwrite(tmp_path / "a.mtx", matrix, precision=17)
+    result = run("solve", "a.mtx", "--shift=-0.7", "--precond", precond, "--precision", "single", "--rtol", 1e-6,
+                 "-o", "x.h5", ranks=2)
+    assert result["iterations"] <= 4
+    residual = 1 - (matrix + 0.7 * np.eye(40)) @ solution(tmp_path / "x.h5")
+    assert np.linalg.norm(residual) == pytest.approx(result["residual_norm"], rel=1e-6)
 
 
-def test_a_bad_vector_is_refused(run, tmp_path):
-    (tmp_path / "short.txt").write_text("NA\n1\n2\n")
-    (tmp_path / "commas.txt").write_text("1\n2,5\n")
-    with h5py.File(tmp_path / "b.h5", "w") as file:
-        file["b"] = [1] * 7 + [np.inf]
-    for name, cause in [("short.txt", "short.txt:2: 2 values start here, after the header 'NA', but the matrix has 8"),
-                        ("commas.txt", "commas.txt:2: expected only one value"), ("b.h5", "b.h5:/b: item [7] is inf")]:
-        assert cause in run("solve", "gen:poisson3d:2", "--rhs", name, ranks=3, code=2)["message"]
+def test_damping_gives_the_ridge_solution(run, data, tmp_path):
+    result = run("solve", data / "krylov/illc1033.mtx", "--damp", 0.1, "--precond", "jacobi", "--verify", "-o", "x.h5")
+    matrix = scipy.io.mmread(data / "krylov/illc1033.mtx").toarray()
+    expected = np.linalg.solve(matrix.T @ matrix + 0.01 * np.eye(320), matrix.sum(axis=0))
+    assert np.linalg.norm(solution(tmp_path / "x.h5") - expected) <= 1e-9 * np.linalg.norm(expected)
+    assert result["residual_norm"] == pytest.approx(np.linalg.norm(1 - matrix @ expected))
+
+
+def test_rows_are_balanced_by_entries(run, ranks, tmp_path):
+    matrix = 50 * np.eye(400)
+    matrix[:40, :] += 0.1
+    scipy.io.mmwrite(tmp_path / "a.mtx", scipy.sparse.coo_matrix(matrix))
+    np.savetxt(tmp_path / "b.txt", matrix @ np.arange(400))
+    result = run("solve", "a.mtx", "--rhs", "b.txt", "--rtol", 1e-13, "-o", "x.h5", ranks=ranks)
+    assert result["most_entries_on_a_rank"] <= result["entries"] / ranks + 500
+    np.testing.assert_allclose(solution(tmp_path / "x.h5"), np.arange(400), atol=1e-8)
 
 
 def test_a_missed_goal_exits_1_and_can_be_taken_up_again(run, ranks, tmp_path):
@@ -134,9 +175,3 @@ def test_a_missed_goal_exits_1_and_can_be_taken_up_again(run, ranks, tmp_path):
 def test_a_generated_dense_system_is_the_same_on_any_ranks(run, ranks):
     words = ["solve", "gen:dense-symmetric:61", "--method", "minres-qlp", "--rtol", 1e-12, "--seed", 5, "--verify"]
     assert run(*words, ranks=ranks)["solution_norm"] == pytest.approx(run(*words)["solution_norm"], rel=1e-8)
-
-
-@pytest.mark.parametrize("matrix", ["gen:poisson3d:1000000000", "gen:dense-symmetric:1e9", "huge.mtx"])
-def test_an_impossible_size_is_refused(run, tmp_path, matrix):
-    (tmp_path / "huge.mtx").write_text(f"%%MatrixMarket matrix coordinate real general\n{10**15} {10**15} 1\n1 1 1\n")
-    assert "memory" in run("solve", matrix, ranks=2, code=2)["message"]

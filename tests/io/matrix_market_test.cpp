@@ -61,6 +61,9 @@ TEST(MatrixMarket, AnErrorNamesFileLineAndCause) {
       {banner + "2 2 1\n1 1 1 0\n", "m.mtx:3: expected only row, column and value"},
       {banner + "2 2 3\n1 1 1\n", "m.mtx:2: 3 entries are declared, but the file has 1"},
       {banner + "2 2 1\n1 1 1\n2 2 1\n", "m.mtx:2: 1 entries are declared, but the file has 2"},
+      {"%%MatrixMarket matrix array real skew-symmetric\n2 2\n0\n1\n5\n",
+       "m.mtx:2: 1 entries are declared, but the file has 3"},
+      {"%%MatrixMarket matrix array complex general\n1 1\n0 1\n", "m.mtx:1: the matrix is complex"},
       {banner + "2 2 1000000000000000\n", "m.mtx:2: reading 1000000000000000 entries needs"},
   };
   for (auto const& one : cases) EXPECT_THAT(test::input_error([&] { stored(one.first); }), HasSubstr(one.second));

@@ -1,0 +1,91 @@
+#include "apps/solve/load.hpp"
+
+#include <fmt/format.h>
+
+#include "apps/common/job.hpp"
+#include "quadriga/core/krylov/matrices.hpp"
+#include "quadriga/core/sparse/balance.hpp"
+#include "quadriga/io/text/fields.hpp"
+
+namespace quadriga::app {
+namespace {
+
+bool is_generated(std::string const& name) { return io::lower_case(name).starts_with("gen:"); }
+
+template <class W>
+io::MatrixRowsOf<W> generate(Job& job, std::string const& name) {
+  Context const& context = job.context();
+  std::vector<std::string> const words = split(io::lower_case(name), ':');
+  Index size = 0;
+  try {
+    if (words.size() != 3 || (words[1] != "poisson3d" && words[1] != "dense-symmetric")) {
+      throw InputError("the generators are gen:poisson3d:N and gen:dense-symmetric:N");
+    }
+    size = to_integer(words[2], {.least = 1});
+  } catch (InputError const& error) {
+    throw InputError(name + ": " + error.what());
+  }
+  if (words[1] == "poisson3d") return sparse::converted<W>(context.exec(), krylov::poisson3d(context, size));
+  krylov::DenseRows<double> const dense = krylov::dense_symmetric(context, size, job.options().seed);
+  return krylov::DenseRows<W>{dense.shares, size, converted<W>(context.exec(), dense.values)};
+}
+
+template <class W>
+std::vector<Vector<W>> read_columns(Context const& context, std::string const& file, char const* name,
+                                    Partition const& shares) {
+  krylov::DenseRows<W> const table = io::read_vectors<W>(context, io::Location::parse(file), name, shares);
+  std::vector<Vector<W>> columns;
+  for (Index k = 0; k < table.columns; ++k) columns.push_back(krylov::column_of(context, table, k));
+  context.exec().fence();
+  return columns;
+}
+
+}  // namespace
+
+bool is_complex_request(Context const& context, Request const& request) {
+  auto const vectors = [&](std::string const& file, char const* name) {
+    return !file.empty() && io::holds_complex_vectors(context, io::Location::parse(file), name);
+  };
+  return (!is_generated(request.matrix) && io::holds_complex_matrix(context, io::Location::parse(request.matrix))) ||
+         vectors(request.rhs, "b") || vectors(request.guess, "x");
+}
+
+template <Scalar W>
+Systems<W> load(Job& job, Request const& request) {
+  Context const& context = job.context();
+  Systems<W> systems;
+  job.read([&] {
+    systems.matrix = is_generated(request.matrix) ? generate<W>(job, request.matrix)
+                                                  : io::read_matrix<W>(context, io::Location::parse(request.matrix));
+  });
+  if (auto* const rows = std::get_if<sparse::Rows<W>>(&systems.matrix)) {
+    job.setup([&] { *rows = sparse::balanced(context, *rows); });
+  }
+  Partition const shares = std::visit([](auto const& rows) { return rows.shares; }, systems.matrix);
+  Index const columns = std::visit([](auto const& rows) { return rows.columns; }, systems.matrix);
+  Index const entries = std::visit([](auto const& rows) { return length(rows.values); }, systems.matrix);
+
+  job.read([&] {
+    systems.b = request.rhs.empty() ? std::vector{converted<W>(context.exec(), krylov::constant(context, shares, 1))}
+                                    : read_columns<W>(context, request.rhs, "b", shares);
+    if (request.guess.empty()) return;
+    systems.guesses = read_columns<W>(context, request.guess, "x", sparse::column_shares(shares, columns));
+    if (systems.guesses.size() == 1) systems.guesses.assign(systems.b.size(), Vector<W>(systems.guesses.front()));
+    if (systems.guesses.size() != systems.b.size()) {
+      throw InputError(fmt::format("{}: holds {} guesses, but there are {} right-hand sides; give one, or one for each",
+                                   request.guess, systems.guesses.size(), systems.b.size()));
+    }
+  });
+  job.summary()
+      .set("rows", shares.total())
+      .set("columns", columns)
+      .set("entries", context.comm().all_reduce(entries, Reduce::sum))
+      .set("most_entries_on_a_rank", context.comm().all_reduce(entries, Reduce::max));
+  job.write(request.saved_matrix, [&](io::ResultFile& file) { io::write_matrix<W>(context, file, systems.matrix); });
+  return systems;
+}
+
+template Systems<double> load(Job&, Request const&);
+template Systems<ComplexDouble> load(Job&, Request const&);
+
+}  // namespace quadriga::app

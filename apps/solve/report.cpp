@@ -1,0 +1,152 @@
+#include "apps/solve/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "apps/common/job.hpp"
+
+namespace quadriga::app {
+namespace {
+
+using krylov::Cause;
+using krylov::Method;
+using krylov::SolveResult;
+using krylov::Stop;
+
+template <class Names, class Value>
+std::string name_in(Names const& names, Value const& value) {
+  return std::ranges::find_if(names, [&](auto const& pair) { return pair.second == value; })->first;
+}
+
+char const* name_of(Stop stop) {
+  constexpr std::array names{"converged", "least_squares", "iteration_limit", "stagnation", "breakdown"};
+  return names.at(static_cast<std::size_t>(stop));
+}
+
+bool failed(SolveResult const& result) { return result.stop != Stop::converged && result.stop != Stop::least_squares; }
+
+char const* advice(Request const& request, SolveResult const& result) {
+  switch (result.cause) {
+    case Cause::none:
+      return request.precond ? "; raise --max-iterations, or go on from the result with --x0"
+                             : "; try a --precond, raise --max-iterations, or go on from the result with --x0";
+    case Cause::rounding:
+      return request.single ? ", and single precision keeps it there; raise --rtol, or use --precision double"
+                            : ", and rounding keeps it there; raise --rtol";
+    case Cause::slow_restarts:
+      return ", and restarts gain too little; raise --restart, try another --precond, or use --method lsmr";
+    case Cause::precision:
+      return ", and the matrix is too ill-conditioned for single precision; use --precision double";
+    case Cause::indefinite:
+      return request.single ? ", and the matrix is indefinite, or singular to single precision; use --method minres-qlp"
+                            : ", and the matrix is indefinite or singular; use --method minres-qlp";
+    case Cause::singular:
+      return ", and the matrix is singular or nearly so; use --method lsmr, or minres-qlp if it is symmetric";
+    case Cause::preconditioner:
+      return ", and the preconditioner is not positive definite; use --precond jacobi, or --method gmres";
+    case Cause::lost_direction:
+      return ", and bicgstab keeps breaking down; use --method gmres";
+    case Cause::overflow:
+      break;
+  }
+  return ", and the numbers overflow; scale the system";
+}
+
+/// What the user should know about a result, other than a failure.
+std::vector<std::string> remarks(Request const& request, SolveResult const& result) {
+  std::vector<std::string> lines;
+  if (*result.reason != '\0')
+    lines.push_back(fmt::format("chose {}: {}", name_in(method_names, result.method), result.reason));
+  if (result.stop == Stop::least_squares && request.damp == 0) {
+    lines.emplace_back("b is not in the range of the matrix, so x is the least-squares solution");
+  }
+  bool const promises_shortest =
+      result.method == Method::minres_qlp || result.method == Method::lsqr || result.method == Method::lsmr;
+  if (promises_shortest && result.preconditioned && request.damp == 0 && !failed(result)) {
+    lines.emplace_back("if the solution is not unique, x may be the shortest only in the norm of the preconditioner");
+  }
+  return lines;
+}
+
+/// Several results as one: the first that fared worst, with all iterations and the largest residuals.
+SolveResult overall(std::vector<SolveResult> const& results) {
+  auto const rank = [](SolveResult const& result) { return std::min(result.stop, Stop::iteration_limit); };
+  SolveResult all = *std::ranges::max_element(results, {}, rank);
+  all.iterations = 0;
+  all.solution_norm = 0;
+  for (SolveResult const& result : results) {
+    all.iterations += result.iterations;
+    all.solution_norm = std::hypot(all.solution_norm, result.solution_norm);
+    for (auto const figure : {&SolveResult::residual_norm, &SolveResult::relative_residual, &SolveResult::matrix_norm,
+                              &SolveResult::condition}) {
+      all.*figure = std::fmax(all.*figure, result.*figure);
+    }
+    if (result.stop == all.stop) all.normal_residual = std::fmax(all.normal_residual, result.normal_residual);
+  }
+  return all;
+}
+
+void summarise(Summary& summary, Request const& request, SolveResult const& result) {
+  summary.set("method", name_in(method_names, result.method))
+      .set("precond", name_in(precond_names, result.preconditioned ? request.precond : std::nullopt))
+      .set("iterations", result.iterations)
+      .set("residual_norm", result.residual_norm)
+      .set("relative_residual", result.relative_residual)
+      .set("normal_residual", result.normal_residual)
+      .set("solution_norm", result.solution_norm)
+      .set("matrix_norm", result.matrix_norm)
+      .set("condition_estimate", result.condition);
+  if (*result.reason != '\0') summary.set("reason", result.reason);
+}
+
+}  // namespace
+
+void report(Job& job, Request const& request, Solved const& solved) {
+  std::vector<SolveResult> const& results = solved.results;
+  std::set<std::string> said;
+  std::vector<Summary> systems;
+  for (SolveResult const& result : results) {
+    for (std::string const& line : remarks(request, result)) {
+      if (said.insert(line).second) job.note(line);
+    }
+    summarise(systems.emplace_back().set("status", name_of(result.stop)), request, result);
+  }
+
+  SolveResult const all = overall(results);
+  job.summary().set("precision", request.single ? "single" : "double");
+  summarise(job.summary(), request, all);
+  if (results.size() > 1) job.summary().set("systems", systems);
+  auto const first = std::ranges::find_if(results, failed);
+  if (first == results.end()) return job.succeed(name_of(all.stop));
+  std::string const which =
+      results.size() == 1
+          ? ""
+          : fmt::format("{} of {} systems failed; for column {}, counted from 0, ",
+                        std::ranges::count_if(results, failed), results.size(), first - results.begin());
+  job.miss(name_of(all.stop), fmt::format("{}the relative residual is {:.3g} after {} iterations{}", which,
+                                          first->relative_residual, first->iterations, advice(request, *first)));
+}
+
+void write_report(Communicator const& comm, io::ResultFile& file, Solved const& solved) {
+  Index const count = std::ssize(solved.histories);
+  Index const longest =
+      comm.all_reduce(Index(std::ranges::max_element(solved.histories, {}, std::ranges::size)->size()), Reduce::max);
+  std::vector<double> table(comm.rank() == 0 ? longest * count : 0, NAN);
+  for (Index column = 0; column < count; ++column) {
+    std::vector<double> const& history = solved.histories[column];
+    for (Index row = 0; row < std::ssize(history); ++row) table[row * count + column] = history[row];
+  }
+  file.write_whole("residual_history", count == 1 ? std::vector{longest} : std::vector{longest, count}, table);
+
+  SolveResult const all = overall(solved.results);
+  file.set_text("status", name_of(all.stop));
+  file.set_text("method", name_in(method_names, all.method));
+  file.set_integer("iterations", all.iterations);
+  file.set_real("residual_norm", all.residual_norm);
+}
+
+}  // namespace quadriga::app

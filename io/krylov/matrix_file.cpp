@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "quadriga/core/krylov/matrices.hpp"
+#include "quadriga/io/krylov/detail/to_device.hpp"
+#include "quadriga/io/krylov/system.hpp"
+
+namespace quadriga::io {
+namespace {
+
+template <class T>
+sparse::Rows<T> assemble_evenly(Context const& context, Entries entries) {
+  Partition const shares = Partition::even(entries.rows, context.ranks());
+  return detail::assemble_entries<T>(context, std::move(entries), shares);
+}
+
+/// A file with symmetry may store an entry on either side of the diagonal. Stored on both, it could be meant once or
+/// twice. That is so if folding the entries into one triangle leaves fewer places.
+void require_pairs_once(Context const& context, Location const& location, Entries const& entries) {
+  using sparse::Entry;
+  Communicator const& comm = context.comm();
+  auto const has = [&](auto const& side) {
+    return comm.any(std::any_of(entries.share.begin(), entries.share.end(), side));
+  };
+  if (entries.symmetry == Symmetry::general || !has([](Entry const& entry) { return entry.row < entry.column; }) ||
+      !has([](Entry const& entry) { return entry.row > entry.column; })) {
+    return;
+  }
+  Entries stored = entries;
+  stored.symmetry = Symmetry::general;
+  auto const places = [&] {
+    return comm.all_reduce(length(assemble_evenly<double>(context, stored).indices), Reduce::sum);
+  };
+  Index const unfolded = places();
+  for (Entry& entry : stored.share) {
+    if (entry.row < entry.column) std::swap(entry.row, entry.column);
+  }
+  if (Index const twice = unfolded - places(); twice > 0) {
+    throw InputError(
+        fmt::format("{}: the banner declares symmetry, but {} of the entries are stored on both sides of the "
+                    "diagonal; store each once, or declare the matrix general",
+                    location.str(), twice));
+  }
+}
+
+/// A file or group that holds just one thing stands for that thing, and an AnnData file for its X.
+Hdf5Object open_matrix(Location const& location) {
+  Hdf5Object object(location);
+  if (object.is_dataset() || is_sparse_group(object)) return object;
+  if (object.contains("X") && object.contains("obs")) return Hdf5Object(location / "X");
+  std::vector<std::string> names = object.children();
+  std::erase_if(names, [](std::string const& name) { return name.starts_with('#'); });  // MATLAB's own.
+  if (names.size() == 1) {
+    Hdf5Object only(location / names.front());
+    if (only.is_dataset() || is_sparse_group(only)) return only;
+  }
+  throw InputError(
+      fmt::format("{}: holds [{}]; name the matrix as in {}:/NAME, which is a 2-D dataset or a group with "
+                  "indptr and indices or with row and col",
+                  location.str(), fmt::join(names, ", "), location.file.string()));
+}
+
+}  // namespace
+
+template <Scalar T>
+MatrixRowsOf<T> read_matrix(Context const& context, Location const& location) {
+  Communicator const& comm = context.comm();
+  if (!comm.agree([&] { return is_hdf5(location); })) {
+    Entries entries = read_matrix_market(context, location.file, detail::numbers_for<T>);
+    require_pairs_once(context, location, entries);
+    if (entries.dense) return krylov::to_dense(context, assemble_evenly<T>(context, std::move(entries)));
+    return assemble_evenly<T>(context, std::move(entries));
+  }
+  Hdf5Object const object = comm.agree([&] { return open_matrix(location); });
+  if (!object.is_dataset()) {
+    return assemble_evenly<T>(context, read_sparse_group(context, object.location(), detail::numbers_for<T>));
+  }
+  std::vector<Index> const shape = comm.agree([&] { return detail::written_shape(object); });
+  if (shape.size() != 2) {
+    throw InputError(fmt::format("{}: has {} axes, and a dense matrix has 2", object.location().str(), shape.size()));
+  }
+  return detail::read_dense<T>(context, object, Partition::even(shape[0], context.ranks()), shape[1]);
+}
+
+bool holds_complex_matrix(Context const& context, Location const& location) {
+  return context.comm().agree([&] {
+    if (!is_hdf5(location)) {
+      TextFile file(location.file);
+      return is_complex_matrix_market(file);
+    }
+    Hdf5Object const object = open_matrix(location);
+    return object.is_dataset() ? object.is_complex() : object.contains("data") && object.dataset("data").is_complex();
+  });
+}
+
+template <Scalar T>
+void write_matrix(Context const& context, ResultFile& file, MatrixRowsOf<T> const& matrix) {
+  Exec const& exec = context.exec();
+  if (auto const* const dense = std::get_if<krylov::DenseRows<T>>(&matrix)) {
+    std::vector<T> const values = to_host(exec, dense->values);
+    return file.write_pieces<T>("matrix", std::vector<Index>{dense->shares.total(), dense->columns},
+                                std::vector{Piece<T>{dense->shares.first(context.rank()) * dense->columns, values}});
+  }
+  auto const& rows = std::get<sparse::Rows<T>>(matrix);
+  Index const before = context.comm().partition(length(rows.indices)).first(context.rank());
+  std::vector<Index> offsets = to_host(exec, rows.offsets);
+  for (Index& offset : offsets) offset += before;
+  if (context.rank() + 1 < context.ranks()) offsets.pop_back();
+  file.write_shares("indptr", offsets);
+  file.write_shares("indices", to_host(exec, rows.indices));
+  file.write_shares("data", to_host(exec, rows.values));
+  file.set_integers("shape", std::vector<Index>{rows.shares.total(), rows.columns});
+  file.set_text("encoding-type", "csr_matrix");
+  file.set_text("encoding-version", "0.1.0");
+}
+
+template MatrixRowsOf<double> read_matrix<double>(Context const&, Location const&);
+template MatrixRowsOf<ComplexDouble> read_matrix<ComplexDouble>(Context const&, Location const&);
+template void write_matrix<double>(Context const&, ResultFile&, MatrixRowsOf<double> const&);
+template void write_matrix<ComplexDouble>(Context const&, ResultFile&, MatrixRowsOf<ComplexDouble> const&);
+
+}  // namespace quadriga::io

@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include "quadriga/core/krylov/matrices.hpp"
+#include "quadriga/io/krylov/detail/table.hpp"
+#include "quadriga/io/krylov/detail/to_device.hpp"
+#include "quadriga/io/krylov/system.hpp"
+
+namespace quadriga::io {
+namespace {
+
+/// How many vectors of `size` items an array of this shape holds. Throws InputError if none.
+Index count_vectors(Location const& location, std::vector<Index> const& shape, Index size) {
+  if (shape.size() == 2 && shape[0] == size && shape[1] > 0) return shape[1];
+  if (shape == std::vector{size} || shape == std::vector<Index>{1, size}) return 1;
+  throw InputError(fmt::format("{}: holds {} values, but the matrix needs columns of {}", location.str(),
+                               shape.empty() ? "1" : fmt::format("{}", fmt::join(shape, " x ")), size));
+}
+
+/// MATLAB may keep a vector as a sparse matrix.
+Hdf5Object open_vectors(Location const& location, std::string const& name) {
+  Hdf5Object object(location);
+  if (!object.contains(name) && is_sparse_group(object) && location.names_object()) return object;
+  if (object.contains(name) && is_sparse_group(Hdf5Object(location / name))) return Hdf5Object(location / name);
+  return object.find_dataset(name);
+}
+
+}  // namespace
+
+template <Scalar T>
+krylov::DenseRows<T> read_vectors(Context const& context, Location const& location, std::string const& name,
+                                  Partition const& shares) {
+  Communicator const& comm = context.comm();
+  Index const size = shares.total();
+  Entries entries;
+  if (comm.agree([&] { return is_hdf5(location); })) {
+    Hdf5Object const object = comm.agree([&] { return open_vectors(location, name); });
+    if (object.is_dataset()) {
+      Index const count =
+          comm.agree([&] { return count_vectors(object.location(), detail::written_shape(object), size); });
+      return detail::read_dense<T>(context, object, shares, count);
+    }
+    entries = read_sparse_group(context, object.location(), detail::numbers_for<T>);
+  } else {
+    TextFile file = comm.agree([&] { return TextFile(location.file); });
+    entries = comm.agree([&] { return is_matrix_market(file); })
+                  ? read_matrix_market(context, location.file, detail::numbers_for<T>)
+                  : detail::read_table(comm, file, size);
+  }
+  Index const count = count_vectors(location, {entries.rows, entries.columns}, size);
+  if (entries.rows != size) {
+    for (sparse::Entry& entry : entries.share) std::swap(entry.row, entry.column);
+    entries.columns = count;
+  }
+  return krylov::to_dense(context, detail::assemble_entries<T>(context, std::move(entries), shares));
+}
+
+Vector<double> read_vector(Context const& context, Location const& location, std::string const& name, Index size) {
+  auto const vectors = read_vectors<double>(context, location, name, Partition::even(size, context.ranks()));
+  if (vectors.columns == 1) return vectors.values;
+  throw InputError(fmt::format("{}: holds {} columns, where one is needed", location.str(), vectors.columns));
+}
+
+bool holds_complex_vectors(Context const& context, Location const& location, std::string const& name) {
+  auto const in_file = [&] { return is_hdf5(location) ? open_vectors(location, name).location() : location; };
+  Location const found = context.comm().agree(in_file);
+  return holds_complex_matrix(context, found);
+}
+
+template <Scalar T>
+void write_vectors(Context const& context, ResultFile& file, std::string const& name,
+                   std::vector<Vector<T>> const& vectors) {
+  if (vectors.size() == 1) return file.write_shares(name, to_host(context.exec(), vectors.front()));
+  Index const count = std::ssize(vectors), own = length(vectors.at(0));
+  std::vector<T> table(own * count);
+  for (Index column = 0; column < count; ++column) {
+    std::vector<T> const share = to_host(context.exec(), vectors[column]);
+    for (Index row = 0; row < own; ++row) table[row * count + column] = share[row];
+  }
+  Partition const shares = context.comm().partition(own);
+  file.write_pieces<T>(name, {shares.total(), count}, {{shares.first(context.rank()) * count, table}});
+}
+
+template krylov::DenseRows<double> read_vectors(Context const&, Location const&, std::string const&, Partition const&);
+template krylov::DenseRows<ComplexDouble> read_vectors(Context const&, Location const&, std::string const&,
+                                                       Partition const&);
+template void write_vectors(Context const&, ResultFile&, std::string const&, std::vector<Vector<double>> const&);
+template void write_vectors(Context const&, ResultFile&, std::string const&, std::vector<Vector<ComplexDouble>> const&);
+
+}  // namespace quadriga::io
