@@ -1,2 +1,3 @@
+add_subdirectory(solve)
 add_subdirectory(graph)
 add_subdirectory(sht)

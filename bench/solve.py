@@ -5,12 +5,14 @@ from typing import Any
 import harness
 
 CASES = [
-    ("minres-qlp", "dense-symmetric", 4096),
-    ("cg", "poisson3d", 64),
-    ("cg", "poisson3d", 256),
-    ("minres-qlp", "poisson3d", 256),
+    ("minres-qlp", "dense-symmetric", 4096, "none"),
+    ("cg", "poisson3d", 64, "none"),
+    ("cg", "poisson3d", 256, "none"),
+    ("minres-qlp", "poisson3d", 256, "none"),
+    ("gmres", "poisson3d", 256, "none"),
+    ("cg", "poisson3d", 256, "amg"),
 ]
-PEER_ITERATIONS = 100
+PEER_ITERATIONS = 120
 
 
 def peer_matrix(cupy: Any, kind: str, size: int) -> Any:
@@ -33,14 +35,16 @@ def peer_time(method: str, kind: str, size: int, repeat: int) -> str:
     if cupy is None:
         return "CuPy is not installed"
     solvers = harness.installed("cupyx.scipy.sparse.linalg")
-    solver = solvers.cg if method == "cg" else solvers.minres
+    solver = getattr(solvers, method.removesuffix("-qlp"))
     matrix = peer_matrix(cupy, kind, size)
     ones = cupy.ones(matrix.shape[0])
     iterations: list[None] = []
 
     def solve() -> None:
         iterations.clear()
-        solver(matrix, ones, maxiter=PEER_ITERATIONS, callback=lambda _: iterations.append(None))
+        steps = 30 if method == "gmres" else 1  # Its callback is called once for each restart.
+        solver(matrix, ones, maxiter=PEER_ITERATIONS, callback=lambda _: iterations.extend([None] * steps),
+               **({"restart": steps} if method == "gmres" else {}))
 
     seconds = harness.median_seconds(solve, cupy.cuda.runtime.deviceSynchronize, repeat)
     return f"CuPy {solver.__name__} {1e6 * seconds / len(iterations):.0f} us"
@@ -48,13 +52,15 @@ def peer_time(method: str, kind: str, size: int, repeat: int) -> str:
 
 def main() -> None:
     arguments = harness.parse_arguments(__doc__)
-    harness.print_row("Method", "Matrix", "Iterations", "Each", "Set-up", "Peer, each")
-    for method, kind, size in CASES:
-        summary = harness.run(arguments, "quadriga-solve", f"gen:{kind}:{size}", "--method", method)
+    harness.print_row("Method", "Preconditioner", "Matrix", "Iterations", "Each", "Whole", "Set-up", "Peer, each")
+    for method, kind, size, precond in CASES:
+        summary = harness.run(arguments, "quadriga-solve", f"gen:{kind}:{size}", "--method", method,
+                              "--precond", precond)
         seconds, iterations = summary["seconds"], summary["iterations"]
-        harness.print_row(method, f"gen:{kind}:{size}", str(iterations),
-                          f"{1e6 * seconds['compute'] / iterations:.1f} us", f"{1e3 * seconds['setup']:.0f} ms",
-                          peer_time(method, kind, size, arguments.repeat))
+        harness.print_row(method, precond, f"gen:{kind}:{size}", str(iterations),
+                          f"{1e6 * seconds['compute'] / iterations:.1f} us", f"{seconds['compute']:.3f} s",
+                          f"{1e3 * seconds['setup']:.0f} ms",
+                          peer_time(method, kind, size, arguments.repeat) if precond == "none" else "")
 
 
 if __name__ == "__main__":
