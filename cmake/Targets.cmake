@@ -30,7 +30,7 @@ function(_quadriga_configure target)
   endif()
   if(QUADRIGA_UNITY)
     # Most of a file's time goes on the headers of Kokkos. CMake leaves out files that have options of their own.
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
   if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA" AND arg_HOST)
