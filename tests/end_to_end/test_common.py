@@ -53,7 +53,7 @@ def test_bad_input_gives_one_message_and_keeps_the_old_result(run, ranks, tmp_pa
 @pytest.mark.parametrize("words, cause", [
     ([], "name the matrix"),
     ([SMALL, "--colour"], "--colour"),
-    ([SMALL, "--method", "magic"], "'magic' is not one of auto, cg, minres-qlp"),
+    ([SMALL, "--method", "magic"], "'magic' is not one of auto, cg, minres, minres-qlp"),
     ([SMALL, "--repeat", 0], "--repeat: 0 is too small"),
     ([SMALL, "--seed", -1], "--seed: -1 is too small"),
     ([SMALL, "--device", 999], "--device 999"),
