@@ -1,11 +1,12 @@
 quadriga_library(io
-  HOST location.cpp staged_file.cpp
+  HOST file_signature.cpp location.cpp staged_file.cpp
        hdf5/library.cpp hdf5/reader.cpp hdf5/result_file.cpp
        matrix/entries.cpp matrix/matrix_market.cpp matrix/sparse_group.cpp
        text/fields.cpp text/text_file.cpp
   LINK Quadriga::runtime)
 target_link_libraries(quadriga_io PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
+add_subdirectory(plot)
 add_subdirectory(krylov)
 add_subdirectory(graph)
 add_subdirectory(sphere)

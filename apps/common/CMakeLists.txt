@@ -1,6 +1,7 @@
 quadriga_library(app
-  HOST command_line.cpp common_options.cpp deck.cpp job.cpp options.cpp program.cpp progress_meter.cpp summary.cpp
-  LINK Quadriga::io fmt::fmt nlohmann_json::nlohmann_json)
+  HOST checkpoints.cpp command_line.cpp common_options.cpp deck.cpp job.cpp options.cpp outputs.cpp program.cpp
+       progress_meter.cpp stop_signals.cpp summary.cpp
+  LINK Quadriga::io Quadriga::plot fmt::fmt nlohmann_json::nlohmann_json)
 target_link_libraries(quadriga_app PRIVATE CLI11::CLI11)
 target_include_directories(quadriga_app PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(quadriga_app SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})

@@ -151,7 +151,8 @@ Request parse_command_line(Program const& program, Arguments arguments, CommonOp
   common.define(options);
 
   CommandHelp const help = command->help();
-  CLI::App parser(help.purpose, help.name.empty() ? program.name : program.name + " " + help.name);
+  common.command_name = help.name.empty() ? program.name : program.name + " " + help.name;
+  CLI::App parser(help.purpose, common.command_name);
   parser.footer("Defaults are in brackets. Options that start with --kokkos- go to Kokkos.\n\nExample:\n  " +
                 example(program, help));
   std::vector<CLI::Option*> declared;
@@ -183,6 +184,7 @@ Request parse_command_line(Program const& program, Arguments arguments, CommonOp
       throw InputError(fmt::format("name the {}, as in: {} {}", option.name, program.name, help.example));
     }
   }
+  common.complete();
   return {.command = command, .text = {}};
 }
 

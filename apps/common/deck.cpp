@@ -16,6 +16,10 @@ std::string as_text(toml::node const& node, std::string const& place) {
   if (auto const* const integer = node.as_integer()) return fmt::to_string(integer->get());
   if (auto const* const real = node.as_floating_point()) return fmt::to_string(real->get());
   if (auto const* const truth = node.as_boolean()) return fmt::to_string(truth->get());
+  if (auto const* const clock = node.as_time()) {
+    toml::time const time = clock->get();
+    return fmt::format("{}:{}:{}", time.hour, time.minute, time.second + 1e-9 * time.nanosecond);
+  }
   auto const* const array = node.as_array();
   if (array == nullptr) throw InputError(place + ": expected a string, number, boolean or array");
   std::vector<std::string> items;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 
@@ -7,7 +8,9 @@
 #include "apps/common/progress_meter.hpp"
 #include "apps/common/summary.hpp"
 #include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/traffic.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
+#include "quadriga/io/plot/chart.hpp"
 
 namespace quadriga {
 class Context;
@@ -23,8 +26,11 @@ struct Seconds {
 /// How a run ended.
 struct Outcome {
   std::string status = "ok";
-  bool missed_goal = false;
+  bool missed_goal = false, interrupted = false;
+  bool used_checkpoint = false;
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   Seconds seconds;
+  Traffic traffic;  ///< Of the compute stage. At the end, the most of any rank.
   Summary summary;
 };
 
@@ -45,6 +51,9 @@ class Job {
   /// The times so far.
   [[nodiscard]] Seconds const& seconds() const { return outcome_->seconds; }
 
+  /// Seconds since the program started, on this rank.
+  [[nodiscard]] double elapsed() const;
+
   /// These run `work`, add its time to the stage, and return its result. Collective.
   template <class Work>
   auto read(Work&& work) {
@@ -62,7 +71,7 @@ class Job {
   }
 
   /// Runs the whole computation: once, or under --repeat N once to warm up and then N times, keeping the median time.
-  /// So `work` starts from scratch each time. Collective.
+  /// So `work` starts from scratch each time. What it writes, such as a checkpoint, counts as writing. Collective.
   void compute(std::function<void()> const& work);
 
   /// For a computation that times itself, as a benchmark does.
@@ -74,6 +83,9 @@ class Job {
   /// The same for another output, unless its name is empty.
   void write(std::string const& output, std::function<void(io::ResultFile&)> const& fill);
 
+  /// If there is a --plot, has rank 0 make the chart, and writes it. Collective.
+  void plot(std::function<io::Chart()> const& make);
+
   /// Under --verify, runs `check` and reports its verdict. It is false if it is false on any rank. Collective.
   void verify(std::function<bool()> const& check);
 
@@ -82,6 +94,14 @@ class Job {
 
   /// Names the outcome of a run that missed its goal and exits 1, and tells the user why and what to try.
   void miss(std::string status, std::string const& message);
+
+  /// For Checkpoints: one was read or written, and the run stops with one.
+  void used_checkpoint() { outcome_->used_checkpoint = true; }
+  void interrupt(std::string const& message);
+
+  /// Once the command has run: totals the traffic, and removes a spent checkpoint that the user did not name.
+  /// Collective.
+  void finish();
 
   /// Prints a line on standard error, from rank 0.
   void note(std::string const& message);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "quadriga/io/text/fields.hpp"
 
@@ -29,6 +30,30 @@ double to_real(std::string const& text, Limits<double> limits) {
   auto const value = io::parse_real(text);
   if (!value || !std::isfinite(*value)) throw InputError(io::quote(text) + " is not a finite number");
   return within(*value, limits);
+}
+
+double to_seconds(std::string const& text) {
+  auto const number = [&](std::string const& part, double most) {
+    auto const value = io::parse_real(part.substr(0, part.find_last_not_of(' ') + 1));
+    if (value && *value >= 0 && *value < most) return *value;
+    throw InputError(io::quote(text) + " is not a time such as 90, 90s, 15m, 2h or 1:30:00");
+  };
+  std::vector<std::string> parts = split(io::lower_case(text), ':');
+  if (parts.size() == 1) {
+    std::map<std::string, double> const units{{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+    std::size_t const digits = parts[0].find_last_of("0123456789.") + 1;
+    auto const unit = units.find(split(parts[0].substr(digits), ':').front());
+    return unit == units.end() ? number(parts[0], HUGE_VAL)
+                               : unit->second * number(parts[0].substr(0, digits), HUGE_VAL);
+  }
+  double seconds = 0;
+  if (std::size_t const dash = parts[0].find('-'); dash != std::string::npos && parts.size() == 3) {
+    seconds = 24 * number(parts[0].substr(0, dash), HUGE_VAL);
+    parts[0].erase(0, dash + 1);
+  }
+  seconds += number(parts[0], parts.size() <= 3 ? HUGE_VAL : 0);
+  for (std::size_t i = 1; i < parts.size(); ++i) seconds = 60 * seconds + number(parts[i], 60);
+  return seconds;
 }
 
 std::vector<std::string> split(std::string const& text, char separator) {

@@ -22,6 +22,8 @@ struct Limits {
 /// Strict conversions of an option's text, or of a part of it. They throw InputError; "1e6" is a whole number.
 [[nodiscard]] Index to_integer(std::string const& text, Limits<Index> limits = {});
 [[nodiscard]] double to_real(std::string const& text, Limits<double> limits = {});
+/// A time: seconds, a number with s, m, h or d, or as Slurm has it, M:S, H:M:S or D-H:M:S.
+[[nodiscard]] double to_seconds(std::string const& text);
 [[nodiscard]] std::vector<std::string> split(std::string const& text, char separator);
 
 /// The options of one command, which the command line and an input deck both set.

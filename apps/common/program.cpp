@@ -7,12 +7,14 @@
 
 #include "apps/common/command_line.hpp"
 #include "apps/common/job.hpp"
+#include "apps/common/outputs.hpp"
+#include "apps/common/stop_signals.hpp"
 #include "quadriga/core/runtime/session.hpp"
 
 namespace quadriga::app {
 namespace {
 
-enum ExitCode { done = 0, missed_goal = 1, bad_input = 2, system_failed = 3 };
+enum ExitCode { done = 0, missed_goal = 1, bad_input = 2, system_failed = 3, interrupted = 75 };
 
 std::string counted(int count, char const* noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
 
@@ -31,37 +33,6 @@ void announce(Job& job, Placement const& placement, int ranks) {
         fmt::format("binding leaves {} idle on a node; to use all, pass --bind-to none or --map-by slot:PE=N to "
                     "mpirun, or --cpus-per-task to srun",
                     counted(placement.idle_cores, "core")));
-  }
-}
-
-/// Whether writing `target` would replace `other`, which need not exist yet.
-bool replaces(io::Location const& target, io::Location const& other) {
-  std::error_code absent;
-  auto const resolved = [&](std::filesystem::path const& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, absent), absent);
-  };
-  bool const inside = !target.names_object() || (other.object + "/").starts_with(target.object + "/");
-  return inside && !other.file.empty() &&
-         (std::filesystem::equivalent(other.file, target.file, absent) ||
-          resolved(other.file) == resolved(target.file));
-}
-
-/// Refuses an output that could not be written, or that would replace another or one of the run's own inputs.
-void check_outputs(Communicator const& comm, Command const& command, std::string const& main_output) {
-  std::vector<std::string> outputs = command.other_outputs();
-  outputs.push_back(main_output);
-  std::erase(outputs, "");
-  for (std::string const& output : outputs) {
-    io::Location const target = io::Location::parse(output);
-    auto const protect = [&](char const* kind, std::string const& name) {
-      if (&name == &output || !replaces(target, io::Location::parse(name))) return;
-      throw InputError(
-          fmt::format("writing {} would replace the {} {}; name another file, or a new group as in {}:/result", output,
-                      kind, name, target.file.string()));
-    };
-    for (std::string const& name : command.inputs()) protect("input", name);
-    for (std::string const& name : outputs) protect("output", name);
-    io::ResultFile::check(comm, target);
   }
 }
 
@@ -85,12 +56,19 @@ void report(Program const& program, CommonOptions const& options, Outcome const&
       .set("ranks", ranks)
       .set("peak_memory_bytes", ending.peak_memory_bytes)
       .set("seconds", times);
+  if (Traffic const& sent = outcome.traffic; ranks > 1 && !ending.failure) {
+    Summary traffic;
+    traffic.set("messages", sent.messages).set("bytes", sent.bytes);
+    traffic.set("collectives", sent.collectives).set("collective_bytes", sent.collective_bytes);
+    summary.set("traffic", traffic);
+  }
   std::fputs((options.json ? summary.json() : summary.text()).c_str(), stdout);
   std::fflush(stdout);
 }
 
 ExitCode exit_code(Outcome const& outcome, Ending const& ending) {
   if (ending.failure) return ending.failure->bad_input ? bad_input : system_failed;
+  if (outcome.interrupted) return interrupted;
   return outcome.missed_goal ? missed_goal : done;
 }
 
@@ -98,10 +76,11 @@ ExitCode exit_code(Outcome const& outcome, Ending const& ending) {
 
 int run(Program const& program, int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  catch_stop_requests();
+  Outcome outcome;
   World const world;
   Communicator const& comm = world.comm();
   CommonOptions options;
-  Outcome outcome;
   std::optional<Session> session;
   std::optional<Failure> failure;
   try {
@@ -110,11 +89,15 @@ int run(Program const& program, int argc, char** argv) {
       if (comm.rank() == 0) std::fputs(request.text.c_str(), stdout);
       return done;
     }
-    check_outputs(comm, *request.command, options.output);
+    check_outputs(comm, program, *request.command, options);
     session.emplace(world, SessionOptions{options.device, options.gpu_aware_mpi, options.kokkos_arguments});
     Job job(program.name, session->context(), options, outcome);
     announce(job, session->placement(), comm.size());
+    if (options.checkpoints.expected && !request.command->has_checkpoints()) {
+      job.note("this command has no checkpoints, and runs to its end");
+    }
     request.command->run(job);
+    job.finish();
   } catch (std::exception const& error) {
     failure = Failure::from(error);
   }

@@ -17,6 +17,8 @@ struct CommandHelp {
   std::string example;  ///< The arguments after the program's name.
 };
 
+enum class Picture { none, curves, map };
+
 /// One thing that a program does. It holds the values of its options.
 class Command {
  public:
@@ -32,6 +34,12 @@ class Command {
 
   /// Files that it writes beside --output, so that they are checked as that is. Empty names are passed over.
   [[nodiscard]] virtual std::vector<std::string> other_outputs() const { return {}; }
+
+  /// What it draws under --plot.
+  [[nodiscard]] virtual Picture picture() const { return Picture::none; }
+
+  /// Whether it has a loop with Checkpoints.
+  [[nodiscard]] virtual bool has_checkpoints() const { return false; }
 
   /// Reads, computes, writes and fills the summary. Runs on every rank, and throws on failure.
   virtual void run(Job& job) = 0;

@@ -64,6 +64,20 @@ Summary& Summary::append(Summary const& other) {
 
 std::string Summary::json() const { return dump(*object_) + "\n"; }
 
+std::optional<std::string> Summary::difference_from(std::string const& other) const {
+  Json const own = Json::parse(json()), theirs = Json::parse(other, nullptr, false);
+  if (!theirs.is_object()) return "its description is not a JSON object";
+  for (Json const* side : {&own, &theirs}) {
+    for (auto const& item : side->items()) {
+      Json const here = own.value(item.key(), Json()), there = theirs.value(item.key(), Json());
+      if (here == there) continue;
+      auto const shown = [](Json const& value) { return value.is_null() ? "unset" : dump(value).substr(0, 100); };
+      return fmt::format("{} is {} there and {} here", item.key(), shown(there), shown(here));
+    }
+  }
+  return std::nullopt;
+}
+
 std::string Summary::text() const {
   std::string text;
   for (auto const& [key, value] : object_->items()) text += fmt::format("{:<21} {}\n", key, describe(value));

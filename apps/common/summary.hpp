@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,9 @@ class Summary {
 
   /// One line of JSON.
   [[nodiscard]] std::string json() const;
+
+  /// Names a key that has another value in the JSON object `other`, with both values, if there is one.
+  [[nodiscard]] std::optional<std::string> difference_from(std::string const& other) const;
 
   /// A line for each key, for people. Long lists are shortened.
   [[nodiscard]] std::string text() const;

@@ -1,6 +1,6 @@
 quadriga_library(runtime
   SOURCES context.cpp exchange.cpp host_threads.cpp memory.cpp replay.cpp session.cpp stopwatch.cpp
-  HOST communicator.cpp error.cpp world.cpp detail/host.cpp
+  HOST communicator.cpp error.cpp traffic.cpp world.cpp detail/host.cpp
   LINK Kokkos::kokkos MPI::MPI_CXX)
 target_link_libraries(quadriga_runtime PRIVATE fmt::fmt)
 target_include_directories(quadriga_runtime SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})

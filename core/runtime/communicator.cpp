@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "quadriga/core/runtime/detail/check_mpi.hpp"
+#include "quadriga/core/runtime/traffic.hpp"
 
 namespace quadriga {
 namespace {
@@ -46,12 +47,15 @@ Communicator Communicator::node() const {
 }
 
 void Communicator::barrier() const {
-  if (size_ > 1) check_mpi(MPI_Barrier(handle_), "MPI_Barrier");
+  if (size_ == 1) return;
+  detail::count_collective(0);
+  check_mpi(MPI_Barrier(handle_), "MPI_Barrier");
 }
 
 template <class T>
 void Communicator::all_reduce(std::span<T> values, Reduce how) const {
   if (size_ == 1) return;
+  detail::count_collective(std::ssize(std::as_bytes(values)));
   detail::in_pieces(std::ssize(values), [&](Index first, int count) {
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data() + first, count, datatype<T>(), operation(how), handle_),
               "MPI_Allreduce");
@@ -69,6 +73,7 @@ void Communicator::all_gather_bytes(void const* value, void* values, int bytes) 
   if (size_ == 1) {
     std::memcpy(values, value, bytes);
   } else {
+    detail::count_collective(bytes);
     check_mpi(MPI_Allgather(value, bytes, MPI_BYTE, values, bytes, MPI_BYTE, handle_), "MPI_Allgather");
   }
 }
@@ -77,12 +82,14 @@ Partition Communicator::incoming(Partition const& outgoing) const {
   if (size_ == 1) return outgoing;
   std::vector<Index> counts(size_);
   for (int peer = 0; peer < size_; ++peer) counts[peer] = outgoing.count(peer);
+  detail::count_collective(size_ * Index{sizeof(Index)});
   check_mpi(MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_), "MPI_Alltoall");
   return Partition::from_counts(counts);
 }
 
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, int root) const {
   if (size_ == 1) return;
+  detail::count_collective(std::ssize(bytes));
   detail::in_pieces(std::ssize(bytes), [&](Index first, int count) {
     check_mpi(MPI_Bcast(bytes.data() + first, count, MPI_BYTE, root, handle_), "MPI_Bcast");
   });

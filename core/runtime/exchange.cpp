@@ -1,6 +1,7 @@
 #include "quadriga/core/runtime/exchange.hpp"
 
 #include "quadriga/core/runtime/detail/check_mpi.hpp"
+#include "quadriga/core/runtime/traffic.hpp"
 
 namespace quadriga {
 namespace {
@@ -15,6 +16,7 @@ void post_receive(Communicator const& comm, std::vector<MPI_Request>& requests, 
 
 void post_send(Communicator const& comm, std::vector<MPI_Request>& requests, char const* data, Index bytes, int peer) {
   detail::in_pieces(bytes, [&](Index first, int count) {
+    detail::count_message(count);
     check_mpi(MPI_Isend(data + first, count, MPI_BYTE, peer, 0, comm.handle(), &requests.emplace_back()), "MPI_Isend");
   });
 }

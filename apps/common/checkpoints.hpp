@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/common/job.hpp"
+#include "apps/common/stop_signals.hpp"
+#include "quadriga/core/runtime/pause.hpp"
+#include "quadriga/io/hdf5/reader.hpp"
+
+namespace quadriga::app {
+
+/// The checkpoints of one long loop: when they are due, where they go, and which one a run goes on from.
+/// A command makes this once its input is read, and then runs
+///
+///     if (auto const earlier = checkpoints.resume()) restore(*earlier);
+///     job.compute([&] { while (!advance(checkpoints.pause()) && checkpoints.save(write_state)) {} });
+///     if (checkpoints.stopped()) return;
+///
+/// where advance() takes at least one step, and says whether the work is finished. All is collective.
+class Checkpoints {
+ public:
+  /// `problem` has all that a resumed run must have in common with this one, alike on any number of ranks, beside the
+  /// contents of `files`. Of those, empty names and generators are passed over.
+  Checkpoints(Job& job, Summary problem, std::vector<std::string> files = {});
+
+  /// Under --resume, the checkpoint if there is one. Throws InputError if it is of another problem.
+  [[nodiscard]] std::optional<io::Hdf5Object> resume();
+
+  /// Whether to save now. It is meant for every step: where steps are short, ranks confer only at every 16th.
+  [[nodiscard]] bool due();
+  [[nodiscard]] Pause pause() {
+    return [this] { return due(); };
+  }
+
+  /// Whether the checkpoint that is due ends the run.
+  [[nodiscard]] bool stopping() const { return reason_ > Reason::interval; }
+
+  /// Replaces the checkpoint by what `fill` writes. Returns whether to go on. If not, the run's status is set.
+  bool save(std::function<void(io::ResultFile&)> const& fill);
+
+  /// The two halves of save(), for a loop that keeps its checkpoint open.
+  void describe(io::ResultFile& file);
+  bool saved();
+
+  [[nodiscard]] bool stopped() const { return stopped_; }
+
+  [[nodiscard]] io::Location const& location() const { return location_; }
+
+ private:
+  enum class Reason { none, interval, time_limit, request, termination };
+
+  [[nodiscard]] Reason own_reason(double now) const;
+  Summary const& problem();
+
+  Job& job_;
+  CheckpointOptions const& options_;
+  io::Location location_;
+  Summary problem_;
+  std::vector<std::string> unread_files_;
+  std::optional<TerminationDelay> delay_;
+  Reason reason_ = Reason::none;
+  bool stopped_ = false;
+  Index stride_ = 1, steps_ = 0;  ///< Between two conferences, and since the last.
+  double last_conference_, last_save_;
+};
+
+}  // namespace quadriga::app

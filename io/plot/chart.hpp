@@ -1,0 +1,39 @@
+// Charts of curves, points and bars, as SVG.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "quadriga/core/runtime/communicator.hpp"
+
+namespace quadriga::io {
+
+struct Axis {
+  std::string label;
+  bool logarithmic = false;  ///< Values that are not positive are then left out, unless all are.
+};
+
+/// Values that are not finite are left out, and break a line.
+struct Series {
+  enum class Style { line, dashed, points, bars };
+
+  std::string name;          ///< For the legend, which leaves out an empty one.
+  std::vector<double> x, y;  ///< With no x, it counts from 0.
+  Style style = Style::line;
+};
+
+/// All text is shown as it is, whatever characters it has.
+struct Chart {
+  std::string title;
+  Axis x, y;
+  std::vector<Series> series;
+};
+
+/// Points that fall on one pixel are merged, so that a long series still gives a small file.
+[[nodiscard]] std::string to_svg(Chart const& chart);
+
+/// Writes rank 0's chart, whole or not at all. Collective.
+void write_chart(Communicator const& comm, std::filesystem::path const& file, Chart const& chart);
+
+}  // namespace quadriga::io
