@@ -95,7 +95,7 @@ class TaskRun {
     Index const group = std::min(chunk, shape_.layout.components.count() == 1 ? shared_fields : shared_fields / 2);
     auto const fits = [&](Grouping grouping) {
       MemoryNeed const need = memory_need(grouping);
-      return sphere::has_room(context_, {1.1 * need.device, 1.1 * need.host});
+      return has_room(context_, {1.1 * need.device, 1.1 * need.host});
     };
     if (chunk == 1) return {1, 1};
     for (Index smaller = group; smaller >= 1 && (asked_chunk || 4 * smaller >= group); smaller /= 2) {

@@ -34,7 +34,9 @@ void on_deallocate(Kokkos::Tools::SpaceHandle space, char const* label, void con
   if (loaded_tool.deallocate_data != nullptr) loaded_tool.deallocate_data(space, label, data, bytes);
 }
 
-void require(double need, double limit, char const* kind, std::string_view what) {
+double on_host(MemoryNeed need) { return need.host + (runs_on_host ? need.device : 0); }
+
+void require_within(double need, double limit, char const* kind, std::string_view what) {
   if (need <= limit) return;
   throw InputError(std::string(what) + " needs " + detail::describe_bytes(need) + " of " + kind +
                    " memory on a rank that has " + detail::describe_bytes(limit) +
@@ -43,12 +45,41 @@ void require(double need, double limit, char const* kind, std::string_view what)
 
 }  // namespace
 
+detail::MemoryShare::MemoryShare(Communicator const& comm, MemoryNeed need) {
+  struct Claim {
+    std::size_t node;
+    Index device;
+    MemoryNeed need;
+  };
+  Claim const own{node_identity(), device_identity(), need};
+  MemoryNeed total;
+  for (Claim const& claim : comm.all_gather(own)) {
+    if (claim.node == own.node) total.host += on_host(claim.need);
+    if (claim.node == own.node && claim.device == own.device) total.device += claim.need.device;
+  }
+  if (total.host > on_host(need)) of_host_ = on_host(need) / total.host;
+  if (total.device > need.device) of_device_ = need.device / total.device;
+}
+
+void detail::MemoryShare::require(MemoryNeed need, std::string_view what) const {
+  if (auto const free = free_device_bytes()) require_within(need.device, of_device_ * *free, "GPU", what);
+  if (on_host(need) > 0) {
+    require_within(on_host(need), std::min(of_host_ * free_host_bytes(), free_address_bytes()), "host", what);
+  }
+}
+
 void require_memory(Context const& context, MemoryNeed need, std::string_view what) {
-  context.comm().agree([&] {
-    if (auto const free = detail::free_device_bytes()) require(need.device, *free, "GPU", what);
-    require(need.host + (runs_on_host ? need.device : 0), detail::free_host_bytes() / context.ranks_on_node(), "host",
-            what);
-  });
+  detail::MemoryShare const share(context.comm(), need);
+  context.comm().agree([&] { share.require(need, what); });
+}
+
+bool has_room(Context const& context, MemoryNeed need) {
+  try {
+    require_memory(context, need, "");
+    return true;
+  } catch (InputError const&) {
+    return false;
+  }
 }
 
 void track_allocations() {

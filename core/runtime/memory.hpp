@@ -7,6 +7,7 @@
 
 namespace quadriga {
 
+class Communicator;
 class Context;
 
 /// Bytes that one rank is about to take. They are doubles, so that an absurd size cannot overflow.
@@ -16,8 +17,31 @@ struct MemoryNeed {
 };
 
 /// Throws InputError on every rank if any rank needs more than it can have, naming `what`, the need and the limit.
-/// The ranks of a node are taken to share its host memory evenly. Collective.
+/// The needs of the ranks that share a node, or a GPU, count together. Collective.
 void require_memory(Context const& context, MemoryNeed need, std::string_view what);
+
+/// Whether require_memory() would pass. Collective.
+[[nodiscard]] bool has_room(Context const& context, MemoryNeed need);
+
+namespace detail {
+
+/// A rank's part of what is free on its node and its GPU, for memory that it takes without asking the others.
+class MemoryShare {
+ public:
+  /// All of it.
+  MemoryShare() = default;
+
+  /// In proportion to what each rank says it needs, and so by default even. Collective.
+  explicit MemoryShare(Communicator const& comm, MemoryNeed need = {1, 1});
+
+  /// As require_memory(), but on this rank alone.
+  void require(MemoryNeed need, std::string_view what) const;
+
+ private:
+  double of_device_ = 1, of_host_ = 1;
+};
+
+}  // namespace detail
 
 /// Starts counting the allocations of Kokkos views, beside any Kokkos tool that is loaded. A Session does this.
 void track_allocations();

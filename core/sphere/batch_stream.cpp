@@ -125,18 +125,4 @@ double BatchStream::run(BatchSteps const& steps) const {
   return waited.count();
 }
 
-bool has_room(Context const& context, MemoryNeed need) {
-  if (!runs_on_host) {
-    Index const own = quadriga::detail::device_identity();
-    std::vector<Index> const devices = context.comm().node().all_gather(own);
-    need.device *= static_cast<double>(std::count(devices.begin(), devices.end(), own));
-  }
-  try {
-    require_memory(context, need, "");
-    return true;
-  } catch (InputError const&) {
-    return false;
-  }
-}
-
 }  // namespace quadriga::sphere

@@ -46,7 +46,4 @@ class BatchStream {
   std::unique_ptr<Side> inputs_, outputs_;
 };
 
-/// Whether every rank can have that much more memory, also where several share a GPU. Collective.
-[[nodiscard]] bool has_room(Context const& context, MemoryNeed need);
-
 }  // namespace quadriga::sphere

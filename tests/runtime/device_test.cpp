@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include <numeric>
 
+#include "quadriga/core/runtime/detail/host.hpp"
 #include "quadriga/core/runtime/exchange.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/runtime/random.hpp"
@@ -89,6 +91,22 @@ TEST(Memory, RefusesOnEveryRankWhatOneCannotHave) {
   EXPECT_THAT(test::input_error([&] { require_memory(context(), need, "the job"); }),
               testing::StartsWith("the job needs 1 EiB"));
   EXPECT_NO_THROW(require_memory(context(), {1e6, 1e6}, "the job"));
+}
+
+TEST(Memory, TheRanksOfANodeCountTogether) {
+  double const most = 0.7 * comm().all_reduce(detail::free_host_bytes(), Reduce::min);
+  EXPECT_TRUE(has_room(context(), {.host = comm().rank() == 0 ? most : 1}));
+  EXPECT_EQ(has_room(context(), {.host = most}), comm().all(context().ranks_on_node() == 1));
+}
+
+TEST(Memory, ALimitOnTheProcessCounts) {
+  rlimit before{};
+  ASSERT_EQ(getrlimit(RLIMIT_DATA, &before), 0);
+  rlimit const small{1 << 20, before.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_DATA, &small), 0);
+  double const room = detail::free_address_bytes();
+  ASSERT_EQ(setrlimit(RLIMIT_DATA, &before), 0);
+  EXPECT_LT(room, 1 << 20);
 }
 
 TEST(Memory, AllocationsOfBothKindsAreCounted) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -53,17 +55,25 @@ double lookup(std::filesystem::path const& path, std::string const& key, double 
   return absent;
 }
 
-/// What the tightest of this process's control groups (version 2) has left. Cached files do not count as taken.
+/// What the tightest of this process's control groups has left. Cached files do not count as taken.
 double control_group_room() {
+  struct Version {
+    std::string mark, top, limit, taken;
+  };
+  std::array const versions{Version{"0::/", "cgroup/", "memory.max", "anon"},
+                            Version{":memory:/", "cgroup/memory/", "memory.limit_in_bytes", "total_rss"}};
   std::ifstream groups("/proc/self/cgroup");
   double room = unlimited;
   for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    std::filesystem::path folder = "/sys/fs";
-    for (auto const& part : std::filesystem::path("cgroup/" + line.substr(4))) {
-      folder /= part;
-      if (double limit = 0; std::ifstream(folder / "memory.max") >> limit) {
-        room = std::min(room, limit - lookup(folder / "memory.stat", "anon", 0));
+    for (Version const& version : versions) {
+      std::size_t const at = line.find(version.mark);
+      if (at == std::string::npos) continue;
+      std::filesystem::path folder = "/sys/fs";
+      for (auto const& part : std::filesystem::path(version.top + line.substr(at + version.mark.size()))) {
+        folder /= part;
+        if (double limit = 0; std::ifstream(folder / version.limit) >> limit) {
+          room = std::min(room, limit - lookup(folder / "memory.stat", version.taken, 0));
+        }
       }
     }
   }
@@ -114,6 +124,23 @@ int idle_cores(Cores const& allowed, std::span<Cores const> node) {
 
 double free_host_bytes() {
   return std::min(1024 * lookup("/proc/meminfo", "MemAvailable:", unlimited), control_group_room());
+}
+
+double free_address_bytes() {
+  auto const room = [](auto resource, char const* taken) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
+    return std::max(0.0, static_cast<double>(limit.rlim_cur) - 1024 * lookup("/proc/self/status", taken, 0));
+  };
+  return std::min(room(RLIMIT_AS, "VmSize:"), room(RLIMIT_DATA, "VmData:"));
+}
+
+std::size_t node_identity() {
+  std::array<char, 256> name{};
+  if (gethostname(name.data(), name.size() - 1) != 0) {
+    throw SystemError(fmt::format("gethostname failed: {}", std::strerror(errno)));
+  }
+  return std::hash<std::string_view>()(name.data());
 }
 
 void advise_huge_pages(void const* data, std::size_t bytes) {

@@ -25,6 +25,12 @@ using Cores = std::bitset<1024>;
 /// Memory that can be taken without swapping, within the limit of the job's control group.
 [[nodiscard]] double free_host_bytes();
 
+/// What this process alone may still map under `ulimit -v` and `ulimit -d`, which some schedulers set.
+[[nodiscard]] double free_address_bytes();
+
+/// A number that the ranks of a node have in common.
+[[nodiscard]] std::size_t node_identity();
+
 /// Asks Linux for huge pages under a large array that is yet to be written, which saves faults and address look-ups.
 void advise_huge_pages(void const* data, std::size_t bytes);
 

@@ -4,15 +4,14 @@
 #include <utility>
 
 #include "quadriga/core/runtime/kernel_lambda.hpp"
-#include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::io::detail {
 
 EdgeCollector::EdgeCollector(Context const& context, std::string name, Index first_end)
-    : context_(&context), alone_(MPI_COMM_SELF), name_(std::move(name)), first_end_(first_end) {}
+    : context_(&context), memory_(context.comm()), name_(std::move(name)), first_end_(first_end) {}
 
 void EdgeCollector::make_room(Index count, bool weighted) {
-  require_memory(alone_, {.device = (weighted ? 24 : 16) * static_cast<double>(count)}, name_ + ": the graph");
+  memory_.require({.device = (weighted ? 24 : 16) * static_cast<double>(count)}, name_ + ": the graph");
   Exec const& exec = context_->exec();
   auto const ends = allocate<Index>("quadriga::graph::ends"_label, 2 * count);
   auto const weights = allocate<double>("quadriga::graph::listed_weights"_label, weighted ? count : 0);

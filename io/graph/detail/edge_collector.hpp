@@ -4,6 +4,7 @@
 #include <string>
 
 #include "quadriga/core/graph/build.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/entry.hpp"
 
 namespace quadriga::io::detail {
@@ -11,7 +12,7 @@ namespace quadriga::io::detail {
 /// Puts one rank's entries on its device as they are parsed, so that the host never holds them all.
 class EdgeCollector {
  public:
-  /// `first_end` is taken off every row and column. `name` is for messages.
+  /// `first_end` is taken off every row and column. `name` is for messages. Collective.
   EdgeCollector(Context const& context, std::string name, Index first_end);
 
   /// If the entries no longer fit, makes room for `expected`, or throws InputError. Does not communicate.
@@ -23,7 +24,7 @@ class EdgeCollector {
   void make_room(Index count, bool weighted);
 
   Context const* context_;
-  Context alone_;  ///< For checking memory while the other ranks parse.
+  quadriga::detail::MemoryShare memory_;
   std::string name_;
   Index first_end_, count_ = 0;
   Vector<Index> ends_;
