@@ -12,6 +12,15 @@ foreach(room core io)
 endforeach()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/version.hpp.in ${PROJECT_BINARY_DIR}/include/quadriga/version.hpp)
 
+# Quadriga::Quadriga is the whole library. Quadriga::headers links nothing, for plugins, which the programs load.
+add_library(quadriga_all INTERFACE)
+add_library(Quadriga::Quadriga ALIAS quadriga_all)
+set_target_properties(quadriga_all PROPERTIES EXPORT_NAME Quadriga)
+add_library(quadriga_headers INTERFACE)
+add_library(Quadriga::headers ALIAS quadriga_headers)
+set_target_properties(quadriga_headers PROPERTIES EXPORT_NAME headers)
+target_include_directories(quadriga_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+
 function(_quadriga_configure target)
   cmake_parse_arguments(arg "" "" "SOURCES;HOST;CUDA;PORTABLE;LINK" ${ARGN})
   target_sources(${target} PRIVATE ${arg_SOURCES} ${arg_HOST})
@@ -38,19 +47,32 @@ function(_quadriga_configure target)
   endif()
 endfunction()
 
-# Declares the static library Quadriga::<name>.
+# Declares the static library Quadriga::<name>. One in core/ or io/ is installed, and is part of Quadriga::Quadriga.
 function(quadriga_library name)
   add_library(quadriga_${name} STATIC)
   add_library(Quadriga::${name} ALIAS quadriga_${name})
   _quadriga_configure(quadriga_${name} ${ARGN})
+  file(RELATIVE_PATH room ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(room MATCHES "^(core|io)(/|$)")
+    set_target_properties(quadriga_${name} PROPERTIES EXPORT_NAME ${name})
+    set_property(TARGET quadriga_all APPEND PROPERTY INTERFACE_LINK_LIBRARIES quadriga_${name})
+  endif()
+  if(NOT QUADRIGA_INSTALL)
+    # Inside another project, only what that links is built.
+    set_target_properties(quadriga_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()
 
 # Declares a program that lands in <build>/<folder>, and that includes by paths from the top of the tree.
+# Those in bin are installed.
 function(quadriga_program name folder)
   add_executable(${name})
   _quadriga_configure(${name} ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  if(folder STREQUAL "bin")
+    set_property(GLOBAL APPEND PROPERTY QUADRIGA_INSTALLED_PROGRAMS ${name})
+  endif()
 endfunction()
 
 # For folders in which nothing is hot, and where optimising header-only libraries would take most of the build's time.

@@ -15,5 +15,4 @@ quadriga_library(graph
           detail/chances.cpp detail/copies.cpp detail/gather.cpp detail/oriented.cpp detail/pending.cpp
   HOST detail/metis.cpp
   LINK Quadriga::graph_base)
-target_include_directories(quadriga_graph PRIVATE ${METIS_INCLUDE_DIR})
-target_link_libraries(quadriga_graph PRIVATE ${METIS_LIBRARY})
+target_link_libraries(quadriga_graph PRIVATE METIS::METIS)

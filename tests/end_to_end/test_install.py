@@ -1,0 +1,136 @@
+"""The install, the packages and FetchContent, each used from outside the checkout."""
+
+import json
+import re
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+from conftest import BIN, ROOT
+
+BUILD = BIN.parent
+PROGRAMS = ["solve", "graph", "sht", "optimize"]
+
+pytestmark = pytest.mark.skipif(not (BUILD / "cmake_install.cmake").exists(), reason=f"{BUILD} is not a CMake build")
+
+
+def call(*words, cwd=None):
+    done = subprocess.run([str(word) for word in words], cwd=cwd, capture_output=True, text=True, timeout=1500)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def cached(name):
+    return re.search(f"^{name}:[A-Z]+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE).group(1)
+
+
+def build_project(source, folder, *options):
+    same = [f"-D{name}={cached(name)}" for name in ["CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS"]]
+    call("cmake", "-S", source, "-B", folder, "-G", cached("CMAKE_GENERATOR"), *same, *options)
+    call("cmake", "--build", folder)
+
+
+def check_round_trip(launch, program):
+    result = launch("mpirun", "-n", 2, program)
+    assert result.code == 0, result.stderr
+    report = re.fullmatch(r"Quadriga [\d.]+ on \w+, ranks: 2, largest error: (\S+)\n", result.stdout)
+    assert float(report.group(1)) < 1e-12  # Coefficients near 1, and sums of 64 terms in double precision.
+
+
+def check_programs(launch, prefix):
+    for program in PROGRAMS:
+        result = launch("mpirun", "-n", 2, prefix / f"bin/quadriga-{program}", "--config", f"inputs/{program}.toml",
+                        "--verify", "--json", cwd=prefix / "share/quadriga")
+        assert result.code == 0, result.stdout + result.stderr
+        assert json.loads(result.stdout)["verified"] is True
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An install that has been moved, to a path with a blank."""
+    folder = tmp_path_factory.mktemp("install")
+    call("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    formats = "TGZ;DEB" if shutil.which("dpkg-shlibdeps") else "TGZ"
+    call("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", formats, "-B", folder, cwd=folder)
+    return folder
+
+
+def test_installed_programs_run_their_decks(launch, prefix):
+    check_programs(launch, prefix)
+
+
+def test_installed_package_does_not_refer_to_the_checkout(prefix):
+    files = list(prefix.glob("lib*/**/cmake/Quadriga/*.cmake"))
+    assert len(files) >= 4
+    for file in files:
+        assert f"{ROOT}/" not in file.read_text() and f"{BUILD}/" not in file.read_text(), file
+
+
+def test_example_builds_against_the_install(launch, prefix, tmp_path):
+    build_project(prefix / "share/quadriga/examples/library", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    check_round_trip(launch, tmp_path / "round-trip")
+
+
+def test_one_target_gives_every_header_and_every_part(launch, prefix, tmp_path):
+    headers = [path.relative_to(prefix / "include") for path in sorted(prefix.glob("include/quadriga/**/*.hpp"))]
+    (tmp_path / "main.cpp").write_text(
+        "".join(f"#include <{header}>\n" for header in headers if "detail" not in header.parts) + "int main() {}\n")
+    # Linking each archive whole shows that the package names all the libraries that any part of it needs.
+    archives = " ".join(f'"{path}"' for path in prefix.glob("lib*/**/libquadriga_*.a"))
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.22)
+        project(Whole LANGUAGES CXX)
+        find_package(Quadriga REQUIRED COMPONENTS krylov graph sphere optimize io)
+        find_package(Quadriga REQUIRED)
+        add_executable(whole main.cpp)
+        target_link_libraries(whole -Wl,--whole-archive {archives} -Wl,--no-whole-archive Quadriga::Quadriga)
+        """)
+    build_project(tmp_path, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert launch(tmp_path / "build/whole").code == 0
+
+
+def test_example_builds_through_fetch_content(launch, tmp_path):
+    # A repository of the working tree, so that what is not yet committed is tested too.
+    origin = tmp_path / "origin"
+    for folder in ["cmake", "core", "io"]:
+        shutil.copytree(ROOT / folder, origin / folder)
+    shutil.copy(ROOT / "CMakeLists.txt", origin)
+    call("git", "init", "--initial-branch=main", cwd=origin)
+    call("git", "add", ".", cwd=origin)
+    call("git", "-c", "user.name=test", "-c", "user.email=", "commit", "--no-gpg-sign", "-m", "Copy", cwd=origin)
+
+    found = ["Kokkos_DIR", "KokkosKernels_DIR", "MPI_CXX_COMPILER", "HDF5_C_COMPILER_EXECUTABLE"]
+    build_project(shutil.copytree(ROOT / "examples/library", tmp_path / "example"), tmp_path / "build",
+                  f"-DQUADRIGA_GIT_URL={origin.as_uri()}", "-DQUADRIGA_UNITY=ON",
+                  *[f"-D{name}={cached(name)}" for name in found])
+    check_round_trip(launch, tmp_path / "build/round-trip")
+    assert {path.name for path in tmp_path.glob("build/**/*.a")} == {"libquadriga_runtime.a", "libquadriga_sphere.a"}
+
+
+def test_tarball_holds_the_install(launch, packages, prefix, tmp_path):
+    with tarfile.open(next(packages.glob("quadriga-*.tar.gz"))) as archive:
+        archive.extractall(tmp_path / "unpacked")
+    (top,) = (tmp_path / "unpacked").iterdir()
+    assert {top / path.relative_to(prefix) for path in prefix.rglob("*")} == set(top.rglob("*"))
+    check_programs(launch, top)
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="this is not a Debian system")
+def test_deb_holds_the_install_and_names_what_it_needs(launch, packages, tmp_path):
+    (deb,) = packages.glob("quadriga_*.deb")
+    call("dpkg-deb", "--extract", deb, tmp_path / "root")
+    check_programs(launch, tmp_path / "root/usr")
+    assert list(tmp_path.glob("root/usr/lib*/**/cmake/Quadriga/QuadrigaConfig.cmake"))
+
+    depends = call("dpkg-deb", "--field", deb, "Depends")
+    for needed in ["libhdf5", "libcfitsio", "libmetis", "libfmt", "zlib1g", "openmpi-bin|mpich(,|$)"]:
+        assert re.search(needed, depends), depends
+    # All that it recommends for the library's users is what this build used, and so is installed here.
+    call("dpkg-query", "--show", *call("dpkg-deb", "--field", deb, "Recommends").strip().split(", "))
