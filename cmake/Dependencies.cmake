@@ -25,6 +25,7 @@ if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
 endif()
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(PNG REQUIRED)
 
 # These two come with no CMake package.
 if(NOT TARGET Random123::Random123)

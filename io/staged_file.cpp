@@ -101,10 +101,14 @@ StagedFile::~StagedFile() {
   if (lock_) unlink(path_.c_str());
 }
 
-void StagedFile::commit() {
-  comm_->agree([&] {
-    if (fsync(Descriptor(path_, O_WRONLY, target_).get()) != 0) throw SystemError(cannot_write(target_));
+void flush_to_disk(Communicator const& comm, fs::path const& file, fs::path const& target) {
+  comm.agree([&] {
+    if (fsync(Descriptor(file, O_WRONLY, target).get()) != 0) throw SystemError(cannot_write(target));
   });
+}
+
+void StagedFile::commit() {
+  flush_to_disk(*comm_, path_, target_);
   comm_->agree([&] {
     if (comm_->rank() != 0) return;
     if (fs::exists(target_)) fs::permissions(path_, fs::status(target_).permissions());

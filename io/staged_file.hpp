@@ -35,4 +35,7 @@ class StagedFile {
   std::unique_ptr<Lock> lock_;  ///< On rank 0, until the commit.
 };
 
+/// Waits until what each rank has written to `file` is on the disk. An error names `target`. Collective.
+void flush_to_disk(Communicator const& comm, std::filesystem::path const& file, std::filesystem::path const& target);
+
 }  // namespace quadriga::io

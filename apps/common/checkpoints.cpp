@@ -79,6 +79,10 @@ std::optional<io::Hdf5Object> Checkpoints::resume() {
   });
 }
 
+void Checkpoints::refuse_as_damaged() const {
+  throw InputError(location_.str() + ": is damaged; remove it, or name another --checkpoint");
+}
+
 Checkpoints::Reason Checkpoints::own_reason(double now) const {
   if (stop_signal() != 0) return stop_signal() == SIGTERM ? Reason::termination : Reason::request;
   if (options_.time_limit && now >= *options_.time_limit) return Reason::time_limit;

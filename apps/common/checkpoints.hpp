@@ -29,6 +29,9 @@ class Checkpoints {
   /// Under --resume, the checkpoint if there is one. Throws InputError if it is of another problem.
   [[nodiscard]] std::optional<io::Hdf5Object> resume();
 
+  /// For one whose contents cannot be right.
+  [[noreturn]] void refuse_as_damaged() const;
+
   /// Whether to save now. It is meant for every step: where steps are short, ranks confer only at every 16th.
   [[nodiscard]] bool due();
   [[nodiscard]] Pause pause() {

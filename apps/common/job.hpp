@@ -95,6 +95,9 @@ class Job {
   /// Names the outcome of a run that missed its goal and exits 1, and tells the user why and what to try.
   void miss(std::string status, std::string const& message);
 
+  /// Says in the summary how much of a batch an interrupted run has done.
+  void report_progress(Index done, Index total) { summary().set("done", done).set("remaining", total - done); }
+
   /// For Checkpoints: one was read or written, and the run stops with one.
   void used_checkpoint() { outcome_->used_checkpoint = true; }
   void interrupt(std::string const& message);

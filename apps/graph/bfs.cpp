@@ -1,6 +1,7 @@
 // The commands bfs and graph500.
 #include <algorithm>
 
+#include "apps/common/checkpoints.hpp"
 #include "apps/graph/graph_command.hpp"
 #include "quadriga/core/graph/graph500.hpp"
 #include "quadriga/core/graph/roots.hpp"
@@ -60,6 +61,21 @@ void report_levels(Job& job, std::vector<graph::Level> const& levels) {
   job.summary().set("pushes", pushes).set("levels", entries);
 }
 
+io::Chart frontier_chart(std::string const& input, Index source, std::vector<graph::Level> const& levels) {
+  io::Series pushed{"pushed", {}, {}, io::Series::Style::bars}, pulled{"pulled", {}, {}, io::Series::Style::bars};
+  for (std::size_t depth = 0; depth < levels.size(); ++depth) {
+    io::Series& series = levels[depth].direction == Direction::push ? pushed : pulled;
+    series.x.push_back(static_cast<double>(depth));
+    series.y.push_back(static_cast<double>(levels[depth].frontier));
+  }
+  io::Chart chart{std::filesystem::path(input).filename().string() + ": search from vertex " + std::to_string(source),
+                  {"Level"},
+                  {"Vertices in the frontier", true},
+                  {pushed, pulled}};
+  std::erase_if(chart.series, [](io::Series const& series) { return series.y.empty(); });
+  return chart;
+}
+
 class BfsCommand : public SourceCommand {
  public:
   [[nodiscard]] CommandHelp help() const override {
@@ -72,6 +88,8 @@ class BfsCommand : public SourceCommand {
     define_source(options);
     options_.define(options);
   }
+
+  [[nodiscard]] Picture picture() const override { return Picture::curves; }
 
   void run(Job& job) override {
     Context const& context = job.context();
@@ -91,6 +109,7 @@ class BfsCommand : public SourceCommand {
       io::write_bfs(file, context, graph, *result);
       file.set_integer("source", source_id());
     });
+    job.plot([&] { return frontier_chart(input(), source_id(), result->levels); });
   }
 
  private:
@@ -110,6 +129,8 @@ class Graph500Command : public GraphCommand {
     options_.define(options);
   }
 
+  [[nodiscard]] bool has_checkpoints() const override { return true; }
+
   void run(Job& job) override {
     Context const& context = job.context();
     graph::require_launch(options_.launch);
@@ -121,17 +142,39 @@ class Graph500Command : public GraphCommand {
     graph::Bfs search = options_.prepare(job, graph);
     auto const& levels = job.setup([&] { return search.run(roots.front()).levels; });  // This loads the kernels.
     if (options_.trace) trace_levels(job, levels);
-    auto const result = graph::graph500(context, graph, search, roots, job.options().repeat, job.progress("roots"));
 
+    Checkpoints checkpoints(job, std::move(describe_graph(job, graph).set("roots", std::ssize(roots))));
+    graph::Graph500Result result;
+    if (auto const earlier = checkpoints.resume()) {
+      context.comm().agree([&] {
+        Index const done = earlier->integer_attribute("done").value_or(-1);
+        if (done < 0 || done > std::ssize(roots)) checkpoints.refuse_as_damaged();
+        result = {earlier->dataset("seconds").read<double>(0, done), earlier->dataset("edges").read<Index>(0, done)};
+        result.valid = earlier->integer_attribute("valid") == 1;
+      });
+    }
+    auto const write_searches = [&](io::ResultFile& file) {
+      file.write_whole("seconds", {std::ssize(result.seconds)}, result.seconds);
+      file.write_whole("edges", {std::ssize(result.edges)}, result.edges);
+    };
+    do {
+      result = graph::graph500(context, graph, search, roots, job.options().repeat, job.progress("roots"),
+                               checkpoints.pause(), std::move(result));
+    } while (result.edges.size() < roots.size() && checkpoints.save([&](io::ResultFile& file) {
+      write_searches(file);
+      file.set_integer("done", std::ssize(result.edges));
+      file.set_integer("valid", result.valid ? 1 : 0);
+    }));
     job.computed(result.total_seconds);
+    if (checkpoints.stopped()) return job.report_progress(std::ssize(result.edges), std::ssize(roots));
+
     job.summary().set("roots", std::ssize(roots)).set("harmonic_mean_teps", result.harmonic_mean_teps);
     job.summary().set("min_teps", result.min_teps).set("max_teps", result.max_teps);
     job.summary().set("median_seconds", result.median_seconds).set("verified", result.valid);
     if (!result.valid) job.miss("verification_failed", "a search failed its validation");
     job.write([&](io::ResultFile& file) {
       io::write_vertex_list(file, context, graph, "root", roots);
-      file.write_whole("seconds", {std::ssize(roots)}, result.seconds);
-      file.write_whole("edges", {std::ssize(roots)}, result.edges);
+      write_searches(file);
     });
   }
 

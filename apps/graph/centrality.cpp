@@ -1,4 +1,5 @@
 // The commands pagerank and betweenness.
+#include "apps/common/checkpoints.hpp"
 #include "apps/graph/graph_command.hpp"
 #include "quadriga/core/graph/betweenness.hpp"
 #include "quadriga/core/graph/pagerank.hpp"
@@ -65,6 +66,8 @@ class BetweennessCommand : public GraphCommand {
     options.integer("--sources", sources_, {1}, "Estimate it from this many random sources; by default it is exact");
   }
 
+  [[nodiscard]] bool has_checkpoints() const override { return true; }
+
   void run(Job& job) override {
     Context const& context = job.context();
     graph::Graph const graph = load(job);
@@ -74,9 +77,32 @@ class BetweennessCommand : public GraphCommand {
     });
     auto betweenness = job.setup([&] { return graph::Betweenness(context, graph, sources); });
     Progress const progress = job.progress("sources");
-    Vector<double> centrality;
-    job.compute([&] { centrality = betweenness.run(progress); });
-    job.summary().set("sources", std::ssize(sources));
+    auto const centrality = allocate<double>("quadriga::graph::centrality"_label, graph.out.rows());
+    Index const count = std::ssize(sources);
+    Index done = 0;
+
+    Checkpoints checkpoints(job, std::move(describe_graph(job, graph).set("--sources", count)));
+    if (auto const earlier = checkpoints.resume()) {
+      context.comm().agree([&] {
+        done = earlier->integer_attribute("done").value_or(-1);
+        if (done < 0 || done > count) checkpoints.refuse_as_damaged();
+        auto const sums = earlier->dataset("sums").read<double>(graph.out.first, graph.out.rows());
+        copy(context.exec(), centrality, sums);
+        context.exec().fence();
+      });
+    }
+    job.compute([&, first = done] {
+      if ((done = first) == 0) zero(context.exec(), centrality);
+      do {
+        done = betweenness.advance(centrality, done, progress, checkpoints.pause());
+      } while (done < count && checkpoints.save([&](io::ResultFile& file) {
+        file.write_shares("sums", to_host(context.exec(), centrality));
+        file.set_integer("done", done);
+      }));
+      betweenness.finish(centrality);
+    });
+    job.summary().set("sources", count);
+    if (checkpoints.stopped()) return job.report_progress(done, count);
     report_top(job, graph, centrality);
     job.verify([&] { return graph::verify_betweenness(context, graph, sources, centrality); });
     job.write([&](io::ResultFile& file) {

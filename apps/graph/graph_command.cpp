@@ -1,5 +1,6 @@
 #include "apps/graph/graph_command.hpp"
 
+#include "quadriga/core/sparse/fingerprint.hpp"
 #include "quadriga/io/graph/read_graph.hpp"
 #include "quadriga/io/text/fields.hpp"
 
@@ -59,6 +60,20 @@ graph::Vertex SourceCommand::find_source(Job& job, graph::Graph const& graph) {
   source_id_ = read_item(context.exec(), graph.ids.ids_from(context, source, 1), 0);
   job.summary().set("source", *source_id_);
   return source;
+}
+
+Summary describe_graph(Job& job, graph::Graph const& graph) {
+  sparse::Fingerprint hash(job.context());
+  job.setup([&] {
+    hash.add(own_ids(job.context(), graph));
+    hash.add_lengths(graph.out.offsets);
+    hash.add(graph.out.neighbors);
+    if (graph.weights) hash.add(*graph.weights);
+  });
+  Summary problem;
+  problem.set("vertices", graph.ids.count()).set("edges", graph.edges()).set("directed", graph.directed);
+  problem.set("--seed", std::to_string(job.options().seed)).set("the graph's hash", hash.text());
+  return problem;
 }
 
 char const* name_of(graph::Balance balance) {

@@ -49,6 +49,9 @@ class SourceCommand : public GraphCommand {
   std::optional<Index> source_id_;
 };
 
+/// What a checkpoint says of the graph and the seed. Collective.
+[[nodiscard]] Summary describe_graph(Job& job, graph::Graph const& graph);
+
 /// --advance, --grid-size and --block-size.
 void define_launch(Options& options, graph::LaunchOptions& launch);
 

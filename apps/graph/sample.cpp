@@ -1,5 +1,8 @@
+#include "apps/common/checkpoints.hpp"
 #include "apps/graph/graph_command.hpp"
+#include "quadriga/core/sparse/fingerprint.hpp"
 #include "quadriga/io/graph/read_graph.hpp"
+#include "quadriga/io/graph/saved_sample.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 #include "quadriga/io/text/fields.hpp"
 
@@ -50,6 +53,8 @@ class SampleCommand : public GraphCommand {
     return files;
   }
 
+  [[nodiscard]] bool has_checkpoints() const override { return true; }
+
   void run(Job& job) override {
     Context const& context = job.context();
     options_.seed = batch_options_.seed = job.options().seed;
@@ -60,8 +65,24 @@ class SampleCommand : public GraphCommand {
     auto const in = job.setup([&] { return graph::in_arcs(context, graph); });
     auto sampler = job.setup([&] { return graph::Sampler(context, graph, in, options_); });
     Progress const progress = job.progress("batches");
+
+    Checkpoints checkpoints(job, describe(job, graph, listed));
+    std::optional<graph::Sample> earlier;
+    if (auto const saved = checkpoints.resume()) {
+      earlier = job.read(
+          [&] { return io::read_saved_sample(context, *saved, graph, std::ssize(options_.fanouts), batches.count()); });
+    }
     graph::Sample const* sample = nullptr;
-    job.compute([&] { sample = &sampler.run(batches, progress); });
+    job.compute([&] {
+      Pause const pause = checkpoints.pause();
+      sample = earlier ? &sampler.resume(*earlier, batches, progress, pause) : &sampler.run(batches, progress, pause);
+      earlier.reset();
+      while (sample->batches() < batches.count() &&
+             checkpoints.save([&](io::ResultFile& file) { io::save_sample(file, context, *sample); })) {
+        sample = &sampler.resume(*sample, batches, progress, pause);
+      }
+    });
+    if (checkpoints.stopped()) return job.report_progress(sample->batches(), batches.count());
 
     std::vector<Summary> layers;
     for (graph::LayerSize const& size : sample->layers) {
@@ -80,6 +101,18 @@ class SampleCommand : public GraphCommand {
   }
 
  private:
+  Summary describe(Job& job, graph::Graph const& graph, std::optional<Vector<Index>> const& listed) const {
+    sparse::Fingerprint seeds(job.context());
+    if (listed) seeds.add(*listed);
+    Summary problem = describe_graph(job, graph);
+    problem.set("--method", options_.method == graph::SampleMethod::labor ? "labor" : "neighbor");
+    problem.set("--fanout", options_.fanouts).set("--importance", options_.importance);
+    problem.set("--weighted", options_.weighted).set("--layer-dependency", options_.layer_dependency);
+    problem.set("--seeds", listed ? "a list with the hash " + seeds.text() : "all");
+    problem.set("--shuffle", batch_options_.shuffle).set("--batch-size", batch_options_.size.value_or(0));
+    return problem;
+  }
+
   std::string seeds_ = "all";
   graph::SampleOptions options_;
   graph::BatchOptions batch_options_;

@@ -13,6 +13,7 @@ class Coefficients final : public FromMaps {
 
   [[nodiscard]] Shape shape() const override { return shape_with(0, sizes().alm); }
   void create(io::ResultFile& file) const override { io::create_coefficients(file, layout()); }
+  [[nodiscard]] std::vector<std::string> datasets() const override { return {"alm"}; }
   void store(Context const& context, io::ResultFile& file, Index entry, std::span<double const> output) const override {
     io::store_coefficients(context, file, layout(), entry, as_complex(output));
   }
@@ -53,6 +54,14 @@ class Spectra final : public FromMaps {
   }
 
   void create(io::ResultFile& file) const override { io::create_spectra(file, layout(), spectra_); }
+  [[nodiscard]] std::vector<std::string> datasets() const override {
+    std::vector<std::string> names;
+    for (sphere::Spectrum const& spectrum : spectra_) names.push_back("cl/" + spectrum.name);
+    return names;
+  }
+  [[nodiscard]] Drawn draw(Job& job, std::string const& title, std::span<double const> output) const override {
+    return draw_spectra(job, title, spectra_, output);
+  }
   void store(Context const& context, io::ResultFile& file, Index entry, std::span<double const> output) const override {
     io::store_spectra(context, file, layout(), spectra_, entry, output);
   }
@@ -157,6 +166,12 @@ class Helmholtz final : public Filtered {
         radius_(request.radius) {}
 
   void create(io::ResultFile& file) const override { io::create_wind_fields(file, layout(), axes_, radius_); }
+  [[nodiscard]] std::vector<std::string> datasets() const override {
+    return {io::wind_fields.begin(), io::wind_fields.end()};
+  }
+  [[nodiscard]] Drawn draw(Job& job, std::string const& title, std::span<double const> output) const override {
+    return draw_maps(job, layout().grid, title, datasets(), output, sphere::Seen::from_outside);
+  }
   void store(Context const& context, io::ResultFile& file, Index entry, std::span<double const> output) const override {
     io::store_wind_fields(context, file, layout(), axes_, entry, output);
   }

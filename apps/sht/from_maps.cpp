@@ -94,8 +94,8 @@ void FromMaps::clean_maps(Vector<double> const& maps, Vector<double> const& clea
     auto const found =
         cleaning_->run(slice(maps, i * sizes_.map, sizes_.map), slice(clean, i * sizes_.map, sizes_.map));
     if (!counted) continue;
-    unseen_pixels_ += found.unseen_pixels;
-    if (!first_monopole_) first_monopole_ = found.monopole;
+    tally.unseen_pixels += static_cast<double>(found.unseen_pixels);
+    if (std::isnan(tally.monopole)) tally.monopole = found.monopole;
   }
 }
 
@@ -109,13 +109,14 @@ Vector<double> FromMaps::ready(Chunk const& group, bool counted) {
 void FromMaps::compute(Chunk const& group, Progress const& progress) {
   if (!analysis_) return transform_->adjoint(ready(group), alm(group), group.count * sources());
   sphere::AnalysisResult const result = analysis_->run(ready(group), alm(group), group.count * sources(), progress);
-  worst_ = {std::max(worst_.iterations, result.iterations), worst_.converged && result.converged};
+  tally.iterations = std::max(tally.iterations, static_cast<double>(result.iterations));
+  if (!result.converged) tally.unconverged = 1;
 }
 
 void FromMaps::inspect(Chunk const& group) {
   Vector<double> const maps = ready(group, true);
   double const own = analysis_ ? analysis_->residual(maps, alm(group), group.count * sources()) : 0;
-  if (std::isnan(own) || own > residual_) residual_ = own;
+  if (std::isnan(own) || own > tally.residual) tally.residual = own;
 }
 
 double FromMaps::error(Chunk const& entry) {
@@ -155,24 +156,25 @@ double FromMaps::tolerance() const {
 }
 
 void FromMaps::report() {
-  if (analysis_) job_.summary().set("iterations", worst_.iterations).set("residual", residual_);
-  job_.summary().set("unseen_pixels", unseen_pixels_);
-  if (unseen_pixels_ > 0) {
-    job_.note(std::to_string(unseen_pixels_) + " pixels are UNSEEN, NaN or masked, and are taken as zero");
+  auto const iterations = static_cast<Index>(tally.iterations), unseen_pixels = static_cast<Index>(tally.unseen_pixels);
+  if (analysis_) job_.summary().set("iterations", iterations).set("residual", tally.residual);
+  job_.summary().set("unseen_pixels", unseen_pixels);
+  if (unseen_pixels > 0) {
+    job_.note(std::to_string(unseen_pixels) + " pixels are UNSEEN, NaN or masked, and are taken as zero");
   }
-  if (request_.remove_monopole) job_.summary().set("monopole", first_monopole_.value_or(0));
+  if (request_.remove_monopole) job_.summary().set("monopole", tally.monopole);
 
   Index const nside = layout().grid.nside(), lmax = layout().band.lmax();
   if (analysis_ && nside > 0 && 10 * lmax > 26 * nside) {
     std::ostringstream warning;
     warning << "warning: lmax " << lmax << " is above 2.6 nside, where nside " << nside
-            << " no longer determines the coefficients well; the residual is " << residual_;
+            << " no longer determines the coefficients well; the residual is " << tally.residual;
     job_.note(warning.str());
   }
-  if (!std::isfinite(residual_)) {
+  if (!std::isfinite(tally.residual)) {
     job_.miss("diverged", "the analysis overflowed; lower --lmax or --iterations, or scale the map down");
-  } else if (!worst_.converged) {
-    job_.miss("iteration_limit", "no convergence in " + std::to_string(worst_.iterations) + " steps; lower --lmax");
+  } else if (tally.unconverged != 0) {
+    job_.miss("iteration_limit", "no convergence in " + std::to_string(iterations) + " steps; lower --lmax");
   }
 }
 

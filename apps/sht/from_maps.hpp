@@ -66,11 +66,6 @@ class FromMaps : public Task {
   std::optional<sphere::Transform> transform_;
   std::optional<sphere::Analysis> analysis_, step_before_;
   Vector<double> copies_;
-
-  sphere::AnalysisResult worst_;
-  double residual_ = 0;
-  Index unseen_pixels_ = 0;
-  std::optional<double> first_monopole_;
 };
 
 }  // namespace quadriga::app::sht

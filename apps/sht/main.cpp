@@ -126,19 +126,16 @@ class SkyCommand : public Command {
   using Define = void (*)(Options&, Request&);
   using Work = void (*)(Job&, Request const&);
 
-  SkyCommand(CommandHelp help, Define definition, Work work, Writes writes)
-      : help_(std::move(help)), define_(definition), work_(work), writes_(writes) {}
+  SkyCommand(CommandHelp help, Define definition, Work work, Writes writes, Picture picture)
+      : help_(std::move(help)), define_(definition), work_(work), writes_(writes), picture_(picture) {}
 
   [[nodiscard]] CommandHelp help() const override { return help_; }
 
   void define(Options& options) override { define_(options, request_); }
 
-  [[nodiscard]] std::vector<std::string> inputs() const override {
-    std::vector<std::string> names{request_.input, request_.second_input, request_.mask, request_.ring_weights,
-                                   request_.beam};
-    std::erase(names, "");
-    return names;
-  }
+  [[nodiscard]] std::vector<std::string> inputs() const override { return request_.files(); }
+  [[nodiscard]] Picture picture() const override { return picture_; }
+  [[nodiscard]] bool has_checkpoints() const override { return true; }
 
   void run(Job& job) override {
     std::string const& output = job.options().output;
@@ -153,6 +150,7 @@ class SkyCommand : public Command {
   Define define_;
   Work work_;
   Writes writes_;
+  Picture picture_;
   Request request_;
 };
 
@@ -160,25 +158,26 @@ Program program() {
   using enum SkyCommand::Writes;
   Program made{
       "quadriga-sht", "Spherical harmonic transforms at any spin, on HEALPix and latitude-longitude grids", {}};
-  auto const add = [&](CommandHelp help, SkyCommand::Define define, SkyCommand::Work work, SkyCommand::Writes writes) {
-    made.commands.push_back(std::make_unique<SkyCommand>(std::move(help), define, work, writes));
+  auto const add = [&](CommandHelp help, SkyCommand::Define define, SkyCommand::Work work, SkyCommand::Writes writes,
+                       Picture picture) {
+    made.commands.push_back(std::make_unique<SkyCommand>(std::move(help), define, work, writes, picture));
   };
   add({"synthesis", "Coefficients to a map", "synthesis alm.h5 --grid healpix:512 -o map.fits"}, define_synthesis,
-      run_synthesis, hdf5_or_fits);
+      run_synthesis, hdf5_or_fits, Picture::map);
   add({"analysis", "A map to coefficients", "analysis map.fits --lmax 1024 -o alm.h5"}, define_analysed_maps,
-      run_analysis, hdf5);
+      run_analysis, hdf5, Picture::none);
   add({"adjoint", "The adjoint of synthesis: a sum over pixels with no weights", "adjoint map.h5 -o alm.h5"},
-      define_maps, run_adjoint, hdf5);
+      define_maps, run_adjoint, hdf5, Picture::none);
   add({"spectrum", "The power spectra of a map, or the cross spectra of two",
        "spectrum map.fits --mask mask.fits --remove-monopole -o cl.h5"},
-      define_spectrum, run_spectrum, hdf5);
+      define_spectrum, run_spectrum, hdf5, Picture::curves);
   add({"smooth", "A map convolved with a beam", "smooth map.fits --fwhm 30arcmin -o smooth.fits"}, define_smooth,
-      run_smooth, hdf5_or_fits);
+      run_smooth, hdf5_or_fits, Picture::map);
   add({"simulate", "Gaussian skies with given spectra",
        "simulate cls.txt --grid healpix:512 --count 100 --seed 1 -o skies.h5"},
-      define_simulate, run_simulate, hdf5_or_fits);
+      define_simulate, run_simulate, hdf5_or_fits, Picture::map);
   add({"wind", "Vorticity, divergence, stream function and velocity potential", "wind uwnd.nc vwnd.nc -o flow.h5"},
-      define_wind, run_wind, hdf5);
+      define_wind, run_wind, hdf5, Picture::map);
   return made;
 }
 

@@ -30,6 +30,9 @@ struct Request {
   std::optional<Index> count;
   bool text_holds_cl = false;
   double radius = 6.37122e6;
+
+  /// Some may be empty, or generators.
+  [[nodiscard]] std::vector<std::string> files() const { return {input, second_input, mask, ring_weights, beam}; }
 };
 
 /// An input that is open. With no file, it is random.

@@ -21,7 +21,7 @@ class FromCoefficients : public Task {
   [[nodiscard]] sphere::TransformOptions options(Index group) const {
     return {.components = layout_.components, .batch = group};
   }
-  [[nodiscard]] sphere::Draw draw(Index entry) const {
+  [[nodiscard]] sphere::Draw draw_for(Index entry) const {
     return {job_.options().seed, static_cast<std::uint64_t>(entry)};
   }
 
@@ -42,7 +42,7 @@ class Synthesis final : public FromCoefficients {
 
   void prepare(Chunk const& chunk) override {
     for (Index i = 0; i < chunk.count && !file_; ++i) {
-      sphere::randomize(job_.context(), layout_.band, draw(chunk.first + i), as_complex(chunk.part(i, 1).inputs),
+      sphere::randomize(job_.context(), layout_.band, draw_for(chunk.first + i), as_complex(chunk.part(i, 1).inputs),
                         layout_.components);
     }
   }
@@ -72,7 +72,7 @@ class Simulation final : public FromCoefficients {
   }
 
   void compute(Chunk const& group, Progress const&) override {
-    skies_->draw(draw(group.first), as_complex(group.kept), group.count);
+    skies_->draw(draw_for(group.first), as_complex(group.kept), group.count);
     transform_->synthesis(as_complex(group.kept), group.outputs, group.count);
   }
 
@@ -82,19 +82,18 @@ class Simulation final : public FromCoefficients {
     sphere::DirectSum const direct = direct_sum(job_, layout_);
     auto const alm = fetch(job_.context(), as_complex(entry.kept));
     double const deviation = direct.deviation(alm, input_.model.roots(layout_.band.lmax()), input_.beam);
-    deviation_ = std::max(deviation_, deviation);
+    tally.deviation = std::max(tally.deviation, deviation);
     if (deviation > most_deviations) return HUGE_VAL;
     return direct.synthesis_error(alm, fetch(job_.context(), entry.outputs));
   }
 
   void report() override {
-    if (job_.options().verify) job_.summary().set("spectrum_deviation", deviation_);
+    if (job_.options().verify) job_.summary().set("spectrum_deviation", tally.deviation);
   }
 
  private:
   ModelInput input_;
   std::optional<sphere::Skies> skies_;
-  double deviation_ = 0;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apps/sht/batch_output.hpp"
 #include "quadriga/core/sphere/batch_stream.hpp"
 
 namespace quadriga::app::sht {
@@ -34,16 +35,18 @@ class TaskRun {
         task_(task),
         shape_(task.shape()),
         entries_(shape_.layout.entries()),
-        stores_(!job.options().output.empty()),
-        target_(io::Location::parse(job.options().output)),
+        input_(std::filesystem::path(request.input).filename().string()),
+        output_(job, request, task),
+        stores_(output_.stores() || !job.options().plot.empty()),
         progress_(job.progress("percent")) {
-    if (stores_ && io::names_fits(target_)) io::require_fits_map(target_, shape_.layout);
     require_storable_size(shape_.layout);
     grouping_ = job.setup([&] { return choose_grouping(request.chunk); });
   }
 
   void run() {
     report_layout(job_, shape_.layout);
+    done_ = output_.resume();
+    if (!job_.options().plot.empty() && (done_ == 0 || !plot_exists())) entry_to_draw_ = done_;
     sphere::BatchStream const stream = job_.setup([&] {
       task_.plan(grouping_.group);
       kept_ = context_.comm().agree(
@@ -55,20 +58,20 @@ class TaskRun {
       steps.load = [&](Index entry, std::span<double> input) { job_.read([&] { task_.load(entry, input); }); };
     }
     steps.work = [&](Index first, Index count, Vector<double> const& inputs, Vector<double> const& outputs) {
-      work({first, count, inputs, slice(kept_, 0, count * shape_.kept_size), outputs});
+      return work({first, count, inputs, slice(kept_, 0, count * shape_.kept_size), outputs});
     };
-    if (stores_) {
-      steps.store = [&](Index entry, std::span<double const> output) { job_.writing([&] { store(entry, output); }); };
-    }
-    double const transfers = stream.run(steps);
-    if (file_) job_.writing([&] { file_->commit(); });
+    if (stores_) steps.store = [&](Index entry, std::span<double const> output) { store(entry, output); };
+    double transfers = 0;
+    do {
+      transfers += stream.run(steps, started_at_ = done_);
+    } while (done_ < entries_ && output_.checkpoint(done_));
+    if (done_ == entries_) output_.commit();
+    if (drawn_) drawn_();
+    if (done_ < entries_) return job_.report_progress(done_, entries_);
 
     task_.report();
     report_costs(transfers);
-    job_.verify([&] {
-      job_.summary().set("verification_error", error_);
-      return error_ <= task_.tolerance();
-    });
+    report_verification();
   }
 
  private:
@@ -91,8 +94,11 @@ class TaskRun {
     constexpr Index shared_fields = 16;       // Beyond this, sharing a recurrence gains little.
     constexpr Index chunk_numbers = 1 << 25;  // Enough to hide the cost of starting a chunk, and quick to pin.
     require_memory(context_, memory_need({1, 1}), describe(shape_.layout));
-    Index const chunk = std::min(entries_, asked_chunk.value_or(entries_));
-    Index const group = std::min(chunk, shape_.layout.components.count() == 1 ? shared_fields : shared_fields / 2);
+    Index const full_group = shape_.layout.components.count() == 1 ? shared_fields : shared_fields / 2;
+    // A run that may have to stop reads no further ahead than it must.
+    Index const chunk =
+        std::min(entries_, asked_chunk.value_or(job_.options().checkpoints.expected ? full_group : entries_));
+    Index const group = std::min(chunk, full_group);
     auto const fits = [&](Grouping grouping) {
       MemoryNeed const need = memory_need(grouping);
       return has_room(context_, {1.1 * need.device, 1.1 * need.host});
@@ -131,8 +137,20 @@ class TaskRun {
     });
   }
 
+  /// Returns how many entries it did before a checkpoint fell due.
+  Index work(Chunk const& chunk) {
+    Index const at_once = job_.options().repeat ? chunk.count : grouping_.group;
+    for (Index from = 0; from < chunk.count; from += at_once) {
+      if (done_ > started_at_ && output_.checkpoints().due()) return from;
+      Chunk const part = chunk.part(from, std::min(at_once, chunk.count - from));
+      work_through(part);
+      done_ += part.count;
+    }
+    return chunk.count;
+  }
+
   /// Timing the stages makes the host wait for each, so under --repeat that is a run of its own.
-  void work(Chunk const& chunk) {
+  void work_through(Chunk const& chunk) {
     job_.read([&] { task_.prepare(chunk); });
     bool const repeats = job_.options().repeat.has_value();
     if (repeats) job_.compute([&] { compute(chunk); });
@@ -141,15 +159,32 @@ class TaskRun {
     task_.measure(nullptr);
     for_each_group(chunk, [&](Chunk const& group) { task_.inspect(group); });
     for (Index entry = 0; entry < chunk.count && job_.options().verify; ++entry) {
-      error_ = std::max(error_, task_.error(chunk.part(entry, 1)));
+      Tally& tally = task_.tally;
+      tally.error = std::max(tally.error, context_.comm().all_reduce(task_.error(chunk.part(entry, 1)), Reduce::max));
+      tally.verified += 1;
     }
   }
 
+  [[nodiscard]] bool plot_exists() const { return context_.comm().any(std::filesystem::exists(job_.options().plot)); }
+
   void store(Index entry, std::span<double const> output) {
-    std::string const& command = job_.options().command_line;
-    if (io::names_fits(target_)) return io::write_fits_map(context_, target_, shape_.layout, output, command);
-    if (!file_) task_.create(file_.emplace(context_.comm(), target_, command));
-    task_.store(context_, *file_, entry, output);
+    if (output_.stores()) output_.store(entry, output);
+    if (entry != entry_to_draw_) return;
+    std::string const title = input_ + (entries_ > 1 ? ", entry " + std::to_string(entry) : "");
+    drawn_ = job_.writing([&] { return task_.draw(job_, title, output); });
+  }
+
+  void report_verification() {
+    auto const verified = static_cast<Index>(task_.tally.verified);
+    if (job_.options().verify && verified < entries_) {
+      job_.summary().set("verified_entries", verified);
+      job_.note(std::to_string(entries_ - verified) + " entries were computed without --verify, and are not checked");
+    }
+    if (verified == 0) return;
+    job_.verify([&] {
+      job_.summary().set("verification_error", task_.tally.error);
+      return task_.tally.error <= task_.tolerance();
+    });
   }
 
   void report_costs(double transfers) {
@@ -168,14 +203,16 @@ class TaskRun {
   Task& task_;
   Task::Shape shape_;
   Index entries_;
-  bool stores_;
-  io::Location target_;
+  std::string input_;
+  BatchOutput output_;
+  bool stores_;  ///< Outputs come back to the host.
   Progress progress_;
   Grouping grouping_{};
   Vector<double> kept_;
-  std::optional<io::ResultFile> file_;
   sphere::TransformCosts costs_;
-  double error_ = 0;
+  Index done_ = 0, started_at_ = 0;
+  std::optional<Index> entry_to_draw_;
+  Drawn drawn_;
 };
 
 }  // namespace

@@ -1,11 +1,13 @@
 // What a command does to each entry of a batch, and the one way in which every batch goes through the device.
 #pragma once
 
+#include <cmath>
 #include <complex>
 #include <span>
 #include <type_traits>
 #include <vector>
 
+#include "apps/sht/pictures.hpp"
 #include "apps/sht/request.hpp"
 #include "quadriga/core/sphere/direct_sum.hpp"
 #include "quadriga/core/sphere/transform.hpp"
@@ -45,6 +47,15 @@ auto as_complex(std::span<Double> values) {
 /// The checks of a layout's fields.
 [[nodiscard]] sphere::DirectSum direct_sum(Job& job, io::SkyLayout const& layout);
 
+/// What a batch has shown so far. It is the same on every rank, and all is double, as a checkpoint keeps it.
+struct Tally {
+  double iterations = 0, unconverged = 0, residual = 0;  ///< The worst of any analysis.
+  double unseen_pixels = 0;
+  double monopole = NAN;           ///< Of the first map.
+  double deviation = 0;            ///< The largest of a simulated sky's spectra.
+  double verified = 0, error = 0;  ///< How many entries were, and the largest.
+};
+
 /// Every call is collective.
 class Task {
  public:
@@ -82,12 +93,19 @@ class Task {
 
   /// By default the outputs are maps of the shape's layout.
   virtual void create(io::ResultFile& file) const { io::create_maps(file, shape().layout); }
+  [[nodiscard]] virtual std::vector<std::string> datasets() const { return {"map"}; }  ///< That store() fills.
   virtual void store(Context const& context, io::ResultFile& file, Index entry, std::span<double const> output) const {
     io::store_map(context, file, shape().layout, entry, output);
+  }
+  [[nodiscard]] virtual Drawn draw(Job& job, std::string const& title, std::span<double const> output) const {
+    return draw_maps(job, shape().layout.grid, title, component_names(shape().layout.components), output,
+                     sphere::Seen::from_inside);
   }
 
   /// Adds to the summary, at the end.
   virtual void report() {}
+
+  Tally tally;
 };
 
 /// Plans, reads, computes, verifies, writes and reports. A batch that does not fit on the device goes in chunks.

@@ -43,6 +43,8 @@ class Solve final : public Command {
 
   [[nodiscard]] std::vector<std::string> inputs() const override { return {request_.matrix, request_.rhs}; }
   [[nodiscard]] std::vector<std::string> other_outputs() const override { return {request_.saved_matrix}; }
+  [[nodiscard]] Picture picture() const override { return Picture::curves; }
+  [[nodiscard]] bool has_checkpoints() const override { return true; }
 
   void run(Job& job) override { solve(job, request_); }
 

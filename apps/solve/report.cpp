@@ -23,7 +23,7 @@ std::string name_in(Names const& names, Value const& value) {
 }
 
 char const* name_of(Stop stop) {
-  constexpr std::array names{"converged", "least_squares", "iteration_limit", "stagnation", "breakdown"};
+  constexpr std::array names{"converged", "least_squares", "iteration_limit", "stagnation", "breakdown", "interrupted"};
   return names.at(static_cast<std::size_t>(stop));
 }
 
@@ -105,7 +105,7 @@ void summarise(Summary& summary, Request const& request, SolveResult const& resu
 
 }  // namespace
 
-void report(Job& job, Request const& request, Solved const& solved) {
+void report(Job& job, Request const& request, Solved const& solved, bool finished) {
   std::vector<SolveResult> const& results = solved.results;
   std::set<std::string> said;
   std::vector<Summary> systems;
@@ -120,6 +120,7 @@ void report(Job& job, Request const& request, Solved const& solved) {
   job.summary().set("precision", request.single ? "single" : "double");
   summarise(job.summary(), request, all);
   if (results.size() > 1) job.summary().set("systems", systems);
+  if (!finished) return;
   auto const first = std::ranges::find_if(results, failed);
   if (first == results.end()) return job.succeed(name_of(all.stop));
   std::string const which =
@@ -131,7 +132,27 @@ void report(Job& job, Request const& request, Solved const& solved) {
                                           first->relative_residual, first->iterations, advice(request, *first)));
 }
 
-void write_report(Communicator const& comm, io::ResultFile& file, Solved const& solved) {
+io::Chart convergence_chart(Request const& request, Solved const& solved) {
+  constexpr std::size_t most_curves = 6;
+  SolveResult const all = overall(solved.results);
+  std::string title =
+      std::filesystem::path(request.matrix).filename().string() + ": " + name_in(method_names, all.method);
+  if (all.preconditioned) title += " with " + name_in(precond_names, request.precond);
+  std::size_t const count = solved.results.size();
+  if (count > most_curves) title += fmt::format(", first {} of {} systems", most_curves, count);
+  io::Chart chart{title, {"Iteration"}, {"Residual |b - Ax|", true}, {}};
+  io::Series ends{"recomputed", {}, {}, io::Series::Style::points};
+  for (std::size_t k = 0; k < std::min(count, most_curves); ++k) {
+    chart.series.push_back(
+        {count == 1 ? "as the method estimates it" : fmt::format("b {}", k), {}, solved.histories[k]});
+    ends.x.push_back(double(solved.results[k].iterations));
+    ends.y.push_back(solved.results[k].residual_norm);
+  }
+  chart.series.push_back(ends);
+  return chart;
+}
+
+void write_histories(Communicator const& comm, io::ResultFile& file, Solved const& solved) {
   Index const count = std::ssize(solved.histories);
   Index const longest =
       comm.all_reduce(Index(std::ranges::max_element(solved.histories, {}, std::ranges::size)->size()), Reduce::max);
@@ -141,7 +162,10 @@ void write_report(Communicator const& comm, io::ResultFile& file, Solved const& 
     for (Index row = 0; row < std::ssize(history); ++row) table[row * count + column] = history[row];
   }
   file.write_whole("residual_history", count == 1 ? std::vector{longest} : std::vector{longest, count}, table);
+}
 
+void write_report(Communicator const& comm, io::ResultFile& file, Solved const& solved) {
+  write_histories(comm, file, solved);
   SolveResult const all = overall(solved.results);
   file.set_text("status", name_of(all.stop));
   file.set_text("method", name_in(method_names, all.method));

@@ -1,11 +1,10 @@
 // Sets up the operators and the solver for a request, and solves its systems.
 #include "apps/common/job.hpp"
 #include "apps/solve/load.hpp"
-#include "apps/solve/report.hpp"
+#include "apps/solve/solves.hpp"
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/krylov/preconditioner.hpp"
 #include "quadriga/core/krylov/verify.hpp"
-#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/algebra.hpp"
 
 namespace quadriga::app {
@@ -90,54 +89,37 @@ template <class T>
 void solve_in(Job& job, Request const& request) {
   using W = Wide<T>;
   Context const& context = job.context();
-  Exec const& exec = context.exec();
   Systems<W> systems = load<W>(job, request);
   io::MatrixRowsOf<W> const kept = job.options().verify ? systems.matrix : io::MatrixRowsOf<W>();
-  std::size_t const count = systems.b.size();
-
+  Solves<T> solves(job, request, systems);
   std::optional<Setup<T>> setup;
-  std::vector<Vector<T>> x(count);
   try {
-    job.setup([&] {
-      setup.emplace(context, request, systems.matrix);
-      Partition const& shares = setup->exact().column_shares();
-      require_memory(context, {.device = double(count * sizeof(T)) * double(shares.count(context.rank()))},
-                     "the solutions");
-      for (Vector<T>& one : x) one = allocate<T>("quadriga::krylov::x"_label, shares.count(context.rank()));
-    });
+    job.setup([&] { setup.emplace(context, request, systems.matrix); });
   } catch (InputError const& error) {
     throw InputError(request.matrix + ": " + error.what());
   }
-
-  krylov::SolveOptions options = request.solve;
-  options.progress = job.progress("expected iterations");
-  Solved solved{std::vector<krylov::SolveResult>(count), std::vector<std::vector<double>>(count)};
-  job.compute([&] {
-    for (std::size_t k = 0; k < count; ++k) {
-      systems.guesses.empty() ? zero(exec, x[k]) : convert(exec, x[k], systems.guesses[k]);
-      solved.results[k] = setup->solver().solve(setup->exact(), systems.b[k], x[k], options);
-      std::span<double const> const history = setup->solver().residual_history();
-      if (context.rank() == 0) solved.histories[k].assign(history.begin(), history.end());
-    }
-  });
+  bool const finished = solves.run(setup->solver(), setup->exact());
   setup.reset();
 
-  report(job, request, solved);
-  std::vector<Vector<W>> solutions(count);
-  for (std::size_t k = 0; k < count; ++k) solutions[k] = converted<W>(exec, x[k]);
-  job.verify([&] {
-    bool all = true;
-    for (std::size_t k = 0; k < count; ++k) {
-      krylov::ClaimOf<W> const claim{systems.b[k],      solutions[k], request.shift, options,
-                                     solved.results[k], request.damp, request.single};
-      all &= std::visit([&](auto const& rows) { return krylov::verify(context, rows, claim); }, kept);
-    }
-    return all;
-  });
-  job.write([&](io::ResultFile& file) {
-    io::write_vectors(context, file, "x", solutions);
-    write_report(context.comm(), file, solved);
-  });
+  Solved const& solved = solves.solved();
+  report(job, request, solved, finished);
+  if (finished) {
+    std::vector<Vector<W>> const solutions = solves.solutions();
+    job.verify([&] {
+      bool all = true;
+      for (std::size_t k = 0; k < solutions.size(); ++k) {
+        krylov::ClaimOf<W> const claim{systems.b[k],      solutions[k], request.shift, request.solve,
+                                       solved.results[k], request.damp, request.single};
+        all &= std::visit([&](auto const& rows) { return krylov::verify(context, rows, claim); }, kept);
+      }
+      return all;
+    });
+    job.write([&](io::ResultFile& file) {
+      io::write_vectors(context, file, "x", solutions);
+      write_report(context.comm(), file, solved);
+    });
+  }
+  job.plot([&] { return convergence_chart(request, solved); });
 }
 
 }  // namespace

@@ -127,13 +127,22 @@ struct SweepLevel {
   }
 };
 
-void add_copies(Exec const& exec, Vector<double> const& totals, double scale, Vector<double> const& centrality) {
+/// Adds in the order of the sources, so that the sums do not depend on how those are batched. Clears `totals`.
+void add_copies(Exec const& exec, Vector<double> const& totals, Vector<double> const& sums) {
   detail::for_each(
-      exec, "quadriga::graph::add_copies"_label, length(centrality), QUADRIGA_LAMBDA(Index row) {
-        double sum = 0;
-        for (Index i = row; i < length(totals); i += length(centrality)) sum += totals(i);
-        centrality(row) = scale * sum;
+      exec, "quadriga::graph::add_copies"_label, length(sums), QUADRIGA_LAMBDA(Index row) {
+        double sum = sums(row);
+        for (Index i = row; i < length(totals); i += length(sums)) {
+          sum += totals(i);
+          totals(i) = 0;
+        }
+        sums(row) = sum;
       });
+}
+
+void scale_sums(Exec const& exec, Vector<double> const& sums, double scale) {
+  detail::for_each(
+      exec, "quadriga::graph::scale_sums"_label, length(sums), QUADRIGA_LAMBDA(Index row) { sums(row) *= scale; });
 }
 
 /// A small graph is searched from as many sources at once as fill the device.
@@ -171,19 +180,34 @@ class Betweenness::State {
   }
 
   Vector<double> const& run(Progress const& progress) {
+    zero(context_->exec(), centrality_);
+    advance(centrality_, 0, progress, {});
+    finish(centrality_);
+    return centrality_;
+  }
+
+  void finish(Vector<double> const& sums) const { scale_sums(context_->exec(), sums, scale_); }
+
+  Index advance(Vector<double> const& sums, Index done, Progress const& progress, Pause const& pause) {
+    Region const region("quadriga::graph::betweenness"_label);
     Exec const& exec = context_->exec();
+    Index const count = std::ssize(sources_);
+    if (!context_->comm().all(length(sums) == original_.rows()) || done < 0) {
+      throw InputError("the sums must be shared over the ranks as the vertices are");
+    }
     zero(exec, totals_);
-    for (Index first = 0, count = std::ssize(sources_); first < count; first += copies_) {
+    for (Index first = done; first < count; first += copies_) {
+      if (first > done && pause && pause()) return first;
       std::vector<Vertex> own;
       for (Index i = first; i < std::min(first + copies_, count); ++i) {
         Index const row = (i - first) * original_.rows() + sources_[i] - original_.first;
         if (original_.owns(sources_[i])) own.push_back(static_cast<Vertex>(graph_.out.first + row));
       }
       add_dependencies(search_.run(to_device(exec, "quadriga::graph::batch_sources"_label, own)));
+      add_copies(exec, totals_, sums);
       if (progress) progress(std::min(first + copies_, count), count);
     }
-    add_copies(exec, totals_, scale_, centrality_);
-    return centrality_;
+    return count;
   }
 
  private:
@@ -229,9 +253,12 @@ Betweenness::Betweenness(Context const& context, Graph const& graph, std::vector
 Betweenness::Betweenness(Betweenness&&) noexcept = default;
 Betweenness::~Betweenness() = default;
 
-Vector<double> const& Betweenness::run(Progress const& progress) {
-  Region const region("quadriga::graph::betweenness"_label);
-  return state_->run(progress);
+Vector<double> const& Betweenness::run(Progress const& progress) { return state_->run(progress); }
+
+Index Betweenness::advance(Vector<double> const& sums, Index done, Progress const& progress, Pause const& pause) {
+  return state_->advance(sums, done, progress, pause);
 }
+
+void Betweenness::finish(Vector<double> const& sums) const { state_->finish(sums); }
 
 }  // namespace quadriga::graph

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "quadriga/core/graph/graph.hpp"
+#include "quadriga/core/runtime/pause.hpp"
 #include "quadriga/core/runtime/progress.hpp"
 
 namespace quadriga::graph {
@@ -21,6 +22,13 @@ class Betweenness {
 
   /// Of this rank's vertices, valid until the next run. Progress is in sources.
   Vector<double> const& run(Progress const& progress = {});
+
+  /// The same in parts. `sums` has each vertex's dependencies on the first `done` sources. This adds those on further
+  /// ones, in order, until the end or a pause, and returns how many are then done.
+  Index advance(Vector<double> const& sums, Index done, Progress const& progress = {}, Pause const& pause = {});
+
+  /// Turns the sums over all sources into the centrality.
+  void finish(Vector<double> const& sums) const;
 
  private:
   class State;

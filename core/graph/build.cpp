@@ -58,8 +58,8 @@ KeyedArcs make_keys(Exec const& exec, EdgeList const& edges, bool mirror, int bi
 void send_to_owners(Context const& context, Partition const& vertices, KeyedArcs& arcs) {
   sparse::Router router(context);
   router.plan(arcs.keys, vertices.offsets(), arcs.bits);
-  arcs.keys = router.send(arcs.keys);
-  if (arcs.weights) arcs.weights = router.send(*arcs.weights);
+  router.move(arcs.keys);
+  if (arcs.weights) router.move(*arcs.weights);
 }
 
 /// Keeps the first of each run of equal keys, unless it is a self loop.

@@ -54,7 +54,7 @@ Vector<Index> keys_both_ways(Context const& context, Graph const& graph, int bit
   {
     sparse::Router router(context);
     router.plan(keys, graph.vertices.offsets(), bits);
-    keys = router.send(keys);
+    router.move(keys);
   }
   sparse::sort_keys(exec, keys, 2 * bits);
   return keys;
@@ -74,8 +74,8 @@ InArcs in_arcs(Context const& context, Graph const& graph) {
   {
     sparse::Router router(context);
     router.plan(keys, graph.vertices.offsets(), 32);
-    keys = router.send(keys);
-    ids = router.send(ids);
+    router.move(keys);
+    router.move(ids);
   }
 
   // The arcs arrive in the order of their sources, so a stable sort by target alone finishes the job.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "quadriga/core/graph/bfs.hpp"
+#include "quadriga/core/runtime/pause.hpp"
 
 namespace quadriga::graph {
 
@@ -15,9 +16,11 @@ struct Graph500Result {
 };
 
 /// The search kernel of the Graph500 benchmark: times a search from each root, and validates it outside that time.
-/// With `runs`, a root's time is the median of so many after a warm-up. Progress is in roots. Collective.
+/// With `runs`, a root's time is the median of so many after a warm-up. Progress is in roots. After a pause the
+/// result has only the first roots, and given as `earlier` it is completed. Collective.
 [[nodiscard]] Graph500Result graph500(Context const& context, Graph const& graph, Bfs& search,
                                       std::vector<Vertex> const& roots, std::optional<Index> runs = {},
-                                      Progress const& progress = {});
+                                      Progress const& progress = {}, Pause const& pause = {},
+                                      Graph500Result earlier = {});
 
 }  // namespace quadriga::graph

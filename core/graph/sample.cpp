@@ -197,11 +197,24 @@ class Sampler::State {
     if (options_.method == SampleMethod::labor && has_weights()) chances_.emplace(context, graph, in, options_);
   }
 
-  Sample const& run(Batches const& batches, Progress const& progress) {
-    Index const layers = std::ssize(options_.fanouts);
+  void restart() {
     sample_.offsets.assign(1, 0);
-    sample_.layers.assign(layers, {});
-    for (Index batch = 0; batch < batches.count(); ++batch) {
+    sample_.layers.assign(options_.fanouts.size(), {});
+  }
+
+  void restore(Sample const& earlier) {
+    if (&earlier == &sample_) return;
+    if (earlier.layers.size() != options_.fanouts.size() || earlier.weights.has_value() != has_weights()) {
+      throw InputError("the earlier sample was drawn with other options");
+    }
+    sample_ = earlier;
+    kept_ = {earlier.sources, earlier.targets, earlier.arc_ids, earlier.weights.value_or(Vector<double>())};
+  }
+
+  Sample const& advance(Batches const& batches, Progress const& progress, Pause const& pause) {
+    Index const layers = std::ssize(options_.fanouts), first = sample_.batches();
+    if (context_->rank() != 0) sample_.layers.assign(layers, {});  // The sums so far are to count once.
+    for (Index batch = first; batch < batches.count() && !(batch > first && pause && pause()); ++batch) {
       Vector<Vertex> seeds = batches.own(batch);
       for (Index layer = 0; layer < layers; ++layer) {
         seeds = distinct(sample_layer(seeds, batch, layer));
@@ -319,9 +332,17 @@ Sampler::Sampler(Context const& context, Graph const& graph, InArcs const& in, S
 Sampler::Sampler(Sampler&&) noexcept = default;
 Sampler::~Sampler() = default;
 
-Sample const& Sampler::run(Batches const& batches, Progress const& progress) {
+Sample const& Sampler::run(Batches const& batches, Progress const& progress, Pause const& pause) {
   Region const region("quadriga::graph::sample"_label);
-  return state_->run(batches, progress);
+  state_->restart();
+  return state_->advance(batches, progress, pause);
+}
+
+Sample const& Sampler::resume(Sample const& earlier, Batches const& batches, Progress const& progress,
+                              Pause const& pause) {
+  Region const region("quadriga::graph::sample"_label);
+  state_->restore(earlier);
+  return state_->advance(batches, progress, pause);
 }
 
 }  // namespace quadriga::graph

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "quadriga/core/graph/batches.hpp"
+#include "quadriga/core/runtime/pause.hpp"
 #include "quadriga/core/runtime/progress.hpp"
 
 namespace quadriga::graph {
@@ -48,6 +49,8 @@ struct Sample {
   std::vector<LayerSize> layers;
   /// Each arc's weight over its chance, scaled to mean 1 over its target's kept arcs. Unset where all are 1.
   std::optional<Vector<double>> weights = {};
+
+  [[nodiscard]] Index batches() const { return layers.empty() ? 0 : (std::ssize(offsets) - 1) / std::ssize(layers); }
 };
 
 /// It keeps its memory from one run to the next. The graph and its in-arcs must outlive it. All is collective.
@@ -58,8 +61,12 @@ class Sampler {
   Sampler(Sampler&&) noexcept;
   ~Sampler();
 
-  /// The result is valid until the next run. Progress is in batches.
-  Sample const& run(Batches const& batches, Progress const& progress = {});
+  /// The result is valid until the next run. Progress is in batches. After a pause it has only the first of them.
+  Sample const& run(Batches const& batches, Progress const& progress = {}, Pause const& pause = {});
+
+  /// Goes on from such a result, which may be this sampler's own.
+  Sample const& resume(Sample const& earlier, Batches const& batches, Progress const& progress = {},
+                       Pause const& pause = {});
 
  private:
   class State;

@@ -115,11 +115,12 @@ struct Bicgstab {
 }  // namespace
 
 template <Scalar T>
-std::unique_ptr<Cycle> make_bicgstab(Workspace<RealOf<T>> const& workspace) {
-  return std::make_unique<RecurrentCycle<Bicgstab<T>>>(workspace);
+std::unique_ptr<Cycle<RealOf<T>>> make_bicgstab(Workspace<RealOf<T>> const& workspace) {
+  return std::make_unique<RecurrentCycle<RealOf<T>, Bicgstab<T>>>(workspace);
 }
 
-#define QUADRIGA_INSTANTIATE(T) template std::unique_ptr<Cycle> make_bicgstab<T>(Workspace<RealOf<T>> const&);
+#define QUADRIGA_INSTANTIATE(T) \
+  template std::unique_ptr<Cycle<RealOf<T>>> make_bicgstab<T>(Workspace<RealOf<T>> const&);
 QUADRIGA_EACH_SCALAR(QUADRIGA_INSTANTIATE)
 #undef QUADRIGA_INSTANTIATE
 

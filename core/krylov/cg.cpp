@@ -74,11 +74,11 @@ struct Cg {
 }  // namespace
 
 template <class R>
-std::unique_ptr<Cycle> make_cg(Workspace<R> const& workspace) {
-  return std::make_unique<RecurrentCycle<Cg<R>>>(workspace);
+std::unique_ptr<Cycle<R>> make_cg(Workspace<R> const& workspace) {
+  return std::make_unique<RecurrentCycle<R, Cg<R>>>(workspace);
 }
 
-template std::unique_ptr<Cycle> make_cg(Workspace<float> const&);
-template std::unique_ptr<Cycle> make_cg(Workspace<double> const&);
+template std::unique_ptr<Cycle<float>> make_cg(Workspace<float> const&);
+template std::unique_ptr<Cycle<double>> make_cg(Workspace<double> const&);
 
 }  // namespace quadriga::krylov::detail

@@ -79,7 +79,7 @@ class Hessenberg {
 };
 
 template <class T>
-class Gmres final : public Cycle {
+class Gmres final : public Cycle<RealOf<T>> {
  public:
   using R = RealOf<T>;
   using W = Wide<T>;
@@ -100,6 +100,7 @@ class Gmres final : public Cycle {
     CycleResult result{CycleEnd::running};
     copy(work_.exec(), viewed_as<R>(v_[0]), work_.residual);
     norms_[0] = 1;
+    preconditioner_scale_ = task.scales.m;
     hessenberg_.start();
     for (Index k = 0; result.end == CycleEnd::running; ++k) {
       double const stretch = extend_basis(k, task.scales.both());
@@ -115,9 +116,20 @@ class Gmres final : public Cycle {
       if (k + 1 == restart_) result.end = CycleEnd::restart;
       if (k + 1 == task.most_iterations) result.end = CycleEnd::iteration_limit;
       if (residual <= task.goal) result.end = CycleEnd::reached_goal;
+      if (result.end == CycleEnd::running && monitor.interrupts()) result.end = CycleEnd::iteration_limit;
     }
-    form_correction(task.scales.m);
+    correction_so_far(work_.correction);
     return result;
+  }
+
+  void correction_so_far(Vector<R> const& correction) override {
+    std::span<W> const y = hessenberg_.solve();
+    bool const fixed_preconditioner = work_.precondition && !z_;
+    for (std::size_t j = 0; j < y.size(); ++j) y[j] *= (fixed_preconditioner ? 1 : preconditioner_scale_) / norms_[j];
+    (z_ ? *z_ : v_).combine(y, 0, viewed_as<T>(fixed_preconditioner ? work_.direction : correction));
+    if (!fixed_preconditioner) return;
+    work_.precondition(work_.direction, correction);
+    combine(work_.exec(), preconditioner_scale_, correction, 0, correction);
   }
 
  private:
@@ -143,18 +155,9 @@ class Gmres final : public Cycle {
     return std::hypot(std::sqrt(squares), norms_[k + 1]);
   }
 
-  void form_correction(double scale) {
-    std::span<W> const y = hessenberg_.solve();
-    bool const fixed_preconditioner = work_.precondition && !z_;
-    for (std::size_t j = 0; j < y.size(); ++j) y[j] *= (fixed_preconditioner ? 1 : scale) / norms_[j];
-    (z_ ? *z_ : v_).combine(y, 0, viewed_as<T>(fixed_preconditioner ? work_.direction : work_.correction));
-    if (!fixed_preconditioner) return;
-    work_.precondition(work_.direction, work_.correction);
-    combine(work_.exec(), scale, work_.correction, 0, work_.correction);
-  }
-
   Workspace<R> work_;
   Index restart_;
+  double preconditioner_scale_ = 1;
   Basis<T> v_;
   std::optional<Basis<T>> z_;
   Hessenberg<W> hessenberg_;
@@ -166,11 +169,12 @@ class Gmres final : public Cycle {
 }  // namespace
 
 template <Scalar T>
-std::unique_ptr<Cycle> make_gmres(Workspace<RealOf<T>> const& workspace, Index restart, bool flexible) {
+std::unique_ptr<Cycle<RealOf<T>>> make_gmres(Workspace<RealOf<T>> const& workspace, Index restart, bool flexible) {
   return std::make_unique<Gmres<T>>(workspace, restart, flexible);
 }
 
-#define QUADRIGA_INSTANTIATE(T) template std::unique_ptr<Cycle> make_gmres<T>(Workspace<RealOf<T>> const&, Index, bool);
+#define QUADRIGA_INSTANTIATE(T) \
+  template std::unique_ptr<Cycle<RealOf<T>>> make_gmres<T>(Workspace<RealOf<T>> const&, Index, bool);
 QUADRIGA_EACH_SCALAR(QUADRIGA_INSTANTIATE)
 #undef QUADRIGA_INSTANTIATE
 

@@ -72,11 +72,11 @@ struct Lsmr {
 }  // namespace
 
 template <class R>
-std::unique_ptr<Cycle> make_lsmr(Workspace<R> const& workspace) {
-  return std::make_unique<RecurrentCycle<Lsmr<R>>>(workspace);
+std::unique_ptr<Cycle<R>> make_lsmr(Workspace<R> const& workspace) {
+  return std::make_unique<RecurrentCycle<R, Lsmr<R>>>(workspace);
 }
 
-template std::unique_ptr<Cycle> make_lsmr(Workspace<float> const&);
-template std::unique_ptr<Cycle> make_lsmr(Workspace<double> const&);
+template std::unique_ptr<Cycle<float>> make_lsmr(Workspace<float> const&);
+template std::unique_ptr<Cycle<double>> make_lsmr(Workspace<double> const&);
 
 }  // namespace quadriga::krylov::detail

@@ -43,11 +43,11 @@ struct Lsqr {
 }  // namespace
 
 template <class R>
-std::unique_ptr<Cycle> make_lsqr(Workspace<R> const& workspace) {
-  return std::make_unique<RecurrentCycle<Lsqr<R>>>(workspace);
+std::unique_ptr<Cycle<R>> make_lsqr(Workspace<R> const& workspace) {
+  return std::make_unique<RecurrentCycle<R, Lsqr<R>>>(workspace);
 }
 
-template std::unique_ptr<Cycle> make_lsqr(Workspace<float> const&);
-template std::unique_ptr<Cycle> make_lsqr(Workspace<double> const&);
+template std::unique_ptr<Cycle<float>> make_lsqr(Workspace<float> const&);
+template std::unique_ptr<Cycle<double>> make_lsqr(Workspace<double> const&);
 
 }  // namespace quadriga::krylov::detail

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "quadriga/core/runtime/pause.hpp"
 #include "quadriga/core/runtime/progress.hpp"
 
 namespace quadriga::krylov {
@@ -43,6 +44,7 @@ enum class Stop {
   iteration_limit,  ///< The iterations ran out.
   stagnation,       ///< Restarts no longer bring the recomputed residual down.
   breakdown,        ///< The method cannot go on with this matrix or preconditioner.
+  interrupted,      ///< SolveOptions::pause asked for it.
 };
 
 /// Why a solve ended in stagnation or breakdown.
@@ -64,6 +66,14 @@ struct SolveOptions {
   double ls_tol = 1e-12;  ///< A unit vector z counts as null if |Az|, or for a residual |A^H z|, is at most ls_tol |A|.
   std::optional<Index> max_iterations = {};  ///< By default 10 for each row, and at least 100,000.
   Progress progress = {};                    ///< In iterations, of as many as the convergence so far suggests.
+  Pause pause = {};                          ///< Between iterations, of which a GPU may take 16 at a time.
+};
+
+/// How far a solve has come.
+struct Position {
+  Index iterations = 0;
+  Index attempt = 0;  ///< Which of the methods that the solver would try in turn is running.
+  Method method = Method::automatic;
 };
 
 /// The norms of r and x are recomputed from the x that is returned.
@@ -80,6 +90,9 @@ struct SolveResult {
   Cause cause = Cause::none;
   bool preconditioned = false;  ///< Whether the method that gave x used the preconditioner.
   char const* reason = "";      ///< Why that method was chosen, unless it was the one that was asked for.
+  Index attempt = 0;
+
+  [[nodiscard]] Position position() const { return {iterations, attempt, method}; }
 };
 
 /// With MINRES and MINRES-QLP, the normal residual of Stop::least_squares is at most ls_tol plus this, unless r is near

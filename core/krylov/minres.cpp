@@ -70,11 +70,11 @@ struct Minres {
 }  // namespace
 
 template <class R>
-std::unique_ptr<Cycle> make_minres(Workspace<R> const& workspace) {
-  return std::make_unique<RecurrentCycle<Minres<R>>>(workspace);
+std::unique_ptr<Cycle<R>> make_minres(Workspace<R> const& workspace) {
+  return std::make_unique<RecurrentCycle<R, Minres<R>>>(workspace);
 }
 
-template std::unique_ptr<Cycle> make_minres(Workspace<float> const&);
-template std::unique_ptr<Cycle> make_minres(Workspace<double> const&);
+template std::unique_ptr<Cycle<float>> make_minres(Workspace<float> const&);
+template std::unique_ptr<Cycle<double>> make_minres(Workspace<double> const&);
 
 }  // namespace quadriga::krylov::detail

@@ -106,6 +106,11 @@ struct MinresQlp {
         });
   }
 
+  void add_unsettled(Scalars const& s, Vector<R> const& correction) const {
+    combine(work.exec(), s.mu1, previous_direction, 1, correction);
+    combine(work.exec(), s.mu, work.direction, 1, correction);
+  }
+
   CycleResult run(CycleTask const& task, Recurrence<Scalars>& recurrence, Monitor& monitor) {
     Exec const& exec = work.exec();
     for (auto const& vector : std::array{work.correction, work.direction, previous_direction}) zero(exec, vector);
@@ -116,8 +121,7 @@ struct MinresQlp {
     if (result.end == CycleEnd::null_vector) {
       copy(exec, work.correction, kept_iterate);
     } else {
-      combine(exec, recurrence.scalars().mu1, previous_direction, 1, work.correction);
-      combine(exec, recurrence.scalars().mu, work.direction, 1, work.correction);
+      add_unsettled(recurrence.scalars(), work.correction);
     }
     return result;
   }
@@ -126,11 +130,11 @@ struct MinresQlp {
 }  // namespace
 
 template <class R>
-std::unique_ptr<Cycle> make_minres_qlp(Workspace<R> const& workspace) {
-  return std::make_unique<RecurrentCycle<MinresQlp<R>>>(workspace);
+std::unique_ptr<Cycle<R>> make_minres_qlp(Workspace<R> const& workspace) {
+  return std::make_unique<RecurrentCycle<R, MinresQlp<R>>>(workspace);
 }
 
-template std::unique_ptr<Cycle> make_minres_qlp(Workspace<float> const&);
-template std::unique_ptr<Cycle> make_minres_qlp(Workspace<double> const&);
+template std::unique_ptr<Cycle<float>> make_minres_qlp(Workspace<float> const&);
+template std::unique_ptr<Cycle<double>> make_minres_qlp(Workspace<double> const&);
 
 }  // namespace quadriga::krylov::detail

@@ -63,11 +63,11 @@ struct SingleReductionCg {
 }  // namespace
 
 template <class R>
-std::unique_ptr<Cycle> make_single_reduction_cg(Workspace<R> const& workspace) {
-  return std::make_unique<RecurrentCycle<SingleReductionCg<R>>>(workspace);
+std::unique_ptr<Cycle<R>> make_single_reduction_cg(Workspace<R> const& workspace) {
+  return std::make_unique<RecurrentCycle<R, SingleReductionCg<R>>>(workspace);
 }
 
-template std::unique_ptr<Cycle> make_single_reduction_cg(Workspace<float> const&);
-template std::unique_ptr<Cycle> make_single_reduction_cg(Workspace<double> const&);
+template std::unique_ptr<Cycle<float>> make_single_reduction_cg(Workspace<float> const&);
+template std::unique_ptr<Cycle<double>> make_single_reduction_cg(Workspace<double> const&);
 
 }  // namespace quadriga::krylov::detail

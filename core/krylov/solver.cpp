@@ -6,8 +6,8 @@ namespace quadriga::krylov {
 namespace {
 
 template <class T>
-std::unique_ptr<detail::Cycle> make_cycle(detail::Attempt const& attempt, detail::Workspace<RealOf<T>> const& work,
-                                          bool single_reduction) {
+std::unique_ptr<detail::Cycle<RealOf<T>>> make_cycle(detail::Attempt const& attempt,
+                                                     detail::Workspace<RealOf<T>> const& work, bool single_reduction) {
   switch (attempt.method) {
     case Method::minres_qlp:
       return detail::make_minres_qlp(work);
@@ -31,15 +31,12 @@ template <class T>
 detail::Problem<RealOf<T>> describe_problem(Context const& context, Operator<T> const& a,
                                             SolverOptions<T> const& options) {
   using R = RealOf<T>;
-  auto const same = [](Partition const& one, Partition const& other) {
-    return std::ranges::equal(one.offsets(), other.offsets());
-  };
   Partition const &rows = a.shares(), &columns = a.column_shares();
   Operator<T> const* const m = options.preconditioner;
-  if (rows.total() == columns.total() && !same(rows, columns)) {
+  if (rows.total() == columns.total() && rows != columns) {
     throw InputError("the rows and the columns of a square operator must be shared alike");
   }
-  if (m && !(same(m->shares(), columns) && same(m->column_shares(), columns))) {
+  if (m && (m->shares() != columns || m->column_shares() != columns)) {
     throw InputError("the preconditioner must be square, and shared over the ranks as x is");
   }
   if (!(options.damp >= 0)) throw InputError("the damping must not be negative");
@@ -80,14 +77,15 @@ struct Solver<T>::Implementation {
   }
 
   template <class U>
-  SolveResult solve(Operator<U> const& exact, ConstVector<U> const& b, Vector<T> const& x,
-                    SolveOptions const& options) {
+  SolveResult solve(Operator<U> const& exact, ConstVector<U> const& b, Vector<T> const& x, SolveOptions const& options,
+                    std::optional<detail::Resumption<R>> const& earlier = {}) {
     Region const region("quadriga::krylov::solve"_label);
     int const rank = context.rank();
     auto const fits = [&](auto const& map) {
       return length(b) == map.shares().count(rank) && length(x) == map.column_shares().count(rank);
     };
-    if (!context.comm().all(fits(a) && fits(exact))) {
+    bool const guess_fits = !earlier || length(earlier->guess) == 0 || length(earlier->guess) == parts<T> * length(x);
+    if (!context.comm().all(fits(a) && fits(exact) && guess_fits)) {
       throw InputError("b and x must be shared over the ranks as the rows and the columns of the matrix are");
     }
     auto const recompute = [&](Vector<R> const& trial, Vector<R> const& r) {
@@ -103,7 +101,7 @@ struct Solver<T>::Implementation {
       }
     };
     double const b_norm = detail::norm<RealOf<U>>(engine.sweeper(), viewed_as<RealOf<U> const>(b));
-    return engine.solve(viewed_as<R>(x), b_norm, std::cref(recompute), options);
+    return engine.solve(viewed_as<R>(x), b_norm, std::cref(recompute), options, earlier);
   }
 
   Context const& context;
@@ -132,6 +130,18 @@ template <class T>
 SolveResult Solver<T>::solve(Operator<Wide<T>> const& exact, ConstVector<Wide<T>> const& b, Vector<T> const& x,
                              SolveOptions const& options) {
   return implementation_->solve(exact, b, x, options);
+}
+
+template <class T>
+SolveResult Solver<T>::resume(Operator<Wide<T>> const& exact, ConstVector<Wide<T>> const& b, Vector<T> const& x,
+                              Position const& from, ConstVector<T> const& guess, SolveOptions const& options) {
+  return implementation_->solve(exact, b, x, options,
+                                detail::Resumption<RealOf<T>>{from, viewed_as<RealOf<T> const>(guess)});
+}
+
+template <class T>
+Position Solver<T>::snapshot(Vector<T> const& iterate) {
+  return implementation_->engine.snapshot(viewed_as<RealOf<T>>(iterate));
 }
 
 template <class T>

@@ -53,6 +53,14 @@ class Solver {
   SolveResult solve(Operator<Wide<T>> const& exact, ConstVector<Wide<T>> const& b, Vector<T> const& x,
                     SolveOptions const& options = {});
 
+  /// Goes on with an interrupted solve, whose iterate is x, on any number of ranks. The method starts a new cycle.
+  /// `guess` is what that solve began with, or is empty for zeros.
+  SolveResult resume(Operator<Wide<T>> const& exact, ConstVector<Wide<T>> const& b, Vector<T> const& x,
+                     Position const& from, ConstVector<T> const& guess = {}, SolveOptions const& options = {});
+
+  /// Called from SolveOptions::pause, gives what resume() needs, and does not disturb the solve.
+  Position snapshot(Vector<T> const& iterate);
+
   /// |r| in the last solve, at the start and after each iteration up to 2^24, as the recurrences estimated it.
   [[nodiscard]] std::span<double const> residual_history() const;
 

@@ -43,6 +43,8 @@ class Partition {
     return static_cast<int>(std::upper_bound(offsets_.begin(), offsets_.end(), index) - offsets_.begin()) - 1;
   }
 
+  bool operator==(Partition const&) const = default;
+
  private:
   std::vector<Index> offsets_;
 };

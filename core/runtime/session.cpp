@@ -28,7 +28,7 @@ std::optional<int> choose_device(SessionOptions const& options, int node_rank) {
   std::optional<int> const count = detail::count_devices();
   if (!options.device) {
     if (!count || mentions(options.kokkos_arguments, "device") || is_set("KOKKOS_DEVICE_ID")) return std::nullopt;
-    return node_rank % *count;
+    return detail::device_for(node_rank, *count);
   }
   std::string const asked = "--device " + std::to_string(*options.device);
   if (runs_on_host && *options.device > 0) throw InputError(asked + ": this build runs on the host, which is device 0");

@@ -1,5 +1,5 @@
 quadriga_library(sparse_primitives
-  SOURCES coo_to_csr.cpp router.cpp
+  SOURCES coo_to_csr.cpp fingerprint.cpp router.cpp
   CUDA csr_to_coo_cuda.cpp scan_cuda.cpp sort_cuda.cpp
   PORTABLE csr_to_coo_portable.cpp scan_portable.cpp sort_portable.cpp
   LINK Quadriga::runtime)

@@ -10,7 +10,7 @@ namespace quadriga::sparse {
 template <class T>
 [[nodiscard]] Vector<T> reshared(Context const& context, Vector<T> const& share, Partition const& from,
                                  Partition const& to) {
-  if (std::ranges::equal(from.offsets(), to.offsets())) return share;
+  if (from == to) return share;
   std::vector<Index> outgoing;
   for (Index const border : to.offsets()) {
     outgoing.push_back(std::clamp<Index>(border - from.first(context.rank()), 0, length(share)));

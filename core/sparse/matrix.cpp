@@ -24,33 +24,75 @@ Vector<Index> offsets_of_side(Exec const& exec, Vector<Index> const& offsets, Ve
       });
 }
 
-/// Those entries, with columns that index the rank's share of x, or the halo.
+/// The entries in other ranks' columns, with columns that index the halo.
 template <class T>
-LocalRows<T> take_side(Exec const& exec, Rows<T> const& rows, Numbering const& numbering, bool own) {
+LocalRows<T> take_foreign(Exec const& exec, Rows<T> const& rows, Numbering const& numbering) {
   Vector<Index> const offsets = rows.offsets, indices = rows.indices;
   Vector<T> const values = rows.values;
-  LocalRows<T> side{offsets, {}, values};
-  if (own && length(numbering.foreign) == 0) {
-    Index const first = numbering.first;
-    side.columns = detail::tabulate<std::int32_t>(
-        exec, "quadriga::sparse::columns"_label, length(indices),
-        KOKKOS_LAMBDA(Index k) { return indices(k) - first; });
-  } else {
-    side.offsets = offsets_of_side(exec, offsets, indices, numbering, own);
-    Index const count = read_item(exec, side.offsets, length(offsets) - 1);
-    side.columns = allocate<std::int32_t>("quadriga::sparse::columns"_label, count);
-    side.values = allocate<T>("quadriga::sparse::values"_label, count);
-    Kokkos::parallel_for(
-        "quadriga::sparse::split_entries"_label, range(exec, length(offsets) - 1), QUADRIGA_LAMBDA(Index row) {
-          for (Index k = offsets(row), next = side.offsets(row); k < offsets(row + 1); ++k) {
-            Index const column = indices(k);
-            if (numbering.owns(column) != own) continue;
-            side.columns(next) = own ? column - numbering.first : detail::count_less(numbering.foreign, column);
-            side.values(next++) = values(k);
-          }
-        });
-  }
+  LocalRows<T> side{offsets_of_side(exec, offsets, indices, numbering, false), {}, {}};
+  Index const count = read_item(exec, side.offsets, length(offsets) - 1);
+  side.columns = allocate<std::int32_t>("quadriga::sparse::columns"_label, count);
+  side.values = allocate<T>("quadriga::sparse::values"_label, count);
+  Kokkos::parallel_for(
+      "quadriga::sparse::take_foreign"_label, range(exec, length(offsets) - 1), QUADRIGA_LAMBDA(Index row) {
+        for (Index k = offsets(row), next = side.offsets(row); k < offsets(row + 1); ++k) {
+          if (numbering.owns(indices(k))) continue;
+          side.columns(next) = detail::count_less(numbering.foreign, indices(k));
+          side.values(next++) = values(k);
+        }
+      });
   exec.fence();
+  return side;
+}
+
+/// Of each row of `from`, the run that begins at its item of `starts` and is as long as `offsets` say, less `base`.
+template <class To, class From>
+Vector<To> take_runs(Exec const& exec, std::string const& label, Vector<From> const& from, From base,
+                     Vector<Index> const& starts, Vector<Index> const& offsets) {
+  auto const to = allocate<To>(label, read_item(exec, offsets, length(starts)));
+  Kokkos::parallel_for(
+      "quadriga::sparse::take_runs"_label, range(exec, length(starts)), QUADRIGA_LAMBDA(Index row) {
+        for (Index k = offsets(row); k < offsets(row + 1); ++k) to(k) = To(from(starts(row) + k - offsets(row)) - base);
+      });
+  exec.fence();
+  return to;
+}
+
+/// Where the rank's own columns begin in each row.
+Vector<Index> own_starts(Exec const& exec, Vector<Index> const& offsets, Vector<Index> const& indices, Index first) {
+  return detail::tabulate<Index>(
+      exec, "quadriga::sparse::own_starts"_label, length(offsets) - 1, KOKKOS_LAMBDA(Index row) {
+        Index k = offsets(row);
+        while (k < offsets(row + 1) && indices(k) < first) ++k;
+        return k;
+      });
+}
+
+Vector<std::int32_t> narrowed(Exec const& exec, Vector<Index> const& indices, Index first) {
+  auto columns = detail::tabulate<std::int32_t>(
+      exec, "quadriga::sparse::columns"_label, length(indices), KOKKOS_LAMBDA(Index k) { return indices(k) - first; });
+  exec.fence();
+  return columns;
+}
+
+/// The entries in the rank's own columns, with columns that index its share of x. Releases each array of `rows` as
+/// soon as it can, since this is where a solve needs most memory.
+template <class T>
+LocalRows<T> take_own(Exec const& exec, Rows<T>& rows, Numbering const& numbering) {
+  LocalRows<T> side{rows.offsets, {}, {}};
+  if (length(numbering.foreign) == 0) {
+    side.columns = narrowed(exec, rows.indices, numbering.first);
+    side.values = rows.values;
+  } else {
+    side.offsets = offsets_of_side(exec, rows.offsets, rows.indices, numbering, true);
+    Vector<Index> const starts = own_starts(exec, rows.offsets, rows.indices, numbering.first);
+    side.columns = take_runs<std::int32_t>(exec, "quadriga::sparse::columns"_label, rows.indices, numbering.first,
+                                           starts, side.offsets);
+    rows.offsets = rows.indices = {};
+    side.values = take_runs<T>(exec, "quadriga::sparse::values"_label, rows.values, T(0), starts, side.offsets);
+  }
+  rows.offsets = rows.indices = {};
+  rows.values = {};
   return side;
 }
 
@@ -113,12 +155,9 @@ Matrix<T>::Matrix(Context const& context, Rows<T>&& rows, Partition column_share
   Numbering const numbering = detail::number_columns(context, rows.indices, column_shares_);
   foreign_columns_ = numbering.foreign;
   if (length(foreign_columns_) > 0) {
-    foreign_ = lay_out(exec, take_side(exec, rows, numbering, false), length(foreign_columns_), true);
+    foreign_ = lay_out(exec, take_foreign(exec, rows, numbering), length(foreign_columns_), true);
   }
-  LocalRows<T> const own = take_side(exec, rows, numbering, true);
-  rows.offsets = rows.indices = {};
-  rows.values = {};
-  own_ = lay_out(exec, own, column_shares_.count(context.rank()), false);
+  own_ = lay_out(exec, take_own(exec, rows, numbering), column_shares_.count(context.rank()), false);
   halo_.emplace(context, column_shares_, foreign_columns_);
 }
 

@@ -29,6 +29,10 @@ class Router {
     return send(items, store);
   }
 
+  /// Replaces `items` by what arrives. It lets go of them first, and so needs less memory than send().
+  template <class T>
+  void move(Vector<T>& items);
+
   /// Given an answer for each item that arrived, returns the answer for each item that was sent.
   /// It lives in `store`, which may be the memory of `answers`.
   template <class T>
@@ -48,15 +52,35 @@ class Router {
   Workspace packed_, workspace_;
 };
 
+namespace detail {
+
+template <class T>
+void pack_messages(Exec const& exec, Vector<T> const& items, Vector<Index> const& places, Vector<T> const& packed) {
+  Kokkos::parallel_for(
+      "quadriga::sparse::pack_messages"_label, range(exec, length(packed)),
+      KOKKOS_LAMBDA(Index i) { packed(places(i)) = items(i); });
+}
+
+}  // namespace detail
+
+template <class T>
+void Router::move(Vector<T>& items) {
+  if (context_->ranks() == 1) return;
+  auto const packed = allocate<T>("quadriga::sparse::packed"_label, outgoing_.total());
+  detail::pack_messages(context_->exec(), items, places_, packed);
+  context_->exec().fence();
+  items = {};
+  items = allocate<T>("quadriga::sparse::received"_label, incoming_.total());
+  exchange_.all_to_all(packed, outgoing_, items, incoming_);
+  context_->exec().fence();
+}
+
 template <class T>
 Vector<T> Router::send(Vector<T> const& items, Vector<T>& store) {
   if (context_->ranks() == 1) return items;
   Index const count = outgoing_.total();
   Vector<T> const packed(packed_.take<T>(count), count);
-  auto const places = places_;
-  Kokkos::parallel_for(
-      "quadriga::sparse::pack_messages"_label, range(context_->exec(), count),
-      KOKKOS_LAMBDA(Index i) { packed(places(i)) = items(i); });
+  detail::pack_messages(context_->exec(), items, places_, packed);
   auto received = detail::room(store, "quadriga::sparse::received"_label, incoming_.total());
   exchange_.all_to_all(packed, outgoing_, received, incoming_);
   context_->exec().fence();

@@ -65,9 +65,9 @@ Rows<T> assemble(Context const& context, Partition const& shares, Index columns,
   {
     Router router(context);
     router.plan(entries.rows, shares.offsets());
-    entries.rows = router.send(entries.rows);
-    entries.columns = router.send(entries.columns);
-    entries.values = router.send(entries.values);
+    router.move(entries.rows);
+    router.move(entries.columns);
+    router.move(entries.values);
   }
   Placement const placement =
       place_entries(exec, entries.rows, entries.columns, shares.first(context.rank()), own, columns);

@@ -81,17 +81,17 @@ MemoryNeed BatchStream::memory_need(BatchShape const& shape, bool loads, bool st
   return need;
 }
 
-double BatchStream::run(BatchSteps const& steps) const {
+double BatchStream::run(BatchSteps const& steps, Index start) const {
   Side const &in = *inputs_, &out = *outputs_;
   std::chrono::duration<double> waited{};
   auto const wait = [&](Side const& side) {
     if (runs_on_host) return;
-    auto const start = std::chrono::steady_clock::now();
+    auto const began = std::chrono::steady_clock::now();
     side.exec.fence();
-    waited += std::chrono::steady_clock::now() - start;
+    waited += std::chrono::steady_clock::now() - began;
   };
   auto const send = [&](Index first, Index count) {
-    for (Index entry = first; entry < first + count; ++entry) steps.load(entry, in.on_host(entry, 1));
+    for (Index entry = first; entry < first + count; ++entry) steps.load(start + entry, in.on_host(entry, 1));
     if (!runs_on_host) copy(in.exec, in.on_device(first, count), in.on_host(first, count));
   };
   auto const fetch = [&](Index first, Index count) {
@@ -99,12 +99,12 @@ double BatchStream::run(BatchSteps const& steps) const {
   };
   auto const store = [&](Index first, Index count) {
     wait(out);
-    for (Index entry = first; entry < first + count; ++entry) steps.store(entry, out.on_host(entry, 1));
+    for (Index entry = first; entry < first + count; ++entry) steps.store(start + entry, out.on_host(entry, 1));
   };
 
-  Index const chunk = shape_.chunk;
-  for (Index first = 0; first < shape_.entries; first += chunk) {
-    Index const end = std::min(first + chunk, shape_.entries), next = std::min(chunk, shape_.entries - end);
+  Index const chunk = shape_.chunk, entries = shape_.entries - start;
+  for (Index first = 0; first < entries; first += chunk) {
+    Index const end = std::min(first + chunk, entries), next = std::min(chunk, entries - end);
     bool const sends_next = steps.load && in.buffering.overlaps && next > 0;
     bool const fetches_last = steps.store && out.buffering.overlaps && first > 0;
     for (Index entry = first; entry < end && steps.load && (first == 0 || !in.buffering.overlaps); ++entry) {
@@ -113,14 +113,17 @@ double BatchStream::run(BatchSteps const& steps) const {
     }
     if (sends_next) send(end, next);
     if (fetches_last) fetch(first - chunk, chunk);
-    steps.work(first, end - first, in.on_device(first, end - first), out.on_device(first, end - first));
+    Index const done = first + steps.work(start + first, end - first, in.on_device(first, end - first),
+                                          out.on_device(first, end - first));
+    bool const is_last = next == 0 || done < end;
     context_->exec().fence();
     if (sends_next) wait(in);
     if (fetches_last) store(first - chunk, chunk);
-    for (Index entry = first; entry < end && steps.store && (next == 0 || !out.buffering.overlaps); ++entry) {
+    for (Index entry = first; entry < done && steps.store && (is_last || !out.buffering.overlaps); ++entry) {
       fetch(entry, 1);
       store(entry, 1);
     }
+    if (is_last) break;
   }
   return waited.count();
 }

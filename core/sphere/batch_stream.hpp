@@ -16,10 +16,11 @@ struct BatchShape {
   Index input_size, output_size;
 };
 
-/// What is done with each entry. Without `load` or `store`, nothing is copied that way.
+/// What is done with each entry. Without `load` or `store`, nothing is copied that way. `work` returns how many of
+/// the chunk's entries it did, from the first on. Fewer than all end the run, once those are stored.
 struct BatchSteps {
   std::function<void(Index entry, std::span<double> input)> load;
-  std::function<void(Index first, Index count, Vector<double> const& inputs, Vector<double> const& outputs)> work;
+  std::function<Index(Index first, Index count, Vector<double> const& inputs, Vector<double> const& outputs)> work;
   std::function<void(Index entry, std::span<double const> output)> store;
 };
 
@@ -34,9 +35,9 @@ class BatchStream {
 
   [[nodiscard]] static MemoryNeed memory_need(BatchShape const& shape, bool loads, bool stores);
 
-  /// Takes the steps in the same order on every rank, so they may be collective. Returns the seconds that this rank
-  /// waited for copies, which is what the work did not hide.
-  double run(BatchSteps const& steps) const;
+  /// Takes the steps in the same order on every rank, so they may be collective. Begins with the entry `start`.
+  /// Returns the seconds that this rank waited for copies, which is what the work did not hide.
+  double run(BatchSteps const& steps, Index start = 0) const;
 
  private:
   struct Side;

@@ -45,18 +45,12 @@ void ResultFile::check(Communicator const& comm, Location const& target) {
 }
 
 ResultFile::ResultFile(Communicator const& comm, Location const& target, std::string const& command)
-    : comm_(&comm), target_(target), staged_(comm, target.file) {
+    : comm_(&comm), target_(target), staged_(std::in_place, comm, target.file) {
   bool const adding = comm.any(comm.rank() == 0 && adds_to_file(target));
   step([&] {
-    if (adding && comm.rank() == 0) fs::copy_file(target.file, staged_.path(), fs::copy_options::overwrite_existing);
+    if (adding && comm.rank() == 0) fs::copy_file(target.file, path(), fs::copy_options::overwrite_existing);
   });
-  step([&] {
-    Handle const access = detail::file_access();
-    if (comm.size() > 1) detail::check(H5Pset_fapl_mpio(access.get(), comm.handle(), MPI_INFO_NULL));
-    char const* const path = staged_.path().c_str();
-    file_ = own(adding ? H5Fopen(path, H5F_ACC_RDWR, access.get())
-                       : H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access.get()));
-  });
+  open(adding);
   step([&] {
     char const* const name = target.object.c_str();
     if (!target.names_object()) {
@@ -69,6 +63,20 @@ ResultFile::ResultFile(Communicator const& comm, Location const& target, std::st
   set_integer("format_version", format_version);
   set_text("quadriga_version", QUADRIGA_VERSION);
   set_text("command", command);
+}
+
+ResultFile::ResultFile(Communicator const& comm, Location const& target, InPlace) : comm_(&comm), target_(target) {
+  open(true);
+  step([&] { group_ = own(H5Gopen2(file_.get(), target.object.c_str(), H5P_DEFAULT)); });
+}
+
+void ResultFile::open(bool exists) {
+  step([&] {
+    Handle const access = detail::file_access();
+    if (comm_->size() > 1) detail::check(H5Pset_fapl_mpio(access.get(), comm_->handle(), MPI_INFO_NULL));
+    file_ = own(exists ? H5Fopen(path().c_str(), H5F_ACC_RDWR, access.get())
+                       : H5Fcreate(path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get()));
+  });
 }
 
 ResultFile::~ResultFile() {
@@ -153,10 +161,37 @@ void ResultFile::set_text(std::string const& name, std::string const& value, std
   set_attribute(object, name, type.get(), {}, static_cast<void const*>(&text));
 }
 
+void ResultFile::copy_from(ResultFile& source, std::string const& name, Index part, Index parts) {
+  constexpr Index block_items = 1 << 20;
+  Handle from, to;
+  step([&] {
+    from = own(H5Dopen2(source.group_.get(), name.c_str(), H5P_DEFAULT));
+    to = own(H5Dopen2(group_.get(), name.c_str(), H5P_DEFAULT));
+  });
+  step([&] {
+    Handle const type = own(H5Dget_type(from.get()));
+    Index const items = detail::check(H5Sget_simple_extent_npoints(own(H5Dget_space(from.get())).get())) / parts * part;
+    Index const end = even_split(items, comm_->size(), comm_->rank() + 1);
+    std::vector<char> block(std::min(items, block_items) * H5Tget_size(type.get()));
+    for (Index first = even_split(items, comm_->size(), comm_->rank()); first < end; first += block_items) {
+      detail::for_each_box(from, first, std::min(block_items, end - first), [&](hid_t memory, hid_t file, Index) {
+        detail::check(H5Dread(from.get(), type.get(), memory, file, H5P_DEFAULT, block.data()));
+        detail::check(H5Dwrite(to.get(), type.get(), memory, file, H5P_DEFAULT, block.data()));
+      });
+    }
+  });
+  step([&] { detail::check(H5Dclose(to.release())); });
+}
+
+void ResultFile::flush() {
+  step([&] { detail::check(H5Fflush(file_.get(), H5F_SCOPE_LOCAL)); });
+  flush_to_disk(*comm_, path(), target_.file);
+}
+
 void ResultFile::commit() {
   step([&] { detail::check(H5Gclose(group_.release())); });
   step([&] { detail::check(H5Fclose(file_.release())); });
-  staged_.commit();
+  staged_ ? staged_->commit() : flush_to_disk(*comm_, path(), target_.file);
 }
 
 }  // namespace quadriga::io

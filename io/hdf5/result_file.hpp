@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,6 +35,13 @@ class ResultFile {
 
   /// `command` is stored with the result, beside the format's and the product's versions.
   ResultFile(Communicator const& comm, Location const& target, std::string const& command);
+
+  /// Opens a committed result to overwrite items of its datasets where they lie. That changes nothing else in the file,
+  /// so that it stays readable whenever the process ends.
+  static constexpr struct InPlace {
+  } in_place{};
+  ResultFile(Communicator const& comm, Location const& target, InPlace);
+
   ResultFile(ResultFile const&) = delete;
   ResultFile& operator=(ResultFile const&) = delete;
   ~ResultFile();
@@ -78,6 +86,12 @@ class ResultFile {
   void set_real(std::string const& name, double value, std::string const& object = ".");
   void set_text(std::string const& name, std::string const& value, std::string const& object = ".");
 
+  /// Fills in the first `part` of `parts` equal parts of a dataset from its like in `source`, which has been flushed.
+  void copy_from(ResultFile& source, std::string const& name, Index part, Index parts);
+
+  /// Puts what has been written so far on the disk.
+  void flush();
+
   void commit();
 
  private:
@@ -85,6 +99,8 @@ class ResultFile {
     Index first, count;
     void const* values;
   };
+  [[nodiscard]] std::filesystem::path const& path() const { return staged_ ? staged_->path() : target_.file; }
+  void open(bool exists);
   void create_dataset(std::string const& name, std::vector<Index> const& shape, Element element, bool single);
   void write_runs(std::string const& name, Element element, std::vector<Run> const& runs);
   void set_attribute(std::string const& object, std::string const& name, std::int64_t type,
@@ -94,7 +110,7 @@ class ResultFile {
 
   Communicator const* comm_;
   Location target_;
-  StagedFile staged_;
+  std::optional<StagedFile> staged_;  ///< Unless it is written in place.
   detail::Handle file_, group_;
 };
 

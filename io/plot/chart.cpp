@@ -51,18 +51,19 @@ double x_of(Series const& series, std::size_t i) { return series.x.empty() ? dou
 template <class Value>
 Scale fit_scale(Chart const& chart, bool logarithmic, double room, Value const& value) {
   detail::Extent extent{HUGE_VAL, -HUGE_VAL};
-  bool whole = true;
+  bool whole = true, any_bars = false;
   for (Series const& series : chart.series) {
     bool const bars = series.style == Style::bars;
+    any_bars = any_bars || bars;
     for (std::size_t i = 0; i < series.y.size(); ++i) {
       double const one = value(series, i);
       if (!std::isfinite(series.y[i]) || !std::isfinite(one) || (logarithmic && one <= 0)) continue;
-      double const foot = room > 0 ? one - room : logarithmic ? one / 2 : std::min(one, 0.0);
-      extent = {std::min(extent.low, bars ? foot : one), std::max(extent.high, bars ? one + room : one)};
+      double const foot = logarithmic ? one / 2 : std::min(one, 0.0);
+      extent = {std::min(extent.low, bars && room == 0 ? foot : one), std::max(extent.high, one)};
       whole = whole && one == std::floor(one);
     }
   }
-  if (extent.low <= extent.high) return {extent, logarithmic, whole};
+  if (extent.low <= extent.high) return {extent, logarithmic, whole, any_bars ? room : 0};
   return logarithmic ? fit_scale(chart, false, room, value) : Scale({0, 1}, false, true);
 }
 
@@ -75,7 +76,7 @@ class Drawing {
  public:
   explicit Drawing(Chart const& chart)
       : chart_(chart),
-        x_(fit_scale(chart, chart.x.logarithmic, 0.5, x_of)),
+        x_(fit_scale(chart, chart.x.logarithmic, 0.6, x_of)),
         y_(fit_scale(chart, chart.y.logarithmic, 0, [](Series const& series, std::size_t i) { return series.y[i]; })) {}
 
   std::string draw() {
@@ -151,7 +152,8 @@ class Drawing {
 
   void draw_series(Series const& series, char const* ink) {
     bool const joined = series.style == Style::line || series.style == Style::dashed;
-    double const bar_width = std::max(1.0, 0.8 * (across(x_.place(2)) - across(x_.place(1))));
+    double const pitch = across(x_.place(2)) - across(x_.place(1));
+    double const bar_width = pitch > 5 ? 0.8 * pitch : pitch + 1;  // Thin gaps would show as stripes.
     stroke(joined ? line_steps(series) : mark_steps(series), series.style, ink, bar_width);
   }
 

@@ -75,25 +75,4 @@ void store_spectra(Context const& context, ResultFile& file, SkyLayout const& la
   }
 }
 
-void write_maps(Context const& context, ResultFile& file, SkyLayout const& layout, BatchItems<double> const& maps) {
-  create_maps(file, layout);
-  for (Index entry = 0; entry < std::ssize(maps); ++entry) store_map(context, file, layout, entry, maps[entry]);
-}
-
-void write_coefficients(Context const& context, ResultFile& file, SkyLayout const& layout,
-                        BatchItems<std::complex<double>> const& coefficients) {
-  create_coefficients(file, layout);
-  for (Index entry = 0; entry < std::ssize(coefficients); ++entry) {
-    store_coefficients(context, file, layout, entry, coefficients[entry]);
-  }
-}
-
-void write_spectra(Context const& context, ResultFile& file, SkyLayout const& layout,
-                   BatchItems<double> const& spectra) {
-  std::vector<sphere::Spectrum> const names = sphere::spectra_of(layout.components);
-  create_spectra(file, layout, names);
-  for (Index entry = 0; entry < std::ssize(spectra); ++entry)
-    store_spectra(context, file, layout, names, entry, spectra[entry]);
-}
-
 }  // namespace quadriga::io

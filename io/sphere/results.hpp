@@ -36,17 +36,6 @@ void store_coefficients(Context const& context, ResultFile& file, SkyLayout cons
 void store_spectra(Context const& context, ResultFile& file, SkyLayout const& layout,
                    std::span<sphere::Spectrum const> spectra, Index entry, std::span<double const> values);
 
-/// One share for each entry of the batch.
-template <class T>
-using BatchItems = std::vector<std::span<T const>>;
-
-/// These do both for a whole batch. The spectra are those of one field.
-void write_maps(Context const& context, ResultFile& file, SkyLayout const& layout, BatchItems<double> const& maps);
-void write_coefficients(Context const& context, ResultFile& file, SkyLayout const& layout,
-                        BatchItems<std::complex<double>> const& coefficients);
-void write_spectra(Context const& context, ResultFile& file, SkyLayout const& layout,
-                   BatchItems<double> const& spectra);
-
 /// Whether a file is named as a FITS file is.
 [[nodiscard]] bool names_fits(Location const& location);
 

@@ -11,7 +11,7 @@ struct SpectrumFile {
   SkySettings stored;
 };
 
-/// Reads the spectra of a sky: a result of write_spectra(), one of HEALPix's FITS tables, or a text table as CAMB and
+/// Reads the spectra of a sky: a result of create_spectra(), one of HEALPix's FITS tables, or a text table as CAMB and
 /// CLASS write them. Text holds l (l + 1) C_l / 2 pi, unless `text_holds_cl`; the others hold C_l. An asked spin of 0
 /// keeps TT alone. Does not communicate. Throws InputError.
 [[nodiscard]] SpectrumFile read_spectra(Location const& location, SkySettings const& asked = {},

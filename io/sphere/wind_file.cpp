@@ -18,8 +18,6 @@
 namespace quadriga::io {
 namespace {
 
-constexpr std::array wind_fields{"vorticity", "divergence", "streamfunction", "potential"};
-
 bool has_usual_name(std::string const& name, WindFile::Direction direction) {
   bool const east = direction == WindFile::Direction::eastward;
   auto const is_it = [lower = lower_case(name), east](char const* ending) {

@@ -1,6 +1,7 @@
 // Winds on latitude-longitude grids, in HDF5 or NetCDF-4. Every function is collective, and takes this rank's shares.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "quadriga/io/sphere/results.hpp"
@@ -42,7 +43,9 @@ class WindFile {
   std::shared_ptr<Source const> source_;
 };
 
-/// Makes /vorticity, /divergence, /streamfunction and /potential, with their coordinates.
+inline constexpr std::array wind_fields{"vorticity", "divergence", "streamfunction", "potential"};
+
+/// Makes those datasets, with their coordinates.
 void create_wind_fields(ResultFile& file, SkyLayout const& layout, WindAxes const& axes, double radius);
 
 /// Fills in one entry of those four, which are given in that order.

@@ -1,1 +1,1 @@
-quadriga_test(apps HOST reporting_test.cpp LINK Quadriga::app)
+quadriga_test(apps HOST options_test.cpp reporting_test.cpp LINK Quadriga::app)

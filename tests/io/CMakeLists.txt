@@ -1,1 +1,2 @@
-quadriga_test(io HOST hdf5_test.cpp matrix_market_test.cpp text_test.cpp LINK Quadriga::io ZLIB::ZLIB)
+quadriga_test(io HOST chart_test.cpp hdf5_test.cpp matrix_market_test.cpp text_test.cpp
+  LINK Quadriga::plot ZLIB::ZLIB)

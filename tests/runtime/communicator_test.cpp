@@ -54,6 +54,19 @@ TEST(Placement, RanksThatShareCoresDivideThem) {
   EXPECT_EQ(detail::idle_cores(socket | other_socket, std::vector{socket, other_socket}), 0);
 }
 
+TEST(Placement, RanksSpreadEvenlyOverTheDevicesOfTheirNode) {
+  for (int const devices : {1, 4, 8}) {
+    for (int ranks = 1; ranks <= 3 * devices; ++ranks) {
+      std::vector<int> users(devices);
+      for (int rank = 0; rank < ranks; ++rank) ++users.at(detail::device_for(rank, devices));
+      EXPECT_EQ(std::ranges::min(users), ranks / devices);
+      EXPECT_EQ(std::ranges::max(users), ceil_div(ranks, devices));
+    }
+    // Schedulers bind a node's first ranks to the cores beside its first devices.
+    for (int rank = 0; rank < devices; ++rank) EXPECT_EQ(detail::device_for(rank, devices), rank);
+  }
+}
+
 TEST(Placement, ProbingTheAllowedCoresLeavesTheBindingAsItWas) {
   detail::Cores const before = detail::bound_cores();
   EXPECT_EQ(detail::allowed_cores() & before, before);

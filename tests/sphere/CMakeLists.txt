@@ -1,6 +1,6 @@
 quadriga_test(sphere
   SOURCES fields_test.cpp golden_test.cpp stages_test.cpp transform_test.cpp
-  HOST direct_sum_test.cpp grid_test.cpp
+  HOST direct_sum_test.cpp grid_test.cpp mollweide_test.cpp
   LINK Quadriga::sphere_io)
 
 file(CONFIGURE OUTPUT default_data.hpp

@@ -107,26 +107,33 @@ TEST(Skies, NeedSpectraThatASkyCanHave) {
   EXPECT_THAT(error({{{1, 0, 0}, {0, 1, 0}, {0, 0, -1}}}), testing::HasSubstr("BB at l = 3 is negative"));
 }
 
-TEST(BatchStream, TakesEveryEntryThroughInOrder) {
+TEST(BatchStream, TakesEveryEntryThroughInOrderWhereverItIsPaused) {
   constexpr Index entries = 7, size = 1000;
   for (Index const chunk : {1, 2, 3, 7}) {
-    Index loaded = 0, stored = 0;
-    BatchSteps steps;
-    steps.load = [&](Index entry, std::span<double> input) {
-      EXPECT_EQ(entry, loaded++);
-      std::iota(input.begin(), input.end(), double(entry * size));
-    };
-    steps.work = [&](Index first, Index count, Vector<double> const& inputs, Vector<double> const& outputs) {
-      EXPECT_EQ(count, std::min(chunk, entries - first));
-      for (Index i = 0; i < count; ++i) copy(exec(), slice(outputs, 2 * i, 2), slice(inputs, (i + 1) * size - 2, 2));
-    };
-    steps.store = [&](Index entry, std::span<double const> output) {
-      EXPECT_EQ(entry, stored++);
-      EXPECT_THAT(std::vector(output.begin(), output.end()),
-                  testing::ElementsAre(stored * size - 2, stored * size - 1));
-    };
-    BatchStream(test::context(), {entries, chunk, size, 2}, true, true).run(steps);
-    EXPECT_EQ(stored, entries);
+    for (Index pause = 1; pause <= entries; ++pause) {
+      Index loaded = 0, stored = 0, start = 0, end = pause;
+      BatchSteps steps;
+      steps.load = [&](Index entry, std::span<double> input) {
+        EXPECT_EQ(entry, loaded++);
+        std::iota(input.begin(), input.end(), double(entry * size));
+      };
+      steps.work = [&](Index first, Index count, Vector<double> const& inputs, Vector<double> const& outputs) {
+        EXPECT_EQ(count, std::min(chunk, entries - first));
+        count = std::min(count, end - first);
+        for (Index i = 0; i < count; ++i) copy(exec(), slice(outputs, 2 * i, 2), slice(inputs, (i + 1) * size - 2, 2));
+        return count;
+      };
+      steps.store = [&](Index entry, std::span<double const> output) {
+        EXPECT_EQ(entry, stored++);
+        EXPECT_THAT(std::vector(output.begin(), output.end()),
+                    testing::ElementsAre(stored * size - 2, stored * size - 1));
+      };
+      BatchStream const stream(test::context(), {entries, chunk, size, 2}, true, true);
+      for (; start < entries; loaded = start = std::exchange(end, entries)) {
+        stream.run(steps, start);
+        EXPECT_EQ(stored, end);
+      }
+    }
   }
 }
 

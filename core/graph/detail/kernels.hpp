@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/sparse/detail/kernels.hpp"
@@ -15,6 +14,7 @@ using sparse::detail::lesser;
 using sparse::detail::max_over;
 using sparse::detail::mix;
 using sparse::detail::room;
+using sparse::detail::same_bits;
 using sparse::detail::sum_over;
 using sparse::detail::tabulate;
 
@@ -44,15 +44,6 @@ KOKKOS_INLINE_FUNCTION bool has_bit(std::uint32_t const* words, std::int32_t ind
 KOKKOS_INLINE_FUNCTION bool set_bit(std::uint32_t* words, std::int32_t index) {
   std::uint32_t const bit = 1U << (index & 31);
   return (Kokkos::atomic_fetch_or(&words[index >> 5], bit) & bit) == 0;
-}
-
-/// The same bytes as another type. Doubles that are not negative keep their order as integers.
-template <class To, class From>
-KOKKOS_INLINE_FUNCTION To same_bits(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  std::memcpy(&to, &from, sizeof(To));
-  return to;
 }
 
 }  // namespace quadriga::graph::detail

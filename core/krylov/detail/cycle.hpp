@@ -73,31 +73,37 @@ class Monitor {
  public:
   virtual ~Monitor() = default;
   virtual void record(double residual) = 0;
+  /// Asked between the iterations of a cycle that would go on. If so, that ends as at its iteration limit.
+  virtual bool interrupts() = 0;
 };
 
+template <class R>
 class Cycle {
  public:
   virtual ~Cycle() = default;
   virtual CycleResult run(CycleTask const& task, Monitor& monitor) = 0;
+  /// While the monitor is asked, gives the correction that the cycle would end with.
+  virtual void correction_so_far(Vector<R> const& correction) = 0;
 };
 
 template <class R>
-[[nodiscard]] std::unique_ptr<Cycle> make_cg(Workspace<R> const& workspace);
+[[nodiscard]] std::unique_ptr<Cycle<R>> make_cg(Workspace<R> const& workspace);
 template <class R>
-[[nodiscard]] std::unique_ptr<Cycle> make_single_reduction_cg(Workspace<R> const& workspace);
+[[nodiscard]] std::unique_ptr<Cycle<R>> make_single_reduction_cg(Workspace<R> const& workspace);
 template <class R>
-[[nodiscard]] std::unique_ptr<Cycle> make_minres(Workspace<R> const& workspace);
+[[nodiscard]] std::unique_ptr<Cycle<R>> make_minres(Workspace<R> const& workspace);
 template <class R>
-[[nodiscard]] std::unique_ptr<Cycle> make_minres_qlp(Workspace<R> const& workspace);
+[[nodiscard]] std::unique_ptr<Cycle<R>> make_minres_qlp(Workspace<R> const& workspace);
 template <class R>
-[[nodiscard]] std::unique_ptr<Cycle> make_lsqr(Workspace<R> const& workspace);
+[[nodiscard]] std::unique_ptr<Cycle<R>> make_lsqr(Workspace<R> const& workspace);
 template <class R>
-[[nodiscard]] std::unique_ptr<Cycle> make_lsmr(Workspace<R> const& workspace);
+[[nodiscard]] std::unique_ptr<Cycle<R>> make_lsmr(Workspace<R> const& workspace);
 
 /// These take the workspace's vectors as items of type T.
 template <Scalar T>
-[[nodiscard]] std::unique_ptr<Cycle> make_gmres(Workspace<RealOf<T>> const& workspace, Index restart, bool flexible);
+[[nodiscard]] std::unique_ptr<Cycle<RealOf<T>>> make_gmres(Workspace<RealOf<T>> const& workspace, Index restart,
+                                                           bool flexible);
 template <Scalar T>
-[[nodiscard]] std::unique_ptr<Cycle> make_bicgstab(Workspace<RealOf<T>> const& workspace);
+[[nodiscard]] std::unique_ptr<Cycle<RealOf<T>>> make_bicgstab(Workspace<RealOf<T>> const& workspace);
 
 }  // namespace quadriga::krylov::detail

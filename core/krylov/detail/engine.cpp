@@ -103,55 +103,85 @@ bool Engine<R>::prepare(Stage<R>& stage) {
 }
 
 template <class R>
+void Engine<R>::begin(System<R>& system, std::optional<Resumption<R>> const& earlier) {
+  system_ = &system;
+  current_ = &stages_.front();
+  if (!earlier) {
+    if (stages_.size() > 1) copy(sweeper_.exec(), guess_, system.x);
+    return;
+  }
+  grow(guess_, "quadriga::krylov::guess"_label, length(system.x));
+  length(earlier->guess) == 0 ? zero(sweeper_.exec(), guess_) : copy(sweeper_.exec(), guess_, earlier->guess);
+  system.origin = guess_;
+  auto const number = static_cast<std::size_t>(earlier->from.attempt);
+  if (number < stages_.size() && stages_[number].attempt.method == earlier->from.method && prepare(stages_[number])) {
+    current_ = &stages_[number];
+  }
+}
+
+template <class R>
+Position Engine<R>::snapshot(Vector<R> const& iterate) {
+  bool const within_cycle = system_->correction_weight != 0;
+  if (within_cycle) {
+    current_->cycle->correction_so_far(iterate);
+    combine(sweeper_.exec(), 1, system_->x, system_->correction_weight, iterate);
+  }
+  if (!within_cycle || !std::isfinite(norm(sweeper_, iterate))) copy(sweeper_.exec(), iterate, system_->x);
+  return {history_.iterations(), current_ - stages_.data(), current_->attempt.method};
+}
+
+template <class R>
 void Engine<R>::attempt(System<R>& system, SolveResult& result) {
   Exec const& exec = sweeper_.exec();
-  Stage<R>* current = &stages_.front();
-  if (stages_.size() > 1) copy(exec, guess_, system.x);
-  Verdict verdict = run_cycles(*current, system, history_);
+  Verdict verdict = run_cycles(*current_, system, history_);
 
   Stage<R>* best = nullptr;
   double best_residual = HUGE_VAL;
-  for (Stage<R>& stage : std::span(stages_).subspan(1)) {
+  for (Stage<R>& stage : std::span(stages_).subspan(current_ - stages_.data() + 1)) {
     Cause const cause = verdict.cause;
     if (cause == Cause::none || cause == Cause::rounding || cause == Cause::precision) break;
     if ((stage.attempt.only_after != Cause::none && stage.attempt.only_after != cause) || !prepare(stage)) continue;
     if (system.residual < best_residual) {
       if (best_.size() != guess_.size()) best_ = work_.another("quadriga::krylov::best_iterate"_label);
       copy(exec, best_, system.x);
-      best = current;
+      best = current_;
       best_residual = system.residual;
     }
     if (stage.attempt.afresh) copy(exec, system.x, guess_);
     system.residual = system.recompute(system.x, work_.residual);
-    current = &stage;
+    current_ = &stage;
     verdict = run_cycles(stage, system, history_);
   }
-  if (verdict.stop != Stop::converged && verdict.stop != Stop::least_squares && best_residual < system.residual / 2) {
+  bool const failed = verdict.stop > Stop::least_squares && verdict.stop != Stop::interrupted;
+  if (failed && best_residual < system.residual / 2) {
     copy(exec, system.x, best_);
     system.residual = system.recompute(system.x, work_.residual);
-    current = best;
+    current_ = best;
     verdict.condition = NAN;
   }
   result.stop = verdict.stop;
   result.cause = verdict.cause;
   result.condition = verdict.condition;
-  result.method = current->attempt.method;
-  result.preconditioned = current->attempt.preconditioned;
-  result.reason = current->attempt.reason;
-  result.normal_residual = current->work.adjoint ? normal_residual(current->work, system) : NAN;
+  result.method = current_->attempt.method;
+  result.attempt = current_ - stages_.data();
+  result.preconditioned = current_->attempt.preconditioned;
+  result.reason = current_->attempt.reason;
+  result.normal_residual = current_->work.adjoint ? normal_residual(current_->work, system) : NAN;
 }
 
 template <class R>
 SolveResult Engine<R>::solve(Vector<R> const& x, double b_norm, decltype(System<R>::recompute) const& recompute,
-                             SolveOptions const& options) {
+                             SolveOptions const& options, std::optional<Resumption<R>> const& earlier) {
   System<R> system{x, recompute, b_norm, options.atol + options.rtol * b_norm, options.ls_tol, probed_norm_};
   if (b_norm == 0) zero(sweeper_.exec(), x);
+  begin(system, earlier);
   system.residual = recompute(x, work_.residual);
   if (!std::isfinite(system.residual) || !std::isfinite(norm(sweeper_, x))) {
     throw InputError("b - Ax is not finite for the starting guess");
   }
   Index const limit = options.max_iterations.value_or(std::max<Index>(10 * problem_.situation.rows, 100'000));
-  history_.start(system.residual, system.tolerance, std::max<Index>(limit, 0), options.progress);
+  history_.start(system.residual, system.tolerance, earlier ? std::max<Index>(earlier->from.iterations, 0) : 0, limit,
+                 options);
 
   SolveResult result;
   attempt(system, result);

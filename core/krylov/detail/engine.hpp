@@ -9,9 +9,15 @@ template <class R>
 struct Problem {
   Map<R> a, precondition;
   std::function<Map<R>()> adjoint;  ///< May build it. The map is empty if there is none.
-  std::function<std::unique_ptr<Cycle>(Attempt const&, Workspace<R> const&)> make_cycle;
+  std::function<std::unique_ptr<Cycle<R>>(Attempt const&, Workspace<R> const&)> make_cycle;
   Situation situation;
   double damp;  ///< With it, the operator is A with damp I below, and each rank's residual is longer by its share of x.
+};
+
+template <class R>
+struct Resumption {
+  Position from;
+  ConstVector<R> guess;  ///< Empty for zeros.
 };
 
 template <class R>
@@ -24,7 +30,10 @@ class Engine {
 
   /// `recompute` is as in System.
   SolveResult solve(Vector<R> const& x, double b_norm, decltype(System<R>::recompute) const& recompute,
-                    SolveOptions const& options);
+                    SolveOptions const& options, std::optional<Resumption<R>> const& earlier);
+
+  /// As Solver::snapshot().
+  Position snapshot(Vector<R> const& iterate);
 
   [[nodiscard]] Sweeper& sweeper() { return sweeper_; }
   [[nodiscard]] History const& history() const { return history_; }
@@ -34,12 +43,16 @@ class Engine {
   bool prepare(Stage<R>& stage);
   /// Runs the attempts. Sets the result's verdict, and leaves x and the workspace's residual at the best attempt's.
   void attempt(System<R>& system, SolveResult& result);
+  /// Keeps the first guess where it will be needed, and picks the stage to begin with.
+  void begin(System<R>& system, std::optional<Resumption<R>> const& earlier);
 
   Problem<R> problem_;
   Sweeper sweeper_;
   Workspace<R> work_;
   double probed_norm_ = 0;
   std::vector<Stage<R>> stages_;
+  Stage<R>* current_ = nullptr;
+  System<R> const* system_ = nullptr;  ///< During a solve.
   Vector<R> guess_, best_;
   History history_;
 };

@@ -143,8 +143,10 @@ class Recurrence {
       exec.fence();
       for (; reported < control.iterations; ++reported)
         monitor.record(control.residuals[reported % Control::longest_batch]);
-    } while (control.end == CycleEnd::running);  // It follows from all-reduced sums, and so every rank has the same.
-    return {control.end, control.stretch, control.inverse_stretch};
+      // The end follows from all-reduced sums, and so every rank has the same.
+    } while (control.end == CycleEnd::running && !monitor.interrupts());
+    return {control.end == CycleEnd::running ? CycleEnd::iteration_limit : control.end, control.stretch,
+            control.inverse_stretch};
   }
 
   /// As the last iteration left them.
@@ -159,14 +161,19 @@ class Recurrence {
 };
 
 /// A cycle from a method's vectors, which have `Scalars`, `iterate(recurrence)` and `run(task, recurrence, monitor)`.
-template <class Method>
-class RecurrentCycle final : public Cycle {
+/// If the workspace's correction lags behind the iteration, `add_unsettled(scalars, correction)` completes it.
+template <class R, class Method>
+class RecurrentCycle final : public Cycle<R> {
  public:
-  template <class R>
   explicit RecurrentCycle(Workspace<R> const& workspace)
       : method_(workspace), recurrence_(workspace, [this](auto& recurrence) { method_.iterate(recurrence); }) {}
 
   CycleResult run(CycleTask const& task, Monitor& monitor) override { return method_.run(task, recurrence_, monitor); }
+
+  void correction_so_far(Vector<R> const& correction) override {
+    copy(method_.work.exec(), correction, method_.work.correction);
+    if constexpr (requires { &Method::add_unsettled; }) method_.add_unsettled(recurrence_.scalars(), correction);
+  }
 
  private:
   Method method_;

@@ -19,8 +19,14 @@ class Restarts {
 
   Verdict run() {
     std::optional<Verdict> verdict;
-    for (Index number = 0; !(verdict = judge()); ++number) run_cycle(number);
-    if (singular_) system_.residual = system_.recompute(system_.x, work_.residual);
+    for (Index number = 0; !(verdict = judge()); ++number) {
+      if (history_.interrupts()) {
+        verdict = {Stop::interrupted};
+        break;
+      }
+      run_cycle(number);
+    }
+    restore_residual();
     verdict->condition = inverse_stretch_ > 0 ? std::max(1.0, stretch_ * inverse_stretch_) : NAN;
     return *verdict;
   }
@@ -32,7 +38,13 @@ class Restarts {
 
   /// |A| |x|, and the rounding error of b - Ax.
   double fitted() { return system_.matrix_norm * norm(sweeper_, system_.x); }
-  double noise() { return 8 * roundoff * (fitted() + system_.b_norm); }
+  [[nodiscard]] double noise(double fit) const { return 8 * roundoff * (fit + system_.b_norm); }
+
+  /// Puts the whole residual back into the workspace, if its null part was taken out.
+  void restore_residual() {
+    if (deflated_) system_.residual = system_.recompute(system_.x, work_.residual);
+    deflated_ = false;
+  }
 
   /// Takes the null vector's part out of `vector`, and returns that part's size.
   double deflate(Vector<R> const& vector) {
@@ -55,7 +67,7 @@ class Restarts {
     goal_ = system_.tolerance;
     removable_ = system_.residual;
     if (singular_ && only_null_part_is_left()) {
-      system_.residual = system_.recompute(system_.x, work_.residual);
+      restore_residual();
       return is_least_squares(floor) ? accept_least_squares() : Verdict{Stop::breakdown, Cause::singular};
     }
     if (end_ == CycleEnd::least_squares) {
@@ -66,16 +78,19 @@ class Restarts {
     if (end_ == CycleEnd::indefinite_precond) return Verdict{Stop::breakdown, Cause::preconditioner};
     if (end_ == CycleEnd::overflow) return Verdict{Stop::breakdown, Cause::overflow};
     if (history_.iterations_left() == 0) return Verdict{Stop::iteration_limit};
+    if (history_.interrupted()) return Verdict{Stop::interrupted};
     if (iterations_allowed() == 0) return failure(Cause::slow_restarts);
     return end_ == CycleEnd::restart ? judge_pace() : judge_setbacks();
   }
 
   /// Once a null vector is known, only the rest of the residual can be removed. Leaves that rest in the workspace.
   bool only_null_part_is_left() {
+    deflated_ = true;
     null_part_ = system_.residual * deflate(work_.residual);
     removable_ = system_.residual * normalise(sweeper_, work_.residual);
-    if (null_part_ > std::max(system_.tolerance, noise())) {
-      goal_ = std::max(floor * std::min(null_part_, fitted() + removable_), noise());
+    double const fit = fitted();
+    if (null_part_ > std::max(system_.tolerance, noise(fit))) {
+      goal_ = std::max(floor * std::min(null_part_, fit + removable_), noise(fit));
       return removable_ <= goal_;
     }
     if (null_part_ < system_.tolerance) goal_ *= std::sqrt(1 - std::pow(null_part_ / system_.tolerance, 2));
@@ -83,7 +98,7 @@ class Restarts {
   }
 
   bool is_least_squares(double allowance) {
-    double const rounding = noise() / system_.residual;
+    double const rounding = noise(fitted()) / system_.residual;
     normal_ = normal_residual(work_, system_);
     return rounding < 1 && normal_ <= system_.ls_tol + allowance + rounding;
   }
@@ -118,7 +133,7 @@ class Restarts {
   }
 
   Verdict failure(Cause otherwise) {
-    bool const at_rounding = system_.residual <= std::min(noise(), std::sqrt(roundoff) * system_.b_norm);
+    bool const at_rounding = system_.residual <= std::min(noise(fitted()), std::sqrt(roundoff) * system_.b_norm);
     if (at_rounding) return {Stop::stagnation, Cause::rounding};
     return trouble_ == Cause::none ? Verdict{Stop::stagnation, otherwise} : Verdict{Stop::breakdown, trouble_};
   }
@@ -127,9 +142,12 @@ class Restarts {
     // A restart aims below the goal if the last cycle's estimate proved too hopeful.
     if (end_ != CycleEnd::running && end_ != CycleEnd::restart) goal_ /= 2;
     history_.start_cycle(removable_, null_part_);
+    double const weight = system_.correction_weight = removable_ * stage_.scales.a;
     CycleResult const cycle = stage_.cycle->run(
         {stage_.scales, std::max(goal_ / removable_, roundoff / 16), null_tolerance_, iterations_allowed(), number},
         history_);
+    system_.correction_weight = 0;
+    deflated_ = false;
     end_ = cycle.end;
     stretch_ = std::max(stretch_, cycle.stretch);
     inverse_stretch_ = std::max(inverse_stretch_, cycle.inverse_stretch);
@@ -146,19 +164,25 @@ class Restarts {
       normalise(sweeper_, stage_.null_vector);
     }
     if (singular_) deflate(work_.correction);
-    try_correction();
+    if (singular_ && system_.origin) {
+      double const drift =
+          dot(sweeper_, stage_.null_vector, system_.x) - dot(sweeper_, stage_.null_vector, *system_.origin);
+      combine(work_.exec(), -drift / weight, stage_.null_vector, 1, work_.correction);
+    }
+    try_correction(weight);
   }
 
-  /// By what factor a correction may raise the residual. That of CG may rise a long way while its error falls.
+  /// By what factor a correction may raise the residual. That of CG may rise a long way while its error falls, and
+  /// an interrupted cycle may be at a peak.
   [[nodiscard]] double allowed_rise() const {
     if (end_ == CycleEnd::singular || end_ == CycleEnd::lost_direction || end_ == CycleEnd::indefinite) return 1;
-    return stage_.attempt.method == Method::cg ? HUGE_VAL : 2;
+    return stage_.attempt.method == Method::cg || history_.interrupted() ? HUGE_VAL : 2;
   }
 
   /// Keeps x if the corrected one is not finite, or is worse than is allowed.
-  void try_correction() {
+  void try_correction(double weight) {
     Vector<R> const& trial = work_.correction;
-    combine(work_.exec(), 1, system_.x, removable_ * stage_.scales.a, trial);
+    combine(work_.exec(), 1, system_.x, weight, trial);
     double const residual = system_.recompute(trial, work_.residual);
     bool const finite = std::isfinite(residual) && std::isfinite(norm(sweeper_, trial));
     if (finite && residual <= allowed_rise() * system_.residual) {
@@ -179,6 +203,7 @@ class Restarts {
   CycleEnd end_ = CycleEnd::running;
   Cause trouble_ = Cause::none;  ///< What cycles have met, should the attempt fail.
   bool singular_ = false;        ///< The stage holds a null vector.
+  bool deflated_ = false;        ///< The workspace's residual lacks its part along that.
   double null_tolerance_, goal_ = 0, removable_ = 0, null_part_ = 0, normal_ = HUGE_VAL;
   double least_removable_ = HUGE_VAL, least_normal_ = HUGE_VAL, stretch_ = 0, inverse_stretch_ = 0;
   int setbacks_ = 0;

@@ -14,7 +14,10 @@ struct System {
   std::function<double(Vector<R> const&, Vector<R> const&)> recompute;
   double b_norm, tolerance, ls_tol;
   double matrix_norm;
-  double residual = 0;  ///< Of x. Between attempts, the workspace holds its direction.
+  double residual = 0;           ///< Of x. Between attempts, the workspace holds its direction.
+  double correction_weight = 0;  ///< While a cycle runs, what its correction will be multiplied by.
+  /// If the solve is resumed, its first guess. An unfinished cycle may have moved x along the null space since.
+  std::optional<Vector<R>> origin = {};
 };
 
 /// An attempt, with all that it needs to run.
@@ -24,7 +27,7 @@ struct Stage {
   bool last = false;  ///< No other method can take over.
   Workspace<R> work;
   Scales scales;
-  std::unique_ptr<Cycle> cycle;
+  std::unique_ptr<Cycle<R>> cycle;
   Vector<R> null_vector;  ///< For the methods that find one.
 };
 

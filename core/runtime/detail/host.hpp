@@ -19,6 +19,9 @@ using Cores = std::bitset<1024>;
 /// The threads for the rank with the cores `own`, given those of all ranks on the node. Shared cores are divided.
 [[nodiscard]] int threads_for(Cores const& own, std::span<Cores const> node);
 
+/// Which of the `devices` that it sees a rank takes, given its number on its node.
+[[nodiscard]] constexpr int device_for(int node_rank, int devices) { return node_rank % devices; }
+
 /// How many of the `allowed` cores no rank is bound to.
 [[nodiscard]] int idle_cores(Cores const& allowed, std::span<Cores const> node);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 #include "quadriga/core/runtime/vector.hpp"
@@ -23,6 +24,15 @@ KOKKOS_INLINE_FUNCTION std::uint64_t draw(std::uint64_t key, std::uint64_t index
 template <class T>
 KOKKOS_INLINE_FUNCTION T lesser(T a, T b) {
   return b < a ? b : a;
+}
+
+/// The same bytes as another type. Doubles that are not negative keep their order as integers.
+template <class To, class From>
+KOKKOS_INLINE_FUNCTION To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof(To));
+  return to;
 }
 
 /// The place of the last of `count` ascending items that is at most `value`, or 0 if none is.

@@ -19,7 +19,7 @@ double round_step(double size) {
 
 }  // namespace
 
-Scale::Scale(Extent extent, bool logarithmic, bool whole) : logarithmic_(logarithmic) {
+Scale::Scale(Extent extent, bool logarithmic, bool whole, double room) : logarithmic_(logarithmic) {
   constexpr double most_steps = 8;
   if (logarithmic) extent = {std::log10(extent.low), std::log10(extent.high)};
   double const size = std::max(std::abs(extent.low), std::abs(extent.high));
@@ -28,6 +28,7 @@ Scale::Scale(Extent extent, bool logarithmic, bool whole) : logarithmic_(logarit
   step_ = round_step(logarithmic || whole ? std::max(least_step, 1.0) : least_step);
   first_ = std::floor(extent.low / step_);
   last_ = std::ceil(extent.high / step_);
+  room_ = logarithmic ? 0 : room / step_;
   if (first_ == last_) {
     first_ -= extent.low == 0 ? 0 : 1;
     last_ += 1;
@@ -35,7 +36,7 @@ Scale::Scale(Extent extent, bool logarithmic, bool whole) : logarithmic_(logarit
 }
 
 double Scale::place(double value) const {
-  return ((logarithmic_ ? std::log10(value) : value) / step_ - first_) / (last_ - first_);
+  return ((logarithmic_ ? std::log10(value) : value) / step_ - first_ + room_) / (last_ - first_ + 2 * room_);
 }
 
 std::vector<Tick> Scale::ticks() const {
@@ -45,9 +46,9 @@ std::vector<Tick> Scale::ticks() const {
   for (int i = 0; i <= steps; ++i) {
     double const value = (first_ + i) * step_ + 0.0;  // The sum turns -0 into 0.
     bool const as_power = logarithmic_ && (first_ * step_ < -3 || last_ * step_ > 4) && value != 0;
-    ticks.push_back(
-        {double(i) / steps, as_power ? fmt::format("1e{}", value)
-                                     : fmt::format("{:.{}g}", logarithmic_ ? std::pow(10.0, value) : value, digits)});
+    ticks.push_back({(i + room_) / (steps + 2 * room_),
+                     as_power ? fmt::format("1e{}", value)
+                              : fmt::format("{:.{}g}", logarithmic_ ? std::pow(10.0, value) : value, digits)});
   }
   return ticks;
 }

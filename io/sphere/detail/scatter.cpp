@@ -22,7 +22,7 @@ std::vector<RoutedPixel> send(Context const& context, std::vector<RoutedPixel> c
 
 void scatter(Context const& context, Index count, std::function<void(Index, std::span<RoutedPixel>)> const& make,
              std::function<void(std::span<RoutedPixel const>)> const& take) {
-  constexpr Index round_pixels = Index{1} << 18;
+  constexpr Index round_pixels = Index{1} << 16;
   Communicator const& comm = context.comm();
   Index const most = comm.all_reduce(count, Reduce::max);
   std::vector<RoutedPixel> pixels;
