@@ -5,8 +5,9 @@
 namespace quadriga {
 
 Replay::Replay(Context const& context, std::function<void()> launches) : launches_(std::move(launches)) {
-  // Messages need the host. So does a Kokkos tool that watches kernels, which waits for each.
-  bool const watched = Kokkos::Tools::Experimental::get_callbacks().begin_parallel_for != nullptr;
+  // Messages need the host. So does a Kokkos tool that watches kernels or regions, which waits for each.
+  auto const tool = Kokkos::Tools::Experimental::get_callbacks();
+  bool const watched = tool.begin_parallel_for != nullptr || tool.push_region != nullptr;
   if (context.ranks() == 1 && !watched) recording_ = detail::record(context.exec(), launches_);
 }
 

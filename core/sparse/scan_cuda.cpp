@@ -8,6 +8,7 @@ namespace quadriga::sparse {
 template <class T>
 void exclusive_scan(Exec const& exec, Vector<T> const& items, Workspace& workspace) {
   if (length(items) == 0) return;
+  Region const region("quadriga::sparse::scan"_label);
   std::size_t bytes = 0;
   auto const scan = [&](void* storage) {
     quadriga::detail::check_cuda(

@@ -7,6 +7,7 @@
 namespace quadriga::sparse::detail {
 
 bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> values, Index count, int bits) {
+  Region const region("quadriga::sparse::sort"_label);
   cub::DoubleBuffer<std::uint64_t> key_pair(keys.items, keys.spare);
   cub::DoubleBuffer<std::uint64_t> value_pair(reinterpret_cast<std::uint64_t*>(values.items),
                                               reinterpret_cast<std::uint64_t*>(values.spare));

@@ -30,6 +30,7 @@ __global__ void __launch_bounds__(run_threads) multiply_runs_kernel(RunProduct<T
 
 template <Scalar T>
 void multiply_shared_runs(Exec const& exec, RunProduct<T> const& product) {
+  Region const region("quadriga::sparse::multiply_long_rows"_label);
   auto const blocks = unsigned(ceil_div(product.count * product.lanes, run_threads));
   multiply_runs_kernel<<<blocks, run_threads, 0, exec.cuda_stream()>>>(product,
                                                                        std::countr_zero(unsigned(product.lanes)));

@@ -51,6 +51,7 @@ class CufftComplex final : public ComplexFft {
 
  private:
   void run(Complex* from, Complex* to, int direction) const {
+    Region const region("quadriga::sphere::fft"_label);
     check(cufftExecZ2Z(plan_.get(), as_cufft(from), as_cufft(to), direction), "cufftExecZ2Z");
   }
 
@@ -62,11 +63,13 @@ class CufftReal final : public RealFft {
   CufftReal(Exec const& exec, FftShape shape) : forward_(exec, shape, CUFFT_D2Z), backward_(exec, shape, CUFFT_Z2D) {}
 
   void forward(double const* values, Complex* spectra) override {
+    Region const region("quadriga::sphere::fft"_label);
     // cuFFT's signature has no const, but out of place this direction leaves its input alone.
     check(cufftExecD2Z(forward_.get(), const_cast<double*>(values), as_cufft(spectra)), "cufftExecD2Z");
   }
 
   void backward(Complex* spectra, double* values) override {
+    Region const region("quadriga::sphere::fft"_label);
     check(cufftExecZ2D(backward_.get(), as_cufft(spectra), values), "cufftExecZ2D");
   }
 
