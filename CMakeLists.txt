@@ -10,6 +10,7 @@ option(QUADRIGA_CUDA_KERNELS "On CUDA, use the kernels tuned for it in place of 
 option(QUADRIGA_REQUIRE_CUDA "Refuse a Kokkos that has no CUDA back end" OFF)
 option(QUADRIGA_NATIVE "Compile for this machine's processor" OFF)
 option(QUADRIGA_UNITY "Compile the files of a target together, which is far quicker from cold" OFF)
+option(QUADRIGA_FUZZ "Build the fuzzers, which need Clang" OFF)
 option(QUADRIGA_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

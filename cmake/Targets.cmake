@@ -37,6 +37,9 @@ function(_quadriga_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
     target_compile_options(${target} PRIVATE -Wno-restrict) # GCC 12 warns falsely on "text" + std::string.
   endif()
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
+    target_compile_options(${target} PRIVATE -Wno-pass-failed) # A loop that may run as a vector need not.
+  endif()
   if(QUADRIGA_UNITY)
     # Most of a file's time goes on the headers of Kokkos. CMake leaves out files that have options of their own.
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)

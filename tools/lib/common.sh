@@ -34,6 +34,11 @@ choose_backend() {
   esac
 }
 
+# The same for the scripts that also take sanitize, which is a second preset for the host.
+choose_preset() {
+  if [[ ${1:-} == sanitize ]]; then echo sanitize; else choose_backend "${1:-}"; fi
+}
+
 as_root() {
   if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
 }
@@ -55,9 +60,28 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Runs apt-get in a folder, on a source of its own at the system's Debian mirror.
+# Usage: private_apt FOLDER deb|deb-src RELEASE ARGUMENT...
+private_apt() (
+  mkdir -p "$1"/{lists/partial,parts} && cd "$1" || exit
+  # shellcheck disable=SC2016  # apt expands these fields.
+  apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' |
+    awk -v kind="$2" -v release="$3" '$2 ~ /^(bookworm|stable|oldstable)$/ && $3 == "main" { print kind, $1, release, $3 }' |
+    sort -u >sources.list
+  [[ -s sources.list ]] || die "apt has no source of Debian 12"
+  apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o "Dir::Etc::SourceParts=$PWD/parts"
+    -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update && "${apt[@]}" "${@:4}"
+)
+
 # Lets Open MPI start as root, and start more ranks than there are cores.
 relax_mpirun() {
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+}
+
+# Open MPI never frees what it allocates at its start, in modules that it unloads before a leak could be put down to them.
+set_sanitizer_options() {
+  export ASAN_OPTIONS=detect_leaks=0:${ASAN_OPTIONS:-} UBSAN_OPTIONS=print_stacktrace=1:${UBSAN_OPTIONS:-}
 }
 
 # Prints the prefix of a Kokkos for this back end that the site provides, as a module or Spack does, if there is one.
