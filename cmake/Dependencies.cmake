@@ -43,6 +43,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
+pkg_check_modules(LZF IMPORTED_TARGET liblzf)
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL|OPENMPTARGET|OPENACC")
   pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3)
 endif()

@@ -32,7 +32,10 @@ std::string Location::str() const { return names_object() ? file.string() + ":" 
 
 void require_readable(std::filesystem::path const& file) {
   if (access(file.c_str(), R_OK) != 0) {
-    throw InputError(fmt::format("{}: cannot be read: {}", file.string(), std::strerror(errno)));
+    std::string const name = file.string(), cause = std::strerror(errno), before = name.substr(0, name.rfind(':'));
+    bool const lacks_slash = before != name && access(before.c_str(), F_OK) == 0;
+    throw InputError(fmt::format("{}: cannot be read: {}{}", name, cause,
+                                 lacks_slash ? "; a path inside a file starts with a slash, as in FILE:/path" : ""));
   }
   if (std::filesystem::is_directory(file)) throw InputError(file.string() + ": is a folder, not a file");
   if (!std::filesystem::is_regular_file(file)) {

@@ -5,8 +5,7 @@
 
 #include <algorithm>
 
-#include "quadriga/io/location.hpp"
-#include "quadriga/io/text/fields.hpp"
+#include "quadriga/io/text/text_file.hpp"
 
 namespace quadriga::app {
 namespace {
@@ -37,10 +36,14 @@ DeckEntry make_entry(std::string const& path, std::string_view table, toml::key 
 }  // namespace
 
 std::vector<DeckEntry> read_deck(std::string const& path) {
-  io::require_readable(path);
+  std::string text;
+  for (io::TextFile file(path); auto const line = file.peek(); file.skip()) {
+    text += *line + '\n';
+    if (text.size() > 1 << 24) throw InputError(path + ": has more than 16 MiB of text; is it an input deck?");
+  }
   toml::table deck;
   try {
-    deck = toml::parse_file(path);
+    deck = toml::parse(text, path);
   } catch (toml::parse_error const& error) {
     throw InputError(fmt::format("{}:{}: not valid TOML: {}", path, error.source().begin.line, error.description()));
   }

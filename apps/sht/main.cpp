@@ -10,10 +10,12 @@ namespace {
 
 void define_sizes(Options& options, Request& request) {
   io::SkySettings& settings = request.settings;
-  Limits<Index> const degrees{0, sphere::Band::largest_degree};
-  options.integer("--lmax", settings.lmax, degrees,
-                  "Highest degree; by default the input's, or what the grid determines");
-  options.integer("--mmax", settings.mmax, degrees, "Highest order; by default the input's, or lmax");
+  options.custom(
+      "--lmax", "N",
+      [&](std::string const& text) { settings.lmax = sphere::Band(to_integer(text, {.least = 0}), 0).lmax(); },
+      "Highest degree; by default the input's, or what the grid determines");
+  options.integer("--mmax", settings.mmax, {0, sphere::Band::largest_degree},
+                  "Highest order; by default the input's, or lmax");
   options.custom(
       "--grid", "GRID", [&](std::string const& text) { settings.grid = io::GridChoice::parse(text); },
       "healpix:NSIDE, or gl, cc, f1, dh or mw with an optional :NTHETAxNPHI; by default the input's");

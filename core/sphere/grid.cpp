@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "quadriga/core/runtime/detail/host.hpp"
 #include "quadriga/core/runtime/error.hpp"
 #include "quadriga/core/sphere/detail/equiangular_nodes.hpp"
 #include "quadriga/core/sphere/detail/gauss_nodes.hpp"
@@ -29,6 +30,12 @@ Index cap_ring(Index pixel) { return (static_cast<Index>(std::sqrt(static_cast<d
 }  // namespace
 
 Band::Band(Index lmax, Index mmax) : lmax_(lmax), mmax_(mmax) {
+  if (lmax > largest_degree) {
+    throw InputError(fmt::format(
+        "lmax is {}, but must be from 0 to {}; all its coefficients would need {} of memory, and this node has {} free",
+        lmax, largest_degree, quadriga::detail::describe_bytes(8 * std::pow(static_cast<double>(lmax), 2)),
+        quadriga::detail::describe_bytes(quadriga::detail::free_host_bytes())));
+  }
   require_within("lmax", lmax, 0, largest_degree);
   if (mmax < 0 || mmax > lmax) {
     throw InputError(fmt::format("mmax is {}, but must be from 0 to lmax, which is {}", mmax, lmax));

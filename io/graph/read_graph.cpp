@@ -148,10 +148,10 @@ class Reader {
   }
 
   [[nodiscard]] EdgeList hdf5() const {
-    Entries matrix = read_sparse_group(context_, location_);
+    Hdf5Object const group = comm_.agree([&] { return open_matrix(location_); });
+    Entries matrix = read_sparse_group(context_, group.location());
     Index const vertices = matrix.rows;
     EdgeList edges = from_matrix(std::move(matrix), 0);
-    Hdf5Object const group = comm_.agree([&] { return Hdf5Object(location_); });
     if (comm_.agree([&] { return group.integer_attribute("directed") == 0; })) {
       edges.directed = false;
       edges.listing = Listing::edges_twice;

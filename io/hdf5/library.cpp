@@ -91,6 +91,31 @@ bool has_link(Handle const& group, std::string const& path) {
   return true;
 }
 
+void for_each_box(std::vector<Index> const& shape, Index first, Index count, Index most,
+                  std::function<void(Box const&)> const& use) {
+  for (Index done = 0; done < count;) {
+    // From the last axis outwards, take whole axes while the position is at their start and enough is left.
+    Box box{std::vector<Index>(shape.size()), std::vector<Index>(shape.size(), 1), done};
+    Index const left = std::min(count - done, most);
+    Index position = first + done, items = 1;
+    bool whole_so_far = true;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+      box.start[axis] = position % shape[axis];
+      position /= shape[axis];
+      if (whole_so_far) box.extents[axis] = std::clamp<Index>(left / items, 1, shape[axis] - box.start[axis]);
+      items *= box.extents[axis];
+      whole_so_far = whole_so_far && box.extents[axis] == shape[axis];
+    }
+    use(box);
+    done += items;
+  }
+}
+
+void select(Handle const& space, Box const& box) {
+  std::vector<hsize_t> const start(box.start.begin(), box.start.end()), extents(box.extents.begin(), box.extents.end());
+  check(H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, start.data(), nullptr, extents.data(), nullptr));
+}
+
 void for_each_box(Handle const& dataset, Index first, Index count,
                   std::function<void(hid_t, hid_t, Index)> const& transfer) {
   Handle const space = own(H5Dget_space(dataset.get()));
@@ -99,26 +124,10 @@ void for_each_box(Handle const& dataset, Index first, Index count,
     if (count > 0) transfer(H5S_ALL, H5S_ALL, 0);
     return;
   }
-  for (Index done = 0; done < count;) {
-    // From the last axis outwards, take whole axes while the position is at their start and enough is left.
-    std::vector<hsize_t> start(shape.size());
-    std::vector<Index> box(shape.size(), 1);
-    Index const left = std::min(count - done, largest_box);
-    Index position = first + done, items = 1;
-    bool whole_so_far = true;
-    for (std::size_t axis = shape.size(); axis-- > 0;) {
-      Index const at = position % shape[axis];
-      position /= shape[axis];
-      start[axis] = at;
-      if (whole_so_far) box[axis] = std::clamp<Index>(left / items, 1, shape[axis] - at);
-      items *= box[axis];
-      whole_so_far = whole_so_far && box[axis] == shape[axis];
-    }
-    std::vector<hsize_t> const extents(box.begin(), box.end());
-    check(H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, start.data(), nullptr, extents.data(), nullptr));
-    transfer(make_space(box).get(), space.get(), done);
-    done += items;
-  }
+  for_each_box(shape, first, count, largest_box, [&](Box const& box) {
+    select(space, box);
+    transfer(make_space(box.extents).get(), space.get(), box.before);
+  });
 }
 
 }  // namespace quadriga::io::detail

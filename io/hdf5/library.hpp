@@ -11,6 +11,7 @@
 #include "quadriga/core/runtime/index.hpp"
 #include "quadriga/io/hdf5/element.hpp"
 #include "quadriga/io/hdf5/handle.hpp"
+#include "quadriga/io/location.hpp"
 
 namespace quadriga::io::detail {
 
@@ -28,6 +29,18 @@ Status check(Status status) {
 
 inline Handle own(hid_t id) { return Handle(check(id)); }
 
+/// Runs `work`, and blames the file for any failure of the library.
+template <class Work>
+auto reading(Location const& location, Work const& work) {
+  try {
+    return work();
+  } catch (Hdf5Error const& error) {
+    throw InputError(location.str() + ": cannot be read as HDF5: " + error.what());
+  }
+}
+
+inline bool is_number(H5T_class_t kind) { return kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM; }
+
 /// Properties for opening a file. From here on, HDF5 leaves the printing of its errors to us.
 [[nodiscard]] Handle file_access();
 
@@ -41,8 +54,19 @@ inline Handle own(hid_t id) { return Handle(check(id)); }
 /// Whether `path` leads from `group` to a link. A dataset on the way is an Hdf5Error.
 [[nodiscard]] bool has_link(Handle const& group, std::string const& path);
 
-/// Covers items [first, first + count) of a dataset, counted in C order, with a few boxes, and for each calls
-/// `transfer(memory_space, file_space, items_before_it)`.
+/// A block of an array, as a run of items in C order.
+struct Box {
+  std::vector<Index> start, extents;
+  Index before;  ///< The items of the run that come before it.
+};
+
+/// Covers items [first, first + count) of an array, counted in C order, with a few boxes of at most `most` items.
+void for_each_box(std::vector<Index> const& shape, Index first, Index count, Index most,
+                  std::function<void(Box const&)> const& use);
+
+void select(Handle const& space, Box const& box);
+
+/// The same for a dataset. For each box it calls `transfer(memory_space, file_space, items_before_it)`.
 void for_each_box(Handle const& dataset, Index first, Index count,
                   std::function<void(hid_t, hid_t, Index)> const& transfer);
 

@@ -7,49 +7,57 @@
 #include <memory>
 
 #include "quadriga/io/hdf5/library.hpp"
+#include "quadriga/io/hdf5/lzf.hpp"
 
 namespace quadriga::io {
 namespace {
 
 using detail::check;
 using detail::Handle;
+using detail::is_number;
 using detail::own;
+using detail::reading;
 
-/// Runs `work`, and blames the file for any failure of the library.
-template <class Work>
-auto reading(Location const& location, Work const& work) {
-  try {
-    return work();
-  } catch (detail::Hdf5Error const& error) {
-    throw InputError(fmt::format("{}: cannot be read as HDF5: {}", location.str(), error.what()));
-  }
-}
-
-/// The names below `group`, a few levels deep, for a message.
-std::string describe_contents(Handle const& group) {
-  constexpr std::size_t most = 12;
-  std::vector<std::string> names;
+std::vector<std::string> names_in(hid_t group, std::size_t most = SIZE_MAX) {
+  struct List {
+    std::vector<std::string> names;
+    std::size_t most;
+  } list{{}, most};
   auto const note = [](hid_t, char const* name, H5L_info_t const*, void* found) -> herr_t {
-    auto& list = *static_cast<std::vector<std::string>*>(found);
-    list.emplace_back(list.size() < most ? name : "...");
-    return list.size() > most ? 1 : 0;
+    auto& [names, limit] = *static_cast<List*>(found);
+    names.emplace_back(name);
+    return names.size() < limit ? 0 : 1;
   };
-  check(H5Lvisit(group.get(), H5_INDEX_NAME, H5_ITER_INC, note, &names));
-  return names.empty() ? "nothing" : fmt::format("{}", fmt::join(names, ", "));
+  check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &list));
+  return list.names;
 }
 
-bool is_number(H5T_class_t kind) { return kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM; }
-
-std::string member_name(Handle const& type, unsigned member) {
-  std::unique_ptr<char, decltype(&H5free_memory)> const name(H5Tget_member_name(type.get(), member), H5free_memory);
-  if (!name) throw detail::Hdf5Error();
-  return name.get();
+Handle try_open(Handle const& file, std::string const& path) {
+  return Handle(H5Oopen(file.get(), path.c_str(), H5P_DEFAULT));
 }
 
-/// Refuses a conversion to an integer that would change the value.
-H5T_conv_ret_t refuse_loss(H5T_conv_except_t, hid_t, hid_t, void*, void*, void* lost) {
-  *static_cast<bool*>(lost) = true;
-  return H5T_CONV_ABORT;
+bool is_group(Handle const& object) { return object.get() >= 0 && H5Iget_type(object.get()) == H5I_GROUP; }
+
+/// What a file holds, level by level, for a message. If that is much, what it holds on the way to `missing` follows.
+std::string describe_contents(Handle const& file, std::filesystem::path missing) {
+  constexpr std::size_t most = 24;
+  auto const listed = [](std::vector<std::string> names) {
+    if (names.size() > most) {
+      names.resize(most);
+      names.emplace_back("...");
+    }
+    return names.empty() ? "nothing" : fmt::format("{}", fmt::join(names, ", "));
+  };
+  std::vector<std::string> paths = names_in(file.get(), most + 1);
+  for (std::size_t i = 0; i < paths.size() && paths.size() <= most; ++i) {
+    Handle const object = try_open(file, paths[i]);
+    if (!is_group(object) || paths[i].starts_with('#')) continue;
+    for (std::string const& name : names_in(object.get(), most + 1)) paths.push_back(paths[i] + "/" + name);
+  }
+  while (missing.has_relative_path() && !is_group(try_open(file, missing))) missing = missing.parent_path();
+  if (paths.size() <= most || !missing.has_relative_path()) return listed(paths);
+  return fmt::format("{}, and {} holds {}", listed(paths), missing.string(),
+                     listed(names_in(try_open(file, missing).get(), most + 1)));
 }
 
 }  // namespace
@@ -63,12 +71,13 @@ bool is_hdf5(Location const& location) {
 Hdf5Object::Hdf5Object(Location location) : location_(std::move(location)) {
   require_readable(location_.file);
   reading(location_, [&] {
+    detail::register_lzf();
     // The file stays open for as long as an object in it does.
     Handle const file = own(H5Fopen(location_.file.c_str(), H5F_ACC_RDONLY, detail::file_access().get()));
     hid_t const object = H5Oopen(file.get(), location_.object.c_str(), H5P_DEFAULT);
     if (object < 0) {
       throw InputError(fmt::format("{}: there is no {}; the file holds {}", location_.file.string(), location_.object,
-                                   describe_contents(file)));
+                                   describe_contents(file, location_.object)));
     }
     handle_ = Handle(object);
   });
@@ -77,13 +86,17 @@ Hdf5Object::Hdf5Object(Location location) : location_(std::move(location)) {
 bool Hdf5Object::is_dataset() const { return H5Iget_type(handle_.get()) == H5I_DATASET; }
 
 std::vector<std::string> Hdf5Object::children() const {
-  std::vector<std::string> names;
-  if (is_dataset()) return names;
-  auto const note = [](hid_t, char const* name, H5L_info_t const*, void* found) -> herr_t {
-    static_cast<std::vector<std::string>*>(found)->emplace_back(name);
-    return 0;
+  if (is_dataset()) return {};
+  return reading(location_, [&] { return names_in(handle_.get()); });
+}
+
+std::vector<std::string> Hdf5Object::variables() const {
+  std::vector<std::string> names = children();
+  auto const is_dimension = [&](std::string const& name) {
+    return H5Aexists_by_name(handle_.get(), name.c_str(), "CLASS", H5P_DEFAULT) > 0 &&
+           Hdf5Object(location_ / name).text_attribute("CLASS") == "DIMENSION_SCALE";
   };
-  reading(location_, [&] { check(H5Literate(handle_.get(), H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &names)); });
+  std::erase_if(names, [&](std::string const& name) { return name.starts_with('#') || is_dimension(name); });
   return names;
 }
 
@@ -93,21 +106,28 @@ bool Hdf5Object::contains(std::string const& name) const {
 
 Hdf5Object Hdf5Object::dataset(std::string const& name) const {
   Hdf5Object child(location_ / name);
-  if (!child.is_dataset()) throw InputError(child.location_.str() + ": is a group, where a dataset was expected");
+  if (!child.is_dataset()) {
+    throw InputError(fmt::format("{}: is a group, where a dataset was expected; it holds [{}]", child.location_.str(),
+                                 fmt::join(child.children(), ", ")));
+  }
   return child;
 }
 
 Hdf5Object Hdf5Object::find_dataset(std::string const& name) const {
   if (is_dataset()) return Hdf5Object(location_);
-  std::vector<std::string> const names = children();
-  if (!contains(name) && names.size() == 1) {
+  if (contains(name)) return dataset(name);
+  if (std::vector<std::string> const names = variables(); names.size() == 1) {
     if (Hdf5Object only(location_ / names.front()); only.is_dataset()) return only;
   }
   return dataset(name);
 }
 
+bool Hdf5Object::has_attribute(std::string const& name) const {
+  return reading(location_, [&] { return check(H5Aexists(handle_.get(), name.c_str())) > 0; });
+}
+
 std::optional<Handle> Hdf5Object::attribute(std::string const& name) const {
-  if (check(H5Aexists(handle_.get(), name.c_str())) == 0) return std::nullopt;
+  if (!has_attribute(name)) return std::nullopt;
   return own(H5Aopen(handle_.get(), name.c_str(), H5P_DEFAULT));
 }
 
@@ -153,10 +173,11 @@ std::optional<std::string> Hdf5Object::text_attribute(std::string const& name) c
     auto const found = attribute(name);
     if (!found) return std::nullopt;
     Handle const type = own(H5Aget_type(found->get()));
-    if (H5Tget_class(type.get()) != H5T_STRING ||
-        H5Sget_simple_extent_npoints(own(H5Aget_space(found->get())).get()) != 1) {
+    hssize_t const strings = check(H5Sget_simple_extent_npoints(own(H5Aget_space(found->get())).get()));
+    if (H5Tget_class(type.get()) != H5T_STRING || strings > 1) {
       throw InputError(fmt::format("{}: the attribute {} is not a string", location_.str(), name));
     }
+    if (strings == 0) return "";  // NetCDF's empty text.
     if (check(H5Tis_variable_str(type.get())) > 0) {
       char* text = nullptr;
       check(H5Aread(found->get(), type.get(), static_cast<void*>(&text)));
@@ -168,55 +189,6 @@ std::optional<std::string> Hdf5Object::text_attribute(std::string const& name) c
     text.resize(std::min(text.size(), text.find('\0')));
     text.resize(text.find_last_not_of(' ') + 1);  // Fortran pads with blanks.
     return text;
-  });
-}
-
-std::vector<Index> Hdf5Object::shape() const {
-  return reading(location_, [&] { return detail::shape_of(own(H5Dget_space(handle_.get()))); });
-}
-
-Index Hdf5Object::size() const {
-  Index items = 1;
-  for (Index const extent : shape()) {
-    if (extent < 0 || __builtin_mul_overflow(items, extent, &items)) {
-      throw InputError(location_.str() + ": has more than 2^63 items");
-    }
-  }
-  return items;
-}
-
-bool Hdf5Object::is_complex() const {
-  return reading(location_, [&] {
-    Handle const type = own(H5Dget_type(handle_.get()));
-    return H5Tget_class(type.get()) == H5T_COMPOUND && H5Tget_nmembers(type.get()) == 2 &&
-           H5Tget_member_class(type.get(), 0) == H5T_FLOAT && H5Tget_member_class(type.get(), 1) == H5T_FLOAT;
-  });
-}
-
-void Hdf5Object::read_items(Index first, Index count, Element element, void* values) const {
-  auto const fail = [&](std::string const& cause) { throw InputError(location_.str() + ": " + cause); };
-  if (first + count > size()) fail(fmt::format("has {} items, where {} are needed", size(), first + count));
-  reading(location_, [&] {
-    Handle const stored = own(H5Dget_type(handle_.get()));
-    Handle type = detail::memory_type(element);
-    if (element == Element::complex128) {
-      if (!is_complex()) fail("does not hold complex numbers, which are the compound {r, i}");
-      std::string real = member_name(stored, 0), imaginary = member_name(stored, 1);
-      if (real.starts_with('i') || real.starts_with('I')) std::swap(real, imaginary);
-      type = detail::complex_type(real.c_str(), imaginary.c_str());
-    } else if (!is_number(H5Tget_class(stored.get()))) {
-      fail(is_complex() ? "holds complex numbers, where real ones are needed" : "does not hold numbers");
-    }
-    bool lost = false;
-    Handle const transfer = own(H5Pcreate(H5P_DATASET_XFER));
-    if (H5Tget_class(type.get()) == H5T_INTEGER) check(H5Pset_type_conv_cb(transfer.get(), refuse_loss, &lost));
-    std::size_t const width = H5Tget_size(type.get());
-    detail::for_each_box(handle_, first, count, [&](hid_t memory, hid_t file, Index before) {
-      void* const target = static_cast<char*>(values) + before * width;
-      herr_t const status = H5Dread(handle_.get(), type.get(), memory, file, transfer.get(), target);
-      if (lost) fail(fmt::format("holds a value that is not a whole number of at most {} bits", 8 * width - 1));
-      check(status);
-    });
   });
 }
 

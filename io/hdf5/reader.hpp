@@ -2,6 +2,7 @@
 // call it inside Communicator::agree. Every fault in a file is an InputError that names the object.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,6 +14,10 @@
 #include "quadriga/io/location.hpp"
 
 namespace quadriga::io {
+
+namespace detail {
+struct Packing;
+}
 
 /// Whether the file has the HDF5 signature or the location names an object in it. Throws if it cannot be read.
 [[nodiscard]] bool is_hdf5(Location const& location);
@@ -30,11 +35,16 @@ class Hdf5Object {
   [[nodiscard]] std::vector<std::string> children() const;
   [[nodiscard]] bool contains(std::string const& name) const;
 
+  /// Those that a user put there: not MATLAB's own groups, nor NetCDF's dimensions and their coordinates.
+  [[nodiscard]] std::vector<std::string> variables() const;
+
   /// The dataset `name` in this group.
   [[nodiscard]] Hdf5Object dataset(std::string const& name) const;
 
-  /// This object if it is a dataset; else the group's dataset `name`; else its only dataset.
+  /// This object if it is a dataset; else the group's dataset `name`; else its only variable, if a dataset.
   [[nodiscard]] Hdf5Object find_dataset(std::string const& name) const;
+
+  [[nodiscard]] bool has_attribute(std::string const& name) const;
 
   /// Attributes, or nothing where they are absent.
   [[nodiscard]] std::optional<std::vector<Index>> integers_attribute(std::string const& name) const;
@@ -47,8 +57,15 @@ class Hdf5Object {
   [[nodiscard]] Index size() const;
   [[nodiscard]] bool is_complex() const;
 
+  /// MATLAB stores the axes of an array in the reverse of the order in which it shows them.
+  [[nodiscard]] bool is_from_matlab() const;
+
+  /// The same dataset, whose shape and items are given with its last two axes exchanged.
+  [[nodiscard]] Hdf5Object transposed() const;
+
   /// Reads items [first, first + values.size()) of a dataset, counted in C order, from any numeric type.
   /// A value that T cannot hold, such as 1.5 for an integer or a complex number for a real one, is an error.
+  /// NetCDF's `scale_factor` and `add_offset` are applied, and its `_FillValue` and `missing_value` are read as NaN.
   template <class T>
   void read(Index first, std::span<T> values) const {
     read_items(first, static_cast<Index>(values.size()), element_of<T>(), values.data());
@@ -56,17 +73,24 @@ class Hdf5Object {
 
   template <class T>
   [[nodiscard]] std::vector<T> read(Index first, Index count) const {
+    require_items(first, count, sizeof(T));
     std::vector<T> values(count);
     read(first, std::span<T>(values));
     return values;
   }
 
  private:
+  /// Throws unless the dataset has these items, and there is memory for `bytes_each` of them.
+  void require_items(Index first, Index count, std::size_t bytes_each) const;
   void read_items(Index first, Index count, Element element, void* values) const;
+  void read_stored(Index first, Index count, detail::Handle const& type, void* values) const;
   [[nodiscard]] std::optional<detail::Handle> attribute(std::string const& name) const;
 
   Location location_;
   detail::Handle handle_;
+  bool transposed_ = false;
+  /// Found at the first reading, since a map is read ring by ring.
+  mutable std::shared_ptr<detail::Packing const> packing_;
 };
 
 }  // namespace quadriga::io

@@ -3,11 +3,19 @@
 #include <algorithm>
 
 #include "quadriga/core/krylov/matrices.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/io/krylov/detail/to_device.hpp"
 #include "quadriga/io/krylov/system.hpp"
 
 namespace quadriga::io {
 namespace {
+
+/// A file of a few lines can declare any size. What no solve can do without is checked at once, and not stage by
+/// stage after gigabytes of offsets have been written.
+void require_system_memory(Context const& context, Location const& location, Index rows, Index columns) {
+  require_memory(context, {.device = (32 * double(rows) + 32 * double(columns)) / context.ranks()},
+                 fmt::format("{}: a system of {} x {}", location.str(), rows, columns));
+}
 
 template <class T>
 sparse::Rows<T> assemble_evenly(Context const& context, Entries entries) {
@@ -44,23 +52,6 @@ void require_pairs_once(Context const& context, Location const& location, Entrie
   }
 }
 
-/// A file or group that holds just one thing stands for that thing, and an AnnData file for its X.
-Hdf5Object open_matrix(Location const& location) {
-  Hdf5Object object(location);
-  if (object.is_dataset() || is_sparse_group(object)) return object;
-  if (object.contains("X") && object.contains("obs")) return Hdf5Object(location / "X");
-  std::vector<std::string> names = object.children();
-  std::erase_if(names, [](std::string const& name) { return name.starts_with('#'); });  // MATLAB's own.
-  if (names.size() == 1) {
-    Hdf5Object only(location / names.front());
-    if (only.is_dataset() || is_sparse_group(only)) return only;
-  }
-  throw InputError(
-      fmt::format("{}: holds [{}]; name the matrix as in {}:/NAME, which is a 2-D dataset or a group with "
-                  "indptr and indices or with row and col",
-                  location.str(), fmt::join(names, ", "), location.file.string()));
-}
-
 }  // namespace
 
 template <Scalar T>
@@ -68,18 +59,22 @@ MatrixRowsOf<T> read_matrix(Context const& context, Location const& location) {
   Communicator const& comm = context.comm();
   if (!comm.agree([&] { return is_hdf5(location); })) {
     Entries entries = read_matrix_market(context, location.file, detail::numbers_for<T>);
+    require_system_memory(context, location, entries.rows, entries.columns);
     require_pairs_once(context, location, entries);
     if (entries.dense) return krylov::to_dense(context, assemble_evenly<T>(context, std::move(entries)));
     return assemble_evenly<T>(context, std::move(entries));
   }
   Hdf5Object const object = comm.agree([&] { return open_matrix(location); });
   if (!object.is_dataset()) {
-    return assemble_evenly<T>(context, read_sparse_group(context, object.location(), detail::numbers_for<T>));
+    Entries entries = read_sparse_group(context, object.location(), detail::numbers_for<T>);
+    require_system_memory(context, object.location(), entries.rows, entries.columns);
+    return assemble_evenly<T>(context, std::move(entries));
   }
   std::vector<Index> const shape = comm.agree([&] { return detail::written_shape(object); });
   if (shape.size() != 2) {
     throw InputError(fmt::format("{}: has {} axes, and a dense matrix has 2", object.location().str(), shape.size()));
   }
+  require_system_memory(context, object.location(), shape[0], shape[1]);
   return detail::read_dense<T>(context, object, Partition::even(shape[0], context.ranks()), shape[1]);
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "quadriga/core/krylov/matrices.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/io/krylov/detail/table.hpp"
 #include "quadriga/io/krylov/detail/to_device.hpp"
 #include "quadriga/io/krylov/system.hpp"
@@ -31,12 +32,18 @@ krylov::DenseRows<T> read_vectors(Context const& context, Location const& locati
                                   Partition const& shares) {
   Communicator const& comm = context.comm();
   Index const size = shares.total();
+  // Each vector is held as a column and by itself, beside its solution and the record of its solve.
+  auto const require_room = [&](Index count) {
+    require_memory(context, {3.0 * sizeof(T) * double(count) * double(shares.count(comm.rank())), 1024 * double(count)},
+                   fmt::format("{}: reading {} vectors of {} values", location.str(), count, size));
+  };
   Entries entries;
   if (comm.agree([&] { return is_hdf5(location); })) {
     Hdf5Object const object = comm.agree([&] { return open_vectors(location, name); });
     if (object.is_dataset()) {
       Index const count =
           comm.agree([&] { return count_vectors(object.location(), detail::written_shape(object), size); });
+      require_room(count);
       return detail::read_dense<T>(context, object, shares, count);
     }
     entries = read_sparse_group(context, object.location(), detail::numbers_for<T>);
@@ -47,6 +54,7 @@ krylov::DenseRows<T> read_vectors(Context const& context, Location const& locati
                   : detail::read_table(comm, file, size);
   }
   Index const count = count_vectors(location, {entries.rows, entries.columns}, size);
+  require_room(count);
   if (entries.rows != size) {
     for (sparse::Entry& entry : entries.share) std::swap(entry.row, entry.column);
     entries.columns = count;

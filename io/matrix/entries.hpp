@@ -33,7 +33,7 @@ struct Entries {
 /// Adds the entries that the symmetry leaves out, which makes `entries` general.
 void mirror(Entries& entries);
 
-/// Whether the first line that is not blank is a Matrix Market banner. Moves past the blank lines.
+/// Whether a Matrix Market banner comes before the file's numbers. Moves to it, or else to the first line.
 [[nodiscard]] bool is_matrix_market(TextFile& file);
 
 /// Whether the file starts with the banner of a complex matrix.
@@ -45,6 +45,10 @@ void mirror(Entries& entries);
 
 /// Whether the object is a group that read_sparse_group() is for.
 [[nodiscard]] bool is_sparse_group(Hdf5Object const& object);
+
+/// The dataset or sparse group at `location`. A group with just one variable stands for that, and an AnnData file for
+/// its X. Does not communicate.
+[[nodiscard]] Hdf5Object open_matrix(Location const& location);
 
 /// Reads an HDF5 group with `indptr` and `indices` (CSR, or CSC if its attributes say so) or with `row` and `col`,
 /// optionally `data`, and the attribute `shape`; or a sparse variable of a MATLAB v7.3 file. Collective.

@@ -5,6 +5,7 @@
 
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/io/matrix/entries.hpp"
+#include "quadriga/io/text/titles.hpp"
 
 namespace quadriga::io {
 namespace {
@@ -23,13 +24,13 @@ struct ComplexEntry {
 
 /// The words of a banner that follow "%%MatrixMarket", if `line` is one.
 std::optional<std::string> banner_words(std::string const& line) {
-  std::string const lower = lower_case(line);
-  std::string_view const name = "matrixmarket";
-  std::size_t const start = lower.find_first_not_of(" \t%");
-  if (start == std::string::npos || lower.find('%') > start || lower.compare(start, name.size(), name) != 0) {
+  std::string const words = fmt::format("{} ", fmt::join(detail::words_in(line), " "));
+  std::string_view const name = "matrixmarket ";
+  std::size_t const start = words.find_first_not_of(" %");
+  if (start == std::string::npos || words.find('%') > start || words.compare(start, name.size(), name) != 0) {
     return std::nullopt;
   }
-  return lower.substr(std::min(lower.size(), lower.find_first_not_of(" \t,;", start + name.size())));
+  return words.substr(start + name.size());
 }
 
 void parse_banner(std::string const& words, Numbers numbers, Header& header) {
@@ -81,16 +82,17 @@ void parse_sizes(Fields& fields, Header& header) {
 Header read_header(TextFile& file, Numbers numbers) {
   Header header;
   if (!is_matrix_market(file)) {
+    while (file.peek() && detail::words_in(*file.peek()).empty()) file.skip();
     std::optional<std::string> const line = file.peek();
-    if (line && line->starts_with("MATLAB 5.0")) file.fail(1, "this MATLAB file is not HDF5; save it with -v7.3");
     file.fail(file.line_number(), "expected a banner such as '%%MatrixMarket matrix coordinate real general', but " +
                                       (line ? "found " + quote(*line) : "the file is empty"));
   }
   file.parse_line([&](Fields&) { parse_banner(*banner_words(*file.peek()), numbers, header); });
-  while (file.peek() && Fields(*file.peek()).empty()) file.skip();
+  while (file.peek() && detail::is_prose(*file.peek())) file.skip();
   header.size_line = file.line_number();
   file.parse_line([&](Fields& fields) { parse_sizes(fields, header); });
   file.skip();
+  detail::skip_column_names(file);
   return header;
 }
 
@@ -123,7 +125,7 @@ std::vector<sparse::Entry> parse_real_entries(Communicator const& comm, TextFile
 }
 
 void parse_complex_entries(Communicator const& comm, TextFile& file, Header const& header, Entries& entries) {
-  auto const runs = file.parse_runs<ComplexEntry>(comm, [&](Fields& fields, std::vector<ComplexEntry>& found) {
+  auto const parse = [&](Fields& fields, std::vector<ComplexEntry>& found) {
     sparse::Entry const entry = parse_entry(fields, header);
     double const imaginary = fields.real("the entry's imaginary part");
     fields.finish(header.entries.dense ? "a real and an imaginary part" : "row, column, real part and imaginary part");
@@ -132,13 +134,19 @@ void parse_complex_entries(Communicator const& comm, TextFile& file, Header cons
       throw LineError("a skew-symmetric matrix has only zeros on its diagonal");
     }
     found.push_back({entry, imaginary});
-  });
-  for (auto const& run : runs) {
+  };
+  quadriga::detail::MemoryShare const memory(comm);
+  file.stream_body<ComplexEntry>(comm, parse, [&](std::span<ComplexEntry const> run, Index expected) {
+    if (entries.share.size() + run.size() > entries.share.capacity()) {
+      memory.require({.host = sizeof(ComplexEntry) * double(expected)}, file.path().string() + ": reading it");
+      entries.share.reserve(expected);
+      entries.imaginary.reserve(expected);
+    }
     for (auto const& [entry, imaginary] : run) {
       entries.share.push_back(entry);
       entries.imaginary.push_back(imaginary);
     }
-  }
+  });
 }
 
 bool has_diagonal(Entries const& entries) {
@@ -180,8 +188,13 @@ void place_values(Entries& entries, Symmetry stored, Index position) {
 }  // namespace
 
 bool is_matrix_market(TextFile& file) {
-  while (file.peek() && file.peek()->find_first_not_of(" \t,;") == std::string::npos) file.skip();
-  return banner_words(file.peek().value_or("")).has_value();
+  // A file whose ids are names is all prose, and need not be read through.
+  for (int titles = 0; titles <= 10 && file.peek() && detail::is_prose(*file.peek()); file.skip()) {
+    if (banner_words(*file.peek())) return true;
+    if (!Fields(*file.peek()).empty()) ++titles;
+  }
+  file.rewind();
+  return false;
 }
 
 bool is_complex_matrix_market(TextFile& file) {

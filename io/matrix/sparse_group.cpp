@@ -21,7 +21,10 @@ constexpr Index offsets_block = Index{1} << 20;
 
 Hdf5Object open_array(Hdf5Object const& group, std::string const& name, std::optional<Index> items = {}) {
   Hdf5Object array = group.dataset(name);
-  if (array.shape().size() != 1) fail(array, fmt::format("has {} axes, where one is needed", array.shape().size()));
+  // MATLAB gives a vector two axes.
+  if (std::vector<Index> const shape = array.shape(); std::ranges::count_if(shape, [](Index n) { return n > 1; }) > 1) {
+    fail(array, fmt::format("has {} axes, where one is needed", shape.size()));
+  }
   if (items && array.size() != *items)
     fail(array, fmt::format("has {} items, where {} are needed", array.size(), *items));
   return array;
@@ -55,6 +58,8 @@ std::vector<double> read_values(Hdf5Object const& array, Run run, Numbers number
   Index const count = std::ssize(run.share);
   std::vector<double> real, imaginary;
   if (numbers == Numbers::any && array.is_complex()) {
+    real.reserve(count);
+    imaginary.reserve(count);
     for (std::complex<double> const value : array.read<std::complex<double>>(run.first, count)) {
       real.push_back(value.real());
       imaginary.push_back(value.imag());
@@ -141,8 +146,9 @@ GroupLayout describe_group(Hdf5Object const& group) {
                                                : fmt::format("holds [{}]", fmt::join(group.children(), ", "))));
   }
   if (group.contains("jc")) return describe_matlab(group);
-  std::vector<Index> const shape = group.integers_attribute("shape").value_or(
+  std::vector<Index> shape = group.integers_attribute("shape").value_or(
       group.integers_attribute("h5sparse_shape").value_or(std::vector<Index>{}));
+  if (shape.empty() && group.contains("shape")) shape = open_array(group, "shape", 2).read<Index>(0, 2);
   if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) fail(group, "needs the attribute shape: rows and columns");
   bool const compressed = group.contains("indptr");
   std::string const indices = compressed ? "indices" : "row";
@@ -174,7 +180,24 @@ void read_compressed(Communicator const& comm, Hdf5Object const& group, GroupLay
 }  // namespace
 
 bool is_sparse_group(Hdf5Object const& object) {
-  return object.contains("indptr") || object.contains("row") || object.contains("jc");
+  // In NetCDF, `row` may also be a dimension of a dense matrix.
+  return object.contains("indptr") || object.contains("jc") ||
+         (object.contains("row") && std::ranges::count(object.variables(), "row") > 0);
+}
+
+Hdf5Object open_matrix(Location const& location) {
+  Hdf5Object object(location);
+  if (object.is_dataset() || is_sparse_group(object)) return object;
+  if (object.contains("X") && object.contains("obs")) return Hdf5Object(location / "X");
+  std::vector<std::string> const names = object.variables();
+  if (names.size() == 1) {
+    Hdf5Object only(location / names.front());
+    if (only.is_dataset() || is_sparse_group(only)) return only;
+  }
+  throw InputError(
+      fmt::format("{}: holds [{}]; name the matrix as in {}:/NAME, which is a 2-D dataset or a group with "
+                  "indptr and indices or with row and col",
+                  location.str(), fmt::join(names, ", "), location.file.string()));
 }
 
 Entries read_sparse_group(Context const& context, Location const& location, Numbers numbers) {
@@ -182,8 +205,11 @@ Entries read_sparse_group(Context const& context, Location const& location, Numb
   Communicator const& comm = comm_of(context);
   Hdf5Object const group = comm.agree([&] { return Hdf5Object(location); });
   GroupLayout const layout = comm.agree([&] { return describe_group(group); });
-  require_memory(context, {.host = (sizeof(Entry) + 16.0) * double(layout.entries) / comm.size()},
-                 fmt::format("{}: reading {} entries", location.str(), layout.entries));
+  // Whoever takes the entries keeps a few numbers for each row, and a file can declare any rows without storing them.
+  double const lines = layout.offsets.empty() ? 0 : double(layout.by_columns ? layout.columns : layout.rows);
+  require_memory(context, {.host = ((sizeof(Entry) + 32.0) * double(layout.entries) + 32 * lines) / comm.size()},
+                 fmt::format("{}: reading {} entries of a {} x {} matrix", location.str(), layout.entries, layout.rows,
+                             layout.columns));
 
   Entries entries;
   entries.rows = layout.rows;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/sphere/detail/degree_table.hpp"
 #include "quadriga/io/sphere/detail/fits_table.hpp"
+#include "quadriga/io/sphere/detail/hdf5_layout.hpp"
 #include "quadriga/io/sphere/results.hpp"
 
 namespace quadriga::io {
@@ -15,7 +15,7 @@ namespace {
 
 std::vector<std::vector<double>> read_windows(Location const& location, Index degrees) {
   if (is_hdf5(location)) {
-    Hdf5Object const dataset = Hdf5Object(location).find_dataset("beam");
+    Hdf5Object const dataset = detail::with_long_axis_last(Hdf5Object(location).find_dataset("beam"));
     std::vector<Index> const shape = dataset.shape();
     if (shape.empty() || shape.size() > 2 || (shape.size() == 2 && shape[0] > 4)) {
       throw InputError(fmt::format("{}: has the shape ({}), where (l) or (component, l) is expected",

@@ -15,7 +15,7 @@ using sphere::Band;
 
 Hdf5Object open_dataset(Location const& location) {
   if (!is_hdf5(location)) throw InputError(location.str() + ": is not an HDF5 file, which coefficients are read from");
-  Hdf5Object dataset = Hdf5Object(location).find_dataset("alm");
+  Hdf5Object dataset = detail::with_long_axis_last(Hdf5Object(location).find_dataset("alm"));
   if (!dataset.is_complex() || dataset.shape().empty()) {
     throw InputError(dataset.location().str() + ": is not an array of complex numbers, as coefficients are");
   }

@@ -92,12 +92,12 @@ NamedSpectra spectra_in_fits(Location const& location) {
 
 std::vector<double> one_spectrum(Hdf5Object const& dataset) {
   std::vector<Index> const shape = dataset.shape();
-  if (shape.empty() || dataset.size() != shape.back()) {
+  if (shape.empty() || (dataset.size() != shape.back() && !(dataset.is_from_matlab() && dataset.size() == shape[0]))) {
     throw InputError(
         fmt::format("{}: has the shape ({}), where one spectrum is expected; take one of a batch, or its mean",
                     dataset.location().str(), fmt::join(shape, ", ")));
   }
-  return dataset.read<double>(0, std::min(shape.back(), most_degrees));
+  return dataset.read<double>(0, std::min(dataset.size(), most_degrees));
 }
 
 NamedSpectra spectra_in_hdf5(Location const& location, SkySettings const& asked, SkySettings& stored) {
@@ -109,6 +109,7 @@ NamedSpectra spectra_in_hdf5(Location const& location, SkySettings const& asked,
   for (sphere::Spectrum const& spectrum : all_spectra()) {
     if (holder.contains(spectrum.name)) spectra[spectrum.name] = one_spectrum(holder.dataset(spectrum.name));
   }
+  if (spectra.empty()) spectra["TT"] = one_spectrum(holder.find_dataset("TT"));
   return spectra;
 }
 

@@ -27,6 +27,11 @@ bool has_usual_name(std::string const& name, WindFile::Direction direction) {
          name == (east ? "eastward_wind" : "northward_wind");
 }
 
+/// MATLAB gives a vector, such as a coordinate, two axes.
+bool is_field(std::vector<Index> const& shape) {
+  return shape.size() > 2 || (shape.size() == 2 && std::ranges::min(shape) > 1);
+}
+
 Hdf5Object find_wind(Location const& location, WindFile::Direction direction) {
   if (!is_hdf5(location)) {
     std::string signature(3, ' ');
@@ -41,7 +46,7 @@ Hdf5Object find_wind(Location const& location, WindFile::Direction direction) {
   std::vector<std::string> fields, usual;
   for (std::string const& name : named.children()) {
     Hdf5Object const child(location / name);
-    if (!child.is_dataset() || child.shape().size() < 2 || name.ends_with("bnds") || name.ends_with("bounds")) continue;
+    if (!child.is_dataset() || !is_field(child.shape()) || name.ends_with("bnds") || name.ends_with("bounds")) continue;
     fields.push_back(name);
     if (has_usual_name(name, direction)) usual.push_back(name);
   }
@@ -62,30 +67,16 @@ std::optional<Index> WindAxes::batch() const {
 
 struct WindFile::Source {
   Source(Location const& location, Direction direction, SkySettings const& asked)
-      : dataset(find_wind(location, direction)),
+      : dataset(detail::with_long_axis_last(find_wind(location, direction))),
         coordinates(
             detail::coordinates_of(dataset, asked.grid ? asked.grid : detail::stored_settings(dataset, asked).grid)),
-        axes{dataset.shape(), coordinates.south_first, coordinates.longitudes},
-        scale(dataset.reals_attribute("scale_factor").value_or(std::vector{1.0}).front()),
-        offset(dataset.reals_attribute("add_offset").value_or(std::vector{0.0}).front()) {
+        axes{dataset.shape(), coordinates.south_first, coordinates.longitudes} {
     axes.leading.resize(axes.leading.size() - 2);
-    constexpr double unwritten = 9.969209968386869e36;  // NetCDF's fill value for floats and doubles.
-    blanks = dataset.reals_attribute("_FillValue").value_or(std::vector{unwritten});
-    for (double const blank : dataset.reals_attribute("missing_value").value_or(std::vector<double>()))
-      blanks.push_back(blank);
-  }
-
-  /// A blank may be given in another precision than the values.
-  [[nodiscard]] bool is_blank(double value) const {
-    auto const matches = [&](double blank) { return value == blank || value == static_cast<float>(blank); };
-    return sphere::is_unseen(value) || std::ranges::any_of(blanks, matches);
   }
 
   Hdf5Object dataset;
   detail::Coordinates coordinates;
   WindAxes axes;
-  double scale, offset;
-  std::vector<double> blanks;
 };
 
 WindFile::WindFile(Communicator const& comm, Location const& location, Direction direction, SkySettings const& asked)
@@ -110,9 +101,8 @@ void WindFile::read(Index entry, std::span<double> share) const {
       }
     }
     for (Index i = 0; i < std::ssize(share); ++i) {
-      bool const blank = source_->is_blank(share[i]);
-      share[i] = blank ? std::nan("") : share[i] * source_->scale + source_->offset;
-      if (blank || std::isfinite(share[i])) continue;
+      if (sphere::is_unseen(share[i])) share[i] = std::nan("");
+      if (!std::isinf(share[i])) continue;
       throw InputError(fmt::format("{}: the value in row {}, column {} of entry {} is not finite", location().str(),
                                    in_file(i / nphi), i % nphi, entry));
     }

@@ -32,7 +32,7 @@ void skip_blanks(std::string_view& text) {
 }
 
 std::string_view without_plus(std::string_view text) {
-  return text.size() > 1 && text[0] == '+' && text[1] != '-' ? text.substr(1) : text;
+  return text.size() > 1 && text[0] == '+' && text[1] != '-' && text[1] != '+' ? text.substr(1) : text;
 }
 
 char const* name_of(char separator) {
@@ -111,11 +111,20 @@ std::string_view Fields::text(std::string_view what) {
   if (rest_.empty()) throw LineError(fmt::format("the line ends where {} was expected", what));
   std::string_view field;
   if (is_quote(rest_.front())) {
-    std::size_t const close = rest_.find(rest_.front(), 1);
+    char const mark = rest_.front();
+    std::size_t close = rest_.find(mark, 1);
+    // A quote inside a field is written twice.
+    while (close < rest_.size() - 1 && rest_[close + 1] == mark) close = rest_.find(mark, close + 2);
     if (close == std::string_view::npos)
       throw LineError("the quote before " + quote(rest_.substr(1)) + " is not closed");
     field = rest_.substr(1, close - 1);
     rest_.remove_prefix(close + 1);
+    skip_blanks(field);
+    while (!field.empty() && is_blank(field.back())) field.remove_suffix(1);
+  } else if (is_mark(separator_) && std::isalpha(static_cast<unsigned char>(rest_.front())) != 0) {
+    field = rest_.substr(0, rest_.find(separator_));  // Words, with blanks between them.
+    rest_.remove_prefix(field.size());
+    while (is_blank(field.back())) field.remove_suffix(1);
   } else {
     std::size_t end = 0;
     while (end < rest_.size() && !is_blank(rest_[end]) && !is_mark(rest_[end])) ++end;

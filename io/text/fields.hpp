@@ -27,6 +27,7 @@ class LineError : public InputError {
 [[nodiscard]] std::string lower_case(std::string_view text);
 
 /// The fields of one line, which are separated by blanks and tabs, by commas, or by semicolons, and may be quoted.
+/// Between commas or semicolons, a field that starts with a letter may hold blanks.
 /// A line that mixes these separators is refused, since that is how decimal commas look. All errors are LineErrors.
 class Fields {
  public:

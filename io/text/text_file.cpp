@@ -18,6 +18,8 @@ namespace {
 /// The text that one thread parses at a time.
 constexpr Index part_bytes = Index{1} << 20;
 
+constexpr Index longest_line = Index{1} << 30;
+
 }  // namespace
 
 /// The uncompressed bytes, through a window that moves forwards cheaply.
@@ -96,7 +98,22 @@ class TextFile::Stream {
 TextFile::TextFile(std::filesystem::path path) : path_(std::move(path)) {
   require_readable(path_);
   stream_ = std::make_unique<Stream>(path_);
-  if (stream_->read(0, 3) == "\xEF\xBB\xBF") offset_ = 3;
+  std::string_view const start = stream_->read(0, 512);
+  if (start.starts_with("MATLAB 5.0")) fail(1, "this MATLAB file is not HDF5; save it with -v7.3");
+  if (start.starts_with("CDF") && start.find('\0') != std::string_view::npos) {
+    fail(1, "this is classic NetCDF; convert it with nccopy -k nc4");
+  }
+  if (start.find('\0') != std::string_view::npos) {
+    fail(1,
+         "has zero bytes, so it is not text in UTF-8, plain or gzipped; unpack it if it is an archive, and save it "
+         "again if it is UTF-16 or a workbook");
+  }
+  rewind();
+}
+
+void TextFile::rewind() {
+  offset_ = stream_->read(0, 3) == "\xEF\xBB\xBF" ? 3 : 0;
+  line_number_ = 1;
 }
 
 TextFile::TextFile(TextFile&&) noexcept = default;
@@ -109,6 +126,7 @@ std::string_view TextFile::whole_lines(Index offset, Index least) {
     if (std::ssize(text) < least) return text;
     std::size_t const end = after_line_end(text, least - 1 + line_end(text.substr(least - 1)));
     if (end < text.size() || std::ssize(text) < least + margin) return text.substr(0, end);
+    if (margin >= longest_line) throw InputError(path_.string() + ": has a line of more than 1 GiB");
   }
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "quadriga/core/runtime/communicator.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::io {
@@ -24,6 +25,7 @@ enum class BlankLines { skip, parse };
 /// Only parse_body() communicates, so open it and read its header inside Communicator::agree.
 class TextFile {
  public:
+  /// Throws InputError if the file cannot be read, or is not such text.
   explicit TextFile(std::filesystem::path path);
   TextFile(TextFile&&) noexcept;
   ~TextFile();
@@ -35,6 +37,9 @@ class TextFile {
 
   /// Moves past the line that peek() shows, so that it belongs to the header.
   void skip();
+
+  /// Goes back to the first line.
+  void rewind();
 
   /// The number, from 1, of the line that peek() shows.
   [[nodiscard]] Index line_number() const { return line_number_; }
@@ -53,26 +58,16 @@ class TextFile {
   [[nodiscard]] std::vector<Record> parse_body(Communicator const& comm, Parse const& parse,
                                                BlankLines blanks = BlankLines::skip) {
     std::vector<Record> records;
+    quadriga::detail::MemoryShare const memory(comm);
     auto const keep = [&](std::span<Record const> run, Index expected) {
-      if (records.size() + run.size() > records.capacity()) records.reserve(expected);
+      if (records.size() + run.size() > records.capacity()) {
+        memory.require({.host = sizeof(Record) * static_cast<double>(expected)}, path_.string() + ": reading it");
+        records.reserve(expected);
+      }
       records.insert(records.end(), run.begin(), run.end());
     };
     stream_body<Record>(comm, parse, keep, blanks);
     return records;
-  }
-
-  /// The same, with the records left in the runs that the threads made, which spares one thread copying them all.
-  template <class Record, class Parse>
-  [[nodiscard]] std::vector<std::vector<Record>> parse_runs(Communicator const& comm, Parse const& parse,
-                                                            BlankLines blanks = BlankLines::skip) {
-    std::vector<std::vector<Record>> runs;
-    auto const keep = [&](std::vector<Record>& run, Index /*expected*/) {
-      if (run.empty()) return;
-      runs.emplace_back().swap(run);
-      run.reserve(runs.back().size() + runs.back().size() / 16);
-    };
-    stream_body<Record>(comm, parse, keep, blanks);
-    return runs;
   }
 
   /// The same without holding the records: `take(run, expected)` gets each run of them in turn, from one thread.

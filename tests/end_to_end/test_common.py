@@ -1,6 +1,7 @@
 """What all four programs share, tried through quadriga-solve unless it says otherwise."""
 
 import concurrent.futures
+import gzip
 import os
 import re
 import shlex
@@ -62,6 +63,7 @@ def test_bad_input_gives_one_message_and_keeps_the_old_result(run, ranks, tmp_pa
     ([SMALL, "-o", "no/folder/x.h5"], "no/folder/x.h5: cannot be written"),
     (["in.h5:/A", "-o", "in.h5"], "would replace the input"),
     (["in.h5:/B"], "there is no /B; the file holds A"),
+    (["in.h5:A"], "starts with a slash"),
 ])
 def test_bad_usage_exits_2(run, tmp_path, words, cause):
     with h5py.File(tmp_path / "in.h5", "w") as file:
@@ -79,6 +81,11 @@ def test_a_deck_sets_options_and_the_command_line_wins(run, tmp_path):
                         ("rtol = -1", "deck.toml:1: rtol: -1"), ("\n\nmethod = cg", "deck.toml:3: not valid TOML")]:
         deck.write_text(text)
         assert cause in run("solve", SMALL, "--config", deck, code=2)["message"]
+
+
+def test_a_deck_may_be_gzipped_and_have_any_line_ends(run, tmp_path):
+    (tmp_path / "deck.toml.gz").write_bytes(gzip.compress(f'matrix\t= "{SMALL}" \r\rmethod = "lsqr"'.encode()))
+    assert run("solve", "--config", "deck.toml.gz")["method"] == "lsqr"
 
 
 def test_a_result_records_a_command_that_a_shell_reads_back(run, tmp_path):

@@ -1,16 +1,16 @@
 #include <gmock/gmock.h>
-#include <zlib.h>
 
 #include <numeric>
 #include <random>
 
 #include "quadriga/io/text/text_file.hpp"
-#include "tests/support/harness.hpp"
+#include "tests/io/gzipped.hpp"
 
 namespace quadriga::io {
 namespace {
 
 using test::comm;
+using test::gzipped;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -38,7 +38,7 @@ TEST(Fields, RefusesWhatIsAmbiguousOrNoNumber) {
   for (char const* line : {"nan", "-Inf", "1e999", "1.5x", "1,,2", "+-1", "1d"}) {
     EXPECT_THAT(test::input_error([&] { numbers(line); }), HasSubstr("a finite number")) << line;
   }
-  for (char const* text : {"9223372036854775808", "1.5", "1e17", ""})
+  for (char const* text : {"9223372036854775808", "1.5", "1e17", "", "++5"})
     EXPECT_EQ(parse_integer(text), std::nullopt) << text;
 }
 
@@ -66,17 +66,6 @@ std::vector<Index> read_integers(std::filesystem::path const& path, BlankLines b
     found.push_back(fields.empty() ? -1 : fields.integer("an id"));
   };
   return test::gather(file.parse_body<Index>(comm(), parse, blanks));
-}
-
-std::filesystem::path gzipped(std::string const& name, std::string const& text) {
-  comm().barrier();
-  if (comm().rank() == 0) {
-    gzFile file = gzopen(test::scratch_path(name).c_str(), "wb1");
-    gzfwrite(text.data(), 1, text.size(), file);
-    gzclose(file);
-  }
-  comm().barrier();
-  return test::scratch_path(name);
 }
 
 TEST(TextFile, GivesEachLineToOneRankInOrderWhereverTheSharesAreCut) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "quadriga/io/graph/detail/text_graph.hpp"
+#include "quadriga/io/text/titles.hpp"
 
 namespace quadriga::io::detail {
 namespace {
@@ -14,24 +15,30 @@ struct Problem {
 
 bool marks_comment(std::string_view mark) { return mark.starts_with('c') || mark.starts_with('C'); }
 
+/// Whether a line above the arcs is a comment or a title.
+bool is_preamble(std::string const& line) {
+  std::vector<std::string> const words = words_in(line);
+  bool const is_arc = words.size() > 1 && (words[0] == "a" || words[0] == "e") && parse_real(words[1]);
+  return words.empty() || (is_prose(line) && words[0] != "p" && !is_arc);
+}
+
 Problem read_problem(TextFile& file) {
+  while (file.peek() && is_preamble(*file.peek())) file.skip();
+  if (!file.peek()) file.fail(file.line_number(), "the file ends without the line 'p sp VERTICES ARCS'");
   Problem problem;
-  for (; problem.line == 0; file.skip()) {
-    if (!file.peek()) file.fail(file.line_number(), "the file ends without the line 'p sp VERTICES ARCS'");
-    file.parse_line([&](Fields& fields) {
-      if (fields.empty()) return;
-      std::string_view const mark = fields.text("a letter");
-      if (marks_comment(mark)) return;
-      if (mark != "p" && mark != "P") {
-        throw LineError("expected the line 'p sp VERTICES ARCS' first, but this one starts with " + quote(mark));
-      }
-      std::string const kind = lower_case(fields.text("the kind of problem"));
-      if (kind != "sp" && kind != "edge") throw LineError("the kind of problem is sp or edge, not " + quote(kind));
-      problem = {file.line_number(), count_field(fields, "the number of vertices"),
-                 count_field(fields, "the number of arcs"), kind == "edge"};
-      fields.finish("p, the kind of problem and two counts");
-    });
-  }
+  file.parse_line([&](Fields& fields) {
+    std::string_view const mark = fields.text("a letter");
+    if (mark != "p" && mark != "P") {
+      throw LineError("expected the line 'p sp VERTICES ARCS' first, but this one starts with " + quote(mark));
+    }
+    std::string const kind = lower_case(fields.text("the kind of problem"));
+    if (kind != "sp" && kind != "edge") throw LineError("the kind of problem is sp or edge, not " + quote(kind));
+    problem = {file.line_number(), count_field(fields, "the number of vertices"),
+               count_field(fields, "the number of arcs"), kind == "edge"};
+    fields.finish("p, the kind of problem and two counts");
+  });
+  file.skip();
+  skip_column_names(file);
   return problem;
 }
 
@@ -40,6 +47,7 @@ Problem read_problem(TextFile& file) {
 TextGraph read_dimacs(Communicator const& comm, std::filesystem::path const& path, EntrySink const& sink) {
   TextFile file = comm.agree([&] { return TextFile(path); });
   Problem const problem = comm.agree([&] { return read_problem(file); });
+  require_declared_memory(comm, file, problem.line, problem.entries, {.device = 16});
   std::string const mark = problem.undirected ? "e" : "a";
   auto const parse = [&](Fields& fields, std::vector<sparse::Entry>& entries) {
     std::string_view const found = fields.text("a letter");

@@ -99,10 +99,15 @@ TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& 
 std::vector<Index> read_id_list(Communicator const& comm, std::filesystem::path const& path,
                                 std::function<void(Index)> const& check) {
   TextFile file = comm.agree([&] { return TextFile(path); });
-  comm.agree([&] { return read_heading(file, 1); });
+  Heading const heading = comm.agree([&] { return read_heading(file, 1); });
+  // Of several columns, a header has to name the one with the ids, or leave the other one unnamed.
+  int column = heading.column({"id", "vertex", "vertex_id", "node", "node_id", "seed", "seeds"});
+  if (column < 0 && heading.columns == 2 && heading.column({""}) == 0) column = 1;
+  bool const among_others = heading.columns > 1 && std::ssize(heading.names) == heading.columns && column >= 0;
   return file.parse_body<Index>(comm, [&](Fields& fields, std::vector<Index>& ids) {
+    for (int before = 0; among_others && before < column; ++before) fields.text("another column");
     ids.push_back(id_field(fields, "a vertex id", check));
-    fields.finish("one vertex id");
+    if (!among_others) fields.finish("one vertex id");
   });
 }
 

@@ -3,36 +3,19 @@
 #include <algorithm>
 #include <cctype>
 
+#include "quadriga/io/text/titles.hpp"
+
 namespace quadriga::io::detail {
 namespace {
 
 /// More lines of text than this are rows whose ids are not numbers.
 constexpr int most_title_lines = 10;
 
-/// The pieces of `line` between `separators`, without quotes and outer blanks. Unlike Fields, it takes any prose.
-std::vector<std::string> split(std::string_view line, std::string_view separators, bool keep_empty) {
-  std::vector<std::string> pieces;
-  for (std::size_t start = 0; start < line.size();) {
-    std::size_t const end = std::min(line.find_first_of(separators, start), line.size());
-    std::string_view const piece = line.substr(start, end - start);
-    std::size_t const first = piece.find_first_not_of(" \t\"'");
-    if (first != std::string_view::npos) {
-      pieces.push_back(lower_case(piece.substr(first, piece.find_last_not_of(" \t\"'") + 1 - first)));
-    } else if (keep_empty) {
-      pieces.emplace_back();
-    }
-    start = end + 1;
-  }
-  return pieces;
-}
-
-std::vector<std::string> words(std::string_view line) { return split(line, " \t,;", false); }
-
 std::vector<std::string> column_names(std::string_view line) {
   for (std::string_view const separators : {",;", "\t"}) {
-    if (line.find_first_of(separators) != std::string_view::npos) return split(line, separators, true);
+    if (line.find_first_of(separators) != std::string_view::npos) return pieces_of(line, separators, true);
   }
-  return words(line);
+  return words_in(line);
 }
 
 /// Numbers, and what a damaged one looks like, such as 12x.
@@ -42,9 +25,12 @@ bool starts_like_number(std::string const& word) {
 
 bool is_number(std::string const& word) { return parse_real(word).has_value(); }
 
-/// Whether a line has the fields of a row and a number among its ids, or else all the numbers of a row.
+/// Whether a line has the fields of a row and a number among its ids, or else is mostly the numbers of a row.
 bool may_be_row(std::vector<std::string> const& found, int ids, int columns) {
-  if (columns != 0 && std::ssize(found) != columns) return std::ranges::count_if(found, is_number) >= columns;
+  if (columns != 0 && std::ssize(found) != columns) {
+    Index const numbers = std::ranges::count_if(found, is_number);
+    return numbers >= columns && 2 * numbers + (is_number(found.front()) ? 1 : 0) > std::ssize(found);
+  }
   return std::any_of(found.begin(), found.begin() + std::min<Index>(ids, std::ssize(found)), starts_like_number);
 }
 
@@ -74,15 +60,17 @@ Heading read_heading(TextFile& file, int ids) {
   for (; auto const line = file.peek(); file.skip()) {
     Fields const fields(*line);
     if (fields.is_comment() && heading.first_comment.empty()) heading.first_comment = *line;
-    std::vector<std::string> const found = words(*line);
+    std::vector<std::string> const found = words_in(*line);
     if (fields.empty() || found.empty()) continue;
-    if (std::all_of(found.begin(), found.begin() + std::min<Index>(ids, std::ssize(found)), is_number)) {
+    // An edge may have columns of text after its ids, but a lone id has nothing after it.
+    if (std::all_of(found.begin(), found.begin() + std::min<Index>(ids, std::ssize(found)), is_number) &&
+        (ids > 1 || !is_prose(*line))) {
       file.parse_line([&](Fields& row) {
         for (; !row.empty(); ++heading.columns) row.text("a field");
       });
       break;
     }
-    if (names_ends(last_title) && found.size() == words(last_title).size())
+    if (names_ends(last_title) && found.size() == words_in(last_title).size())
       fail_as_row(file, file.line_number(), *line);
     last_title = *line;
     last_line = file.line_number();
@@ -95,7 +83,7 @@ Heading read_heading(TextFile& file, int ids) {
   if (titles == 0) return heading;
   if (heading.columns == 0 && titles > 1) fail_as_row(file, first_line, first_title);
 
-  if (may_be_row(words(last_title), ids, heading.columns)) fail_as_row(file, last_line, last_title);
+  if (may_be_row(words_in(last_title), ids, heading.columns)) fail_as_row(file, last_line, last_title);
   heading.names = column_names(last_title);
   return heading;
 }

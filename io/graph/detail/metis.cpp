@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "quadriga/io/graph/detail/text_graph.hpp"
+#include "quadriga/io/text/titles.hpp"
 
 namespace quadriga::io::detail {
 namespace {
@@ -20,7 +21,7 @@ struct Header {
 };
 
 Header read_header(TextFile& file) {
-  while (file.peek() && Fields(*file.peek()).empty()) file.skip();
+  while (file.peek() && is_prose(*file.peek())) file.skip();
   if (!file.peek()) file.fail(file.line_number(), "the file ends without the line 'VERTICES EDGES'");
   Header header;
   file.parse_line([&](Fields& fields) {
@@ -39,9 +40,14 @@ Header read_header(TextFile& file) {
   return header;
 }
 
-/// Gives each entry the vertex of its line, and removes the ends of lines.
+/// Gives each entry the vertex of its line, and removes the ends of lines. A blank line is a vertex without neighbours,
+/// unless the other lines are as many as the vertices.
 void number_lines(Communicator const& comm, TextFile const& file, Header const& header,
                   std::vector<sparse::Entry>& share) {
+  Index const filled = std::ranges::count(share, end_of_line, &sparse::Entry::column);
+  if (comm.all_reduce(filled, Reduce::sum) == header.vertices) {
+    std::erase_if(share, [](sparse::Entry const& entry) { return entry.column == end_of_blank_line; });
+  }
   auto const ends_line = [](sparse::Entry const& entry) { return entry.column < 0; };
   Partition const lines = comm.partition(std::ranges::count_if(share, ends_line));
   Index vertex = lines.first(comm.rank()) + 1, last_filled = 0;
@@ -77,6 +83,7 @@ bool is_symmetric(Communicator const& comm, std::vector<sparse::Entry> const& sh
 TextGraph read_metis(Communicator const& comm, std::filesystem::path const& path, EntrySink const& sink) {
   TextFile file = comm.agree([&] { return TextFile(path); });
   Header const header = comm.agree([&] { return read_header(file); });
+  require_declared_memory(comm, file, header.line, header.edges, {.host = 2 * sizeof(sparse::Entry)});
   auto const parse = [&](Fields& fields, std::vector<sparse::Entry>& entries) {
     bool const blank = fields.empty();
     for (Index i = 0; i < header.leading && !blank; ++i) fields.real("a size or weight of the vertex");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "quadriga/io/matrix/entries.hpp"
+#include "quadriga/io/text/titles.hpp"
 
 namespace quadriga::io::detail {
 namespace {
@@ -11,12 +12,12 @@ std::filesystem::path without_gz(std::filesystem::path path) {
   return lower_case(path.extension().string()) == ".gz" ? path.replace_extension() : path;
 }
 
-/// Whether comment lines that start with c lead to a problem line.
+/// Whether comments and a few titles lead to a problem line.
 bool is_dimacs(TextFile& file) {
-  for (; auto const line = file.peek(); file.skip()) {
-    std::string const text = lower_case(*line) + ' ';
-    if (text.starts_with("p sp ") || text.starts_with("p edge ")) return true;
-    if (!text.starts_with("c ") && !text.starts_with("c\t") && !Fields(text).empty()) return false;
+  for (int titles = 0; titles <= 10 && file.peek() && is_prose(*file.peek()); file.skip()) {
+    std::vector<std::string> const words = words_in(*file.peek());
+    if (words.size() > 2 && words[0] == "p" && (words[1] == "sp" || words[1] == "edge")) return true;
+    if (!words.empty() && words[0] != "c" && !Fields(*file.peek()).empty()) ++titles;
   }
   return false;
 }
@@ -39,6 +40,16 @@ std::filesystem::path ldbc_vertex_file(std::filesystem::path const& edges) {
   }
   throw InputError(fmt::format("{}: its list of vertices, {}, is missing; to do without, use --format edges",
                                edges.string(), without_gz(edges).replace_extension(".v").string()));
+}
+
+void require_declared_memory(Communicator const& comm, TextFile const& file, Index line, Index entries,
+                             MemoryNeed each) {
+  quadriga::detail::MemoryShare const memory(comm);
+  double const own = static_cast<double>(entries) / comm.size();
+  comm.agree([&] {
+    memory.require({own * each.device, own * each.host},
+                   fmt::format("{}:{}: reading {} edges", file.path().string(), line, entries));
+  });
 }
 
 Index count_field(Fields& fields, std::string_view what) {

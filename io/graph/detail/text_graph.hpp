@@ -51,6 +51,10 @@ struct EdgeListRules {
 /// The .v file beside an LDBC .e file. Not collective.
 [[nodiscard]] std::filesystem::path ldbc_vertex_file(std::filesystem::path const& edges);
 
+/// Throws InputError unless there is room for the `entries` that `line` declares. Collective.
+void require_declared_memory(Communicator const& comm, TextFile const& file, Index line, Index entries,
+                             MemoryNeed each);
+
 /// The next field as a count, and as a vertex from 1 to the `declared` count that a header gave on `line`.
 [[nodiscard]] Index count_field(Fields& fields, std::string_view what);
 [[nodiscard]] Index declared_vertex(Fields& fields, Index declared, Index line);

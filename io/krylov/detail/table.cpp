@@ -4,6 +4,8 @@
 
 #include <atomic>
 
+#include "quadriga/io/text/titles.hpp"
+
 namespace quadriga::io::detail {
 namespace {
 
@@ -36,9 +38,6 @@ struct TableHead {
 
 TableHead read_head(TextFile& file) {
   TableHead head;
-  auto const starts_unnamed = [](std::string const& line) {
-    return !Fields(line).empty() && (line.starts_with(',') || line.starts_with(';') || line.starts_with("\"\""));
-  };
   for (; file.peek() && (head.width = count_numbers(*file.peek())) == 0; file.skip()) {
     if (!Fields(*file.peek()).empty()) head.header = *file.peek();
   }

@@ -5,17 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::io::detail {
 namespace {
 
-bool is_from_matlab(Hdf5Object const& dataset) { return dataset.text_attribute("MATLAB_class").has_value(); }
-
-/// Items [first, first + count) as they are stored. `place` gives an item's row and column, for a message.
-template <class T, class Place>
-std::vector<T> read_finite(Hdf5Object const& dataset, Index first, Index count, Index columns, Place const& place) {
+/// Items [first, first + count) of a matrix with this many columns.
+template <class T>
+std::vector<T> read_finite(Hdf5Object const& dataset, Index first, Index count, Index columns) {
   std::vector<T> items;
   if (is_complex<T> && !dataset.is_complex()) {
     std::vector<double> const real = dataset.read<double>(first, count);
@@ -26,7 +23,7 @@ std::vector<T> read_finite(Hdf5Object const& dataset, Index first, Index count, 
   std::span const numbers(reinterpret_cast<double const*>(items.data()), items.size() * parts<T>);
   auto const bad = std::ranges::find_if(numbers, [](double value) { return !std::isfinite(value); });
   if (bad == numbers.end()) return items;
-  auto const [row, column] = place(first + (bad - numbers.begin()) / parts<T>);
+  Index const item = first + (bad - numbers.begin()) / parts<T>, row = item / columns, column = item % columns;
   throw InputError(fmt::format("{}: item {} is {}", dataset.location().str(),
                                columns == 1 ? fmt::format("[{}]", row) : fmt::format("[{}, {}]", row, column), *bad));
 }
@@ -48,10 +45,9 @@ sparse::Rows<T> assemble_entries(Context const& context, Entries&& entries, Part
 }
 
 std::vector<Index> written_shape(Hdf5Object const& dataset) {
-  if (dataset.integer_attribute("MATLAB_empty").value_or(0) != 0)
-    throw InputError(dataset.location().str() + ": is empty");
+  if (dataset.has_attribute("MATLAB_empty")) throw InputError(dataset.location().str() + ": is empty");
   std::vector<Index> shape = dataset.shape();
-  if (is_from_matlab(dataset)) std::ranges::reverse(shape);
+  if (dataset.is_from_matlab()) std::ranges::reverse(shape);
   return shape;
 }
 
@@ -60,26 +56,17 @@ krylov::DenseRows<T> read_dense(Context const& context, Hdf5Object const& datase
                                 Index columns) {
   Communicator const& comm = context.comm();
   Index const rows = shares.total(), own = shares.count(context.rank());
-  bool const by_columns = columns > 1 && comm.agree([&] { return is_from_matlab(dataset); });
-  double const bytes = (sizeof(T) + (by_columns ? 32.0 : 0)) * double(own) * double(columns);
+  double const bytes = sizeof(T) * double(own) * double(columns);
   require_memory(context, {bytes, bytes},
                  fmt::format("{}: reading {} x {} values", dataset.location().str(), rows, columns));
-  Index const first = shares.first(context.rank()) * columns;
-  auto const place = [&](Index k) {
-    return by_columns ? std::pair(k % rows, k / rows) : std::pair(k / columns, k % columns);
-  };
-  std::vector<T> const items =
-      comm.agree([&] { return read_finite<T>(dataset, first, own * columns, columns, place); });
-  if (!by_columns) return {shares, columns, to_device(context.exec(), "quadriga::krylov::dense_rows"_label, items)};
-
-  Entries entries;
-  entries.columns = columns;
-  for (Index k = 0; k < std::ssize(items); ++k) {
-    ComplexDouble const value = items[k];
-    entries.share.push_back(sparse::Entry{place(first + k).first, place(first + k).second, value.real()});
-    if (is_complex<T>) entries.imaginary.push_back(value.imag());
-  }
-  return krylov::to_dense(context, assemble_entries<T>(context, std::move(entries), shares));
+  std::vector<T> const items = comm.agree([&] {
+    Index const first = shares.first(context.rank()) * columns;
+    if (columns > 1 && dataset.is_from_matlab()) {
+      return read_finite<T>(dataset.transposed(), first, own * columns, columns);
+    }
+    return read_finite<T>(dataset, first, own * columns, columns);
+  });
+  return {shares, columns, to_device(context.exec(), "quadriga::krylov::dense_rows"_label, items)};
 }
 
 template sparse::Rows<double> assemble_entries(Context const&, Entries&&, Partition const&);

@@ -18,7 +18,10 @@ constexpr double degrees_in_radian = 180 / std::numbers::pi;
 
 /// Whether a variable's name or attributes make it the coordinate `axis`, whose units are degrees to the `bearing`.
 bool is_coordinate(Hdf5Object const& variable, std::string const& name, std::string const& axis, char bearing) {
-  if (!variable.is_dataset() || variable.shape().size() != 1) return false;
+  if (!variable.is_dataset()) return false;
+  std::vector<Index> shape = variable.shape();
+  if (variable.is_from_matlab()) std::erase(shape, 1);
+  if (shape.size() != 1) return false;
   auto const says = [&](char const* key) {
     try {
       return lower_case(variable.text_attribute(key).value_or(""));

@@ -7,10 +7,12 @@
 #include <cmath>
 
 #include "quadriga/core/sphere/grid.hpp"
-#include "quadriga/io/text/text_file.hpp"
+#include "quadriga/io/text/titles.hpp"
 
 namespace quadriga::io::detail {
 namespace {
+
+constexpr std::size_t most_headings = 256;
 
 std::vector<std::string> words_of(std::string const& line) {
   std::vector<std::string> words(1);
@@ -40,11 +42,15 @@ bool is_row(std::vector<std::string> const& words, DegreeTable const& table) {
 /// Where the rows have l, and which of their fields are read.
 struct RowForm {
   /// From the first row and the last header that fits it, which is then reordered as the rows will be.
-  RowForm(Fields first, DegreeTable& table, std::function<bool(std::string const&)> const& is_wanted) {
+  RowForm(Fields first, bool may_be_numbered, DegreeTable& table,
+          std::function<bool(std::string const&)> const& is_wanted) {
     for (; !first.empty(); first.text("a value")) wanted.push_back(true);
     for (auto names = table.headings.rbegin(); names != table.headings.rend(); ++names) {
       auto const found = std::ranges::find_if(*names, names_degree);
-      if (names->size() != wanted.size() || found == names->end()) continue;
+      if (found == names->end()) continue;
+      numbered = may_be_numbered && names->size() + 1 == wanted.size();
+      if (numbered) wanted.pop_back();
+      if (names->size() != wanted.size()) continue;
       degree = found - names->begin();
       for (Index i = 0; i < std::ssize(wanted) && is_wanted; ++i) wanted[i] = i == degree || is_wanted((*names)[i]);
       std::rotate(names->begin(), found, found + 1);
@@ -55,6 +61,7 @@ struct RowForm {
   /// With l first.
   [[nodiscard]] std::vector<double> read(Fields& fields) const {
     std::vector<double> row;
+    if (numbered) fields.text("the row's number");
     while (!fields.empty()) {
       bool const is_read = row.size() < wanted.size() && wanted[row.size()];
       row.push_back(is_read ? fields.real("a value") : 0);
@@ -69,11 +76,12 @@ struct RowForm {
 
   std::vector<bool> wanted;
   Index degree = 0;
+  bool numbered = false;  ///< A first column that has no name is left out.
 };
 
 /// Adds a row, which is as wide as the first.
 void add_row(std::vector<double> const& row, DegreeTable& table) {
-  constexpr std::size_t most_columns = 64;
+  constexpr std::size_t most_columns = 64, most_rows = 1'000'000;
   std::size_t const skipped = row.size() > 1 ? 1 : 0;
   if (table.columns.empty()) {
     if (row.size() > most_columns)
@@ -87,6 +95,7 @@ void add_row(std::vector<double> const& row, DegreeTable& table) {
   if (std::size_t const next = table.columns[0].size(); skipped > 0 && row[0] != static_cast<double>(next)) {
     throw LineError(fmt::format("l is {}, where {} should follow; every degree needs a row, in order", row[0], next));
   }
+  if (table.columns[0].size() > most_rows) throw LineError(fmt::format("has more than {} rows", most_rows));
   for (std::size_t i = 0; i < table.columns.size(); ++i) table.columns[i].push_back(row[i + skipped]);
 }
 
@@ -107,18 +116,21 @@ DegreeTable read_degree_table(std::filesystem::path const& file,
   TextFile text(file);
   DegreeTable table;
   std::optional<RowForm> form;
+  bool unnamed = false;
   for (auto line = text.peek(); line; text.skip(), line = text.peek()) {
     std::vector<std::string> words = words_of(*line);
     std::size_t const start = line->find_first_not_of(" \t\"");
     bool const is_comment = start != std::string::npos && ((*line)[start] == '#' || (*line)[start] == '%');
     if (table.columns.empty() && (is_comment || !is_row(words, table))) {
+      if (std::ranges::any_of(words, names_degree)) unnamed = starts_unnamed(*line);
+      if (table.headings.size() == most_headings) table.headings.erase(table.headings.begin());
       if (!words.empty()) table.headings.push_back(std::move(words));
       continue;
     }
     if (is_comment) continue;
     text.parse_line([&](Fields& fields) {
       if (fields.empty()) return;
-      if (!form) form.emplace(fields, table, is_wanted);
+      if (!form) form.emplace(fields, unnamed, table, is_wanted);
       add_row(form->read(fields), table);
     });
   }

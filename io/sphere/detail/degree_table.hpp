@@ -15,7 +15,7 @@ struct DegreeTable {
   Index first_degree = 0;
   std::vector<std::vector<double>> columns;  ///< All but l. Each starts at l = 0, with zeros below the first degree.
 
-  /// The words of each line above the numbers, comments included, in lower case and without units in brackets.
+  /// The words of the last lines above the numbers, comments included, in lower case and without units in brackets.
   /// In the header that names l, that name comes first.
   std::vector<std::vector<std::string>> headings;
 };

@@ -6,6 +6,12 @@
 
 namespace quadriga::io::detail {
 
+Hdf5Object with_long_axis_last(Hdf5Object dataset) {
+  std::vector<Index> const shape = dataset.shape();
+  bool const turned = dataset.is_from_matlab() && shape.size() >= 2 && shape[shape.size() - 2] >= shape.back();
+  return turned ? dataset.transposed() : std::move(dataset);
+}
+
 SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked) {
   Location const& location = dataset.location();
   Hdf5Object const group({location.file, std::filesystem::path(location.object).parent_path().string()});

@@ -9,6 +9,10 @@
 
 namespace quadriga::io::detail {
 
+/// In MATLAB the first two axes of an array may be in either order, and the longer is that of pixels, degrees or
+/// longitudes. Any other dataset is as it is stored.
+[[nodiscard]] Hdf5Object with_long_axis_last(Hdf5Object dataset);
+
 /// The attributes of an object, or else of the group that holds it. Throws InputError for a grid that is not offered,
 /// unless `asked` replaces it.
 [[nodiscard]] SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked);

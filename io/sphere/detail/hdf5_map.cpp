@@ -35,7 +35,7 @@ Grid grid_of(std::vector<Index> const& shape, std::optional<GridChoice> const& n
 }  // namespace
 
 MapSource open_hdf5_map(Location const& location, SkySettings const& asked, std::vector<Index> const& fields) {
-  auto const dataset = std::make_shared<Hdf5Object>(Hdf5Object(location).find_dataset("map"));
+  auto const dataset = std::make_shared<Hdf5Object>(with_long_axis_last(Hdf5Object(location).find_dataset("map")));
   std::string const name = dataset->location().str();
   if (dataset->is_complex()) throw InputError(name + ": is complex, and a map is real; are these coefficients?");
   SkySettings const stored = stored_settings(*dataset, asked);

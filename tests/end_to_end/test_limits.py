@@ -1,0 +1,58 @@
+"""Sizes that no machine holds are refused before any memory is taken."""
+
+import re
+
+import h5py
+import numpy as np
+import pytest
+from conftest import RANKS
+
+HUGE = 10**12
+BANNER = "%%MatrixMarket matrix "
+TEXTS = {
+    "entries.mtx": f"{BANNER}coordinate real general\n3 3 {HUGE}\n1 1 1\n",
+    "rows.mtx": f"{BANNER}coordinate real general\n{HUGE} 3 1\n1 1 1\n",
+    "columns.mtx": f"{BANNER}array real general\n0 {HUGE}\n",
+    "vectors.mtx": f"{BANNER}coordinate real general\n8 {HUGE} 1\n1 1 1\n",
+    "arcs.gr": f"p sp 3 {HUGE}\na 1 2 1\n",
+    "edges.graph": f"2 {HUGE}\n2\n1\n",
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Files of a few bytes. HDF5 stores no chunk that was never written."""
+    path = tmp_path_factory.mktemp("huge")
+    for name, text in TEXTS.items():
+        (path / name).write_text(text)
+    with h5py.File(path / "huge.h5", "w") as file:
+        for name, shape, kind in [("dense", (10**6, 10**6), "f8"), ("ids", (HUGE,), "i8"),
+                                  ("rows/indptr", (HUGE + 1,), "i8"), ("entries/indices", (HUGE,), "i8"),
+                                  ("alm", (500001500001,), "c16")]:
+            file.create_dataset(name, shape, kind, chunks=(64,) * len(shape))
+        file["rows/indices"], file["entries/indptr"] = np.zeros(0, "i8"), [0, HUGE]
+        file["rows"].attrs["shape"], file["entries"].attrs["shape"] = (HUGE, HUGE), (1, 1)
+        file["alm"].attrs["lmax"] = 10**6
+    return path
+
+
+@pytest.mark.parametrize("number, command", enumerate([
+    "solve entries.mtx",
+    "solve rows.mtx",
+    "solve columns.mtx",
+    "solve huge.h5:/dense",
+    "solve huge.h5:/rows",
+    "solve huge.h5:/entries",
+    "solve gen:poisson3d:2 --rhs vectors.mtx",
+    "graph bfs entries.mtx",
+    "graph bfs arcs.gr",
+    "graph bfs edges.graph",
+    "graph bfs huge.h5:/rows",
+    "graph sample gen:grid:3 --seeds huge.h5:/ids",
+    "sht synthesis gen:random --lmax 1e6",
+    "sht synthesis huge.h5:/alm",
+]))
+def test_the_message_has_the_need_and_what_is_free(run, folder, number, command):
+    result = run(*command.split(), ranks=RANKS[number % len(RANKS)], code=2, cwd=folder)
+    assert re.search(r"needs? [\d.]+ TiB of .*memory.* has [\d.]+ [MGT]iB free", result["message"])
+    assert result["peak_memory_bytes"] < 2e9
