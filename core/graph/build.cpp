@@ -99,16 +99,14 @@ void merge_sorted(Context const& context, KeyedArcs const& arcs, Graph& graph) {
   graph.arcs = context.comm().partition(kept);
 }
 
-/// A vertex has an id and an offset, and algorithms keep about as much again. The peak for an arc is while merging on
-/// one rank, and while sending on several.
-double peak_bytes(Context const& context, double vertices, double arcs, bool weighted) {
-  return 32 * vertices + ((context.ranks() == 1 ? 24 : 32) + (weighted ? 16 : 0)) * arcs;
-}
+/// A vertex has an id and an offset, and algorithms keep about as much again. The peak for an arc is while it is sent or
+/// merged.
+double peak_bytes(double vertices, double arcs, bool weighted) { return 32 * vertices + (weighted ? 40 : 24) * arcs; }
 
 /// The peak comes after the entries are freed, so their memory and that of the ids counts towards it.
 void require_further_memory(Context const& context, EdgeList const& edges, Index vertices, bool mirror) {
   Index const entries = length(edges.ends) / 2, held = 8 * vertices + (edges.weights ? 24 : 16) * entries;
-  double const peak = peak_bytes(context, static_cast<double>(vertices),
+  double const peak = peak_bytes(static_cast<double>(vertices),
                                  static_cast<double>(mirror ? 2 * entries : entries), edges.weights.has_value());
   require_memory(context, {.device = peak - static_cast<double>(held)}, "building the graph");
 }
@@ -116,7 +114,7 @@ void require_further_memory(Context const& context, EdgeList const& edges, Index
 }  // namespace
 
 void require_build_memory(Context const& context, double vertices, double arcs, bool weighted, std::string_view what) {
-  require_memory(context, {.device = peak_bytes(context, vertices, arcs, weighted)}, what);
+  require_memory(context, {.device = peak_bytes(vertices, arcs, weighted)}, what);
 }
 
 Graph build(Context const& context, EdgeList&& edges) {

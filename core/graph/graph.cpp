@@ -65,8 +65,7 @@ Vector<Index> keys_both_ways(Context const& context, Graph const& graph, int bit
 InArcs in_arcs(Context const& context, Graph const& graph) {
   Region const region("quadriga::graph::in_arcs"_label);
   Exec const& exec = context.exec();
-  double const per_arc = context.ranks() == 1 ? 32 : 40;
-  require_memory(context, {.device = per_arc * static_cast<double>(graph.out.arcs())}, "reversing the arcs");
+  require_memory(context, {.device = 32 * static_cast<double>(graph.out.arcs())}, "reversing the arcs");
   Index const first_id = graph.arcs.first(context.rank());
   auto keys = reversed_keys(exec, graph.out);
   auto ids = tabulate<Index>(
