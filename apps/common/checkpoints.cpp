@@ -7,7 +7,7 @@
 #include <csignal>
 
 #include "quadriga/io/file_signature.hpp"
-#include "quadriga/io/text/fields.hpp"
+#include "quadriga/io/generator.hpp"
 
 namespace quadriga::app {
 namespace {
@@ -54,7 +54,7 @@ Summary const& Checkpoints::problem() {
   Communicator const& comm = comm_of(job_.context());
   for (std::size_t i = 0; i < unread_files_.size(); ++i) {
     std::string const& name = unread_files_[i];
-    if (name.empty() || io::lower_case(name).starts_with("gen:")) continue;
+    if (name.empty() || io::Generator::is_named_by(name)) continue;
     io::Location const input = io::Location::parse(name);
     std::string signature = comm.agree([&] { return comm.rank() == 0 ? io::file_signature(input.file) : ""; });
     comm.broadcast(signature, 0);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "quadriga/core/sphere/nested.hpp"
+#include "quadriga/io/generator.hpp"
 #include "quadriga/io/sphere/beam_file.hpp"
 #include "quadriga/io/sphere/spectrum_file.hpp"
 #include "quadriga/io/text/fields.hpp"
@@ -15,15 +16,9 @@ namespace {
 using sphere::Band;
 using sphere::Grid;
 
-bool is_generated(std::string const& name) { return name.starts_with("gen:"); }
-
 std::optional<Index> generated_batch(std::string const& name) {
-  if (name == "gen:random") return std::nullopt;
-  std::string const prefix = "gen:random:";
-  auto const batch = name.starts_with(prefix) ? io::parse_integer(name.substr(prefix.size())) : std::nullopt;
-  if (!batch || *batch < 1) {
-    throw InputError(io::quote(name) + " is not gen:random, or gen:random:BATCH with a batch of at least 1");
-  }
+  std::optional<Index> const batch = io::Generator::parse(name, {"random", "random:BATCH"}).size;
+  if (batch && *batch < 1) throw InputError(io::quote(name) + ": a batch has at least 1 entry");
   return batch;
 }
 
@@ -116,7 +111,7 @@ std::string contents(io::SkyLayout const& layout) {
 }  // namespace
 
 Input<io::CoefficientFile> open_coefficients(Job& job, Request const& request) {
-  if (is_generated(request.input)) return {std::nullopt, generated_layout(request.input, request)};
+  if (io::Generator::is_named_by(request.input)) return {std::nullopt, generated_layout(request.input, request)};
   io::SkySettings const& asked = request.settings;
   io::CoefficientFile file(comm_of(job.context()), io::Location::parse(request.input), asked, request.fields);
   note_other_fields(job, request.input, file.field());
@@ -129,7 +124,7 @@ MapSources open_maps(Job& job, Request const& request, Reordering reordering) {
   std::optional<MapSources> maps;
   for (std::string const& name : {request.input, request.second_input}) {
     if (maps && name.empty()) break;
-    Input<io::MapFile> input = !is_generated(name)
+    Input<io::MapFile> input = !io::Generator::is_named_by(name)
                                    ? open_map_file(job, request, name, reordering)
                                    : Input<io::MapFile>{{}, maps ? maps->layout : generated_layout(name, request)};
     if (!input.file) input.layout.batch = generated_batch(name);
@@ -147,7 +142,7 @@ MapSources open_maps(Job& job, Request const& request, Reordering reordering) {
 WindInput open_winds(Job& job, Request const& request) {
   Request vectors = request;
   vectors.settings.spin = 1;
-  if (is_generated(request.input) || is_generated(request.second_input)) {
+  if (io::Generator::is_named_by(request.input) || io::Generator::is_named_by(request.second_input)) {
     if (request.input != request.second_input)
       throw InputError("a random wind needs the same gen:random for both U and V");
     io::SkyLayout const layout = generated_layout(request.input, vectors);
@@ -187,7 +182,7 @@ WindInput open_winds(Job& job, Request const& request) {
 }
 
 ModelInput open_model(Job& job, Request const& request) {
-  if (is_generated(request.input)) {
+  if (io::Generator::is_named_by(request.input)) {
     io::SkyLayout layout = generated_layout(request.input, request);
     if (request.count) layout.batch = request.count;
     sphere::Matrix3 const white{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};

@@ -5,27 +5,18 @@
 #include "apps/common/job.hpp"
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/sparse/balance.hpp"
-#include "quadriga/io/text/fields.hpp"
+#include "quadriga/io/generator.hpp"
 
 namespace quadriga::app {
 namespace {
 
-bool is_generated(std::string const& name) { return io::lower_case(name).starts_with("gen:"); }
-
 template <class W>
 io::MatrixRowsOf<W> generate(Job& job, std::string const& name) {
   Context const& context = job.context();
-  std::vector<std::string> const words = split(io::lower_case(name), ':');
-  Index size = 0;
-  try {
-    if (words.size() != 3 || (words[1] != "poisson3d" && words[1] != "dense-symmetric")) {
-      throw InputError("the generators are gen:poisson3d:N and gen:dense-symmetric:N");
-    }
-    size = to_integer(words[2], {.least = 1});
-  } catch (InputError const& error) {
-    throw InputError(name + ": " + error.what());
-  }
-  if (words[1] == "poisson3d") return sparse::converted<W>(context.exec(), krylov::poisson3d(context, size));
+  auto const generator = io::Generator::parse(name, {"poisson3d:N", "dense-symmetric:N"});
+  Index const size = generator.size.value();
+  if (size < 1) throw InputError(name + ": the size must be at least 1");
+  if (generator.kind == "poisson3d") return sparse::converted<W>(context.exec(), krylov::poisson3d(context, size));
   krylov::DenseRows<double> const dense = krylov::dense_symmetric(context, size, job.options().seed);
   return krylov::DenseRows<W>{dense.shares, size, converted<W>(context.exec(), dense.values)};
 }
@@ -46,7 +37,7 @@ bool is_complex_request(Context const& context, Request const& request) {
   auto const vectors = [&](std::string const& file, char const* name) {
     return !file.empty() && io::holds_complex_vectors(context, io::Location::parse(file), name);
   };
-  return (!is_generated(request.matrix) && io::holds_complex_matrix(context, io::Location::parse(request.matrix))) ||
+  return (!io::Generator::is_named_by(request.matrix) && io::holds_complex_matrix(context, io::Location::parse(request.matrix))) ||
          vectors(request.rhs, "b") || vectors(request.guess, "x");
 }
 
@@ -55,7 +46,7 @@ Systems<W> load(Job& job, Request const& request) {
   Context const& context = job.context();
   Systems<W> systems;
   job.read([&] {
-    systems.matrix = is_generated(request.matrix) ? generate<W>(job, request.matrix)
+    systems.matrix = io::Generator::is_named_by(request.matrix) ? generate<W>(job, request.matrix)
                                                   : io::read_matrix<W>(context, io::Location::parse(request.matrix));
   });
   if (auto* const rows = std::get_if<sparse::Rows<W>>(&systems.matrix)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "quadriga/core/graph/generate.hpp"
+#include "quadriga/io/generator.hpp"
 #include "quadriga/io/graph/detail/edge_collector.hpp"
 #include "quadriga/io/graph/detail/text_graph.hpp"
 #include "quadriga/io/matrix/entries.hpp"
@@ -34,14 +35,9 @@ std::function<void(Index)> refuse(Index wrong, std::string const& cause) {
 }
 
 EdgeList generate(Context const& context, std::string const& input, GraphReadOptions const& options) {
-  std::size_t const colon = input.rfind(':');
-  std::string const kind = lower_case(input.substr(0, colon));
-  std::optional<Index> const size = parse_integer(std::string_view(input).substr(colon + 1));
-  if (!size || (kind != "gen:kronecker" && kind != "gen:grid")) {
-    throw InputError(quote(input) + " is not a generated graph; use gen:kronecker:SCALE or gen:grid:N");
-  }
+  auto const [kind, size] = Generator::parse(input, {"kronecker:SCALE", "grid:N"});
   try {
-    return (kind == "gen:grid" ? graph::grid : graph::kronecker)(context, *size, {options.seed, options.weights});
+    return (kind == "grid" ? graph::grid : graph::kronecker)(context, size.value(), {options.seed, options.weights});
   } catch (InputError const& error) {
     throw InputError(input + ": " + error.what());
   }
@@ -190,7 +186,7 @@ class Reader {
 }  // namespace
 
 EdgeList read_graph(Context const& context, std::string const& input, GraphReadOptions const& options) {
-  EdgeList edges = lower_case(input).starts_with("gen:") ? generate(context, input, options)
+  EdgeList edges = Generator::is_named_by(input) ? generate(context, input, options)
                                                          : Reader(context, Location::parse(input), options).read();
   if (options.directed) edges.directed = *options.directed;
   return edges;
