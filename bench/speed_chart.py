@@ -7,7 +7,7 @@ import re
 
 ROOT = pathlib.Path(__file__).resolve().parents[1]
 SECONDS = {"us": 1e-6, "ms": 1e-3, "s": 1.0}
-WIDTH, LEFT, RIGHT, TOP, ROW = 900, 400, 700, 56, 34
+WIDTH, LEFT, RIGHT, TOP, ROW = 940, 400, 680, 56, 34
 
 
 def speed(cell: str) -> float:
@@ -34,7 +34,7 @@ def draw(readme: str) -> str:
         y, length = TOP + ROW * number, max(0.0, (RIGHT - LEFT) * math.log(ratio) / longest)
         parts += [text(LEFT - 10, y + 15, work, 'text-anchor="end"'),
                   f'<rect x="{LEFT}" y="{y}" width="{length:.0f}" height="22" fill="#0072b2"/>',
-                  text(LEFT + length + 8, y + 15, f"{ratio:.1f}x {peer}")]
+                  text(LEFT + length + 8, y + 15, f"{ratio:.1f}x ({peer})")]
     return "\n".join([*parts, f'<path d="M{LEFT} {TOP - 8}V{height - 12}" stroke="#444444"/>', "</svg>", ""])
 
 

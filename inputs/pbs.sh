@@ -10,7 +10,7 @@
 set -u
 
 # PBS gives no warning of the end, so this script sends SIGUSR1 itself, after this many seconds: the walltime, less the
-# time to write a checkpoint. mpiexec passes it on.
+# time to write a checkpoint.
 export WARNING=${WARNING:-6900}
 # A new slot has a new id, and so the first one names the checkpoint.
 export FIRST_JOB=${FIRST_JOB:-$PBS_JOBID}
@@ -21,7 +21,8 @@ cd "$PBS_O_WORKDIR" || exit
 mpiexec --map-by "slot:PE=${OMP_NUM_THREADS:-1}" \
   "$PROGRAM" --config "$DECK" --checkpoint "$checkpoint" --checkpoint-every 30m --resume &
 job=$!
-(sleep "$WARNING" && kill -USR1 "$job") &>/dev/null &
+# One rank is enough. Not every mpiexec passes the signal on, so it goes to the ranks themselves if they are its children.
+(sleep "$WARNING" && { pkill -USR1 -P "$job" '^quadriga-' || kill -USR1 "$job"; }) &>/dev/null &
 timer=$!
 wait "$job"
 code=$?

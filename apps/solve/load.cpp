@@ -37,7 +37,8 @@ bool is_complex_request(Context const& context, Request const& request) {
   auto const vectors = [&](std::string const& file, char const* name) {
     return !file.empty() && io::holds_complex_vectors(context, io::Location::parse(file), name);
   };
-  return (!io::Generator::is_named_by(request.matrix) && io::holds_complex_matrix(context, io::Location::parse(request.matrix))) ||
+  return (!io::Generator::is_named_by(request.matrix) &&
+          io::holds_complex_matrix(context, io::Location::parse(request.matrix))) ||
          vectors(request.rhs, "b") || vectors(request.guess, "x");
 }
 
@@ -46,8 +47,9 @@ Systems<W> load(Job& job, Request const& request) {
   Context const& context = job.context();
   Systems<W> systems;
   job.read([&] {
-    systems.matrix = io::Generator::is_named_by(request.matrix) ? generate<W>(job, request.matrix)
-                                                  : io::read_matrix<W>(context, io::Location::parse(request.matrix));
+    systems.matrix = io::Generator::is_named_by(request.matrix)
+                         ? generate<W>(job, request.matrix)
+                         : io::read_matrix<W>(context, io::Location::parse(request.matrix));
   });
   if (auto* const rows = std::get_if<sparse::Rows<W>>(&systems.matrix)) {
     job.setup([&] { *rows = sparse::balanced(context, *rows); });

@@ -99,15 +99,15 @@ void merge_sorted(Context const& context, KeyedArcs const& arcs, Graph& graph) {
   graph.arcs = context.comm().partition(kept);
 }
 
-/// A vertex has an id and an offset, and algorithms keep about as much again. The peak for an arc is while it is sent or
-/// merged.
+/// A vertex has an id and an offset, and algorithms keep about as much again. The peak for an arc is while it is sent
+/// or merged.
 double peak_bytes(double vertices, double arcs, bool weighted) { return 32 * vertices + (weighted ? 40 : 24) * arcs; }
 
 /// The peak comes after the entries are freed, so their memory and that of the ids counts towards it.
 void require_further_memory(Context const& context, EdgeList const& edges, Index vertices, bool mirror) {
   Index const entries = length(edges.ends) / 2, held = 8 * vertices + (edges.weights ? 24 : 16) * entries;
-  double const peak = peak_bytes(static_cast<double>(vertices),
-                                 static_cast<double>(mirror ? 2 * entries : entries), edges.weights.has_value());
+  double const peak = peak_bytes(static_cast<double>(vertices), static_cast<double>(mirror ? 2 * entries : entries),
+                                 edges.weights.has_value());
   require_memory(context, {.device = peak - static_cast<double>(held)}, "building the graph");
 }
 

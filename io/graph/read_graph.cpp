@@ -187,7 +187,7 @@ class Reader {
 
 EdgeList read_graph(Context const& context, std::string const& input, GraphReadOptions const& options) {
   EdgeList edges = Generator::is_named_by(input) ? generate(context, input, options)
-                                                         : Reader(context, Location::parse(input), options).read();
+                                                 : Reader(context, Location::parse(input), options).read();
   if (options.directed) edges.directed = *options.directed;
   return edges;
 }

@@ -147,11 +147,17 @@ def test_bad_usage_is_refused_before_the_work(run, words, cause):
     assert cause in run("solve", "gen:poisson3d:4", *words, code=2)["message"]
 
 
+def mpirun_passes_on_signals(launch):
+    script = "trap 'echo passed; exit' USR1; sleep 0.2; kill -USR1 $PPID; sleep 1 & wait"
+    return "passed" in launch("mpirun", "-n", 1, "sh", "-c", script).stdout
+
+
 @pytest.mark.parametrize("name, number", [*zip(ENDLESS, itertools.repeat(signal.SIGUSR1)), ("sht", signal.SIGTERM)])
-def test_a_signal_gives_a_checkpoint_with_no_option_asking_for_one(run, tmp_path, name, number):
+def test_a_signal_gives_a_checkpoint_with_no_option_asking_for_one(launch, run, tmp_path, name, number):
+    through_mpirun = number == signal.SIGUSR1 and mpirun_passes_on_signals(launch)
     with running(tmp_path, *ENDLESS[name], ranks=2) as job:
         time.sleep(0.3 if number == signal.SIGUSR1 else 2)  # Before the loop starts, SIGTERM just ends the run.
-        os.kill(job.process.pid if number == signal.SIGUSR1 else job.ranks()[-1], number)
+        os.kill(job.process.pid if through_mpirun else job.ranks()[-1], number)
         stopped = job.end()
     assert (stopped.code, stopped["status"]) == (75, "interrupted") and number.name in stopped.stderr
     progress = "iterations" if name == "solve" else "done"
