@@ -60,7 +60,7 @@ def main() -> None:
     network = parser.parse_args()
     harness.print_row("Modelled ms (efficiency)", *(f"{ranks} GPUs" for ranks in RANKS))
     for name, work in WORK.items():
-        times = [(work(ranks).kernels, work(ranks).seconds(ranks, network.latency, network.bandwidth)) for ranks in RANKS]
+        times = [(work(n).kernels, work(n).seconds(n, network.latency, network.bandwidth)) for n in RANKS]
         harness.print_row(name, *(f"{1e3 * total:.2g} ({kernels / total:.0%})" for kernels, total in times))
 
 

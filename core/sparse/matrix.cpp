@@ -49,7 +49,7 @@ LocalRows<T> take_foreign(Exec const& exec, Rows<T> const& rows, Numbering const
 template <class To, class From>
 Vector<To> take_runs(Exec const& exec, std::string const& label, Vector<From> const& from, From base,
                      Vector<Index> const& starts, Vector<Index> const& offsets) {
-  auto const to = allocate<To>(label, read_item(exec, offsets, length(starts)));
+  auto to = allocate<To>(label, read_item(exec, offsets, length(starts)));
   Kokkos::parallel_for(
       "quadriga::sparse::take_runs"_label, range(exec, length(starts)), QUADRIGA_LAMBDA(Index row) {
         for (Index k = offsets(row); k < offsets(row + 1); ++k) to(k) = To(from(starts(row) + k - offsets(row)) - base);

@@ -34,7 +34,8 @@ def assert_same_result(path, expected, backend="openmp"):
     assert one.keys() == other.keys() and one
     for name, values in other.items():
         rounding = 0 if backend == "openmp" or values.dtype.kind == "i" else 100 * np.finfo(values.dtype).eps
-        np.testing.assert_allclose(one[name], values, rtol=0, atol=rounding * np.abs(values).max(initial=0), err_msg=name)
+        size = np.abs(values).max(initial=0)
+        np.testing.assert_allclose(one[name], values, rtol=0, atol=rounding * size, err_msg=name)
 
 
 class Running:

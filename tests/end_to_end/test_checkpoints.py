@@ -13,7 +13,7 @@ from conftest import RANKS, ROOT
 
 STOP = ["--time-limit", 0, "--resume"]
 BATCHES = {
-    "simulate": ["sht", "simulate", SPECTRA, "--grid", "healpix:8", "--count", 27, "--seed", 5, "--precision", "single"],
+    "simulate": ["sht", "simulate", SPECTRA, "--grid", "healpix:8", "--count", 27, "--precision", "single"],
     "spectrum": ["sht", "spectrum", "maps.h5", "--remove-monopole", "--iterations", 1],
     "analysis": ["sht", "analysis", "gen:random:40", "--grid", "gl", "--lmax", 15, "--chunk", 40],
     "wind": ["sht", "wind", "maps.h5:/u", "maps.h5:/v", "--grid", "gl"],
@@ -53,8 +53,8 @@ def test_a_batch_that_is_stopped_twice_ends_as_an_unbroken_one(run, tmp_path, na
 
 
 def test_betweenness_goes_on_from_its_sums(run, tmp_path):
-    words = ["graph", "betweenness", "gen:kronecker:13", "--sources", 700 if "cuda" in run(
-        "graph", "components", "gen:grid:2")["backend"] else 40]
+    on_host = run("graph", "components", "gen:grid:2")["backend"] == "openmp"
+    words = ["graph", "betweenness", "gen:kronecker:13", "--sources", 200 if on_host else 700]  # More than one step.
     whole = run(*words, "-o", "whole.h5")
     assert 0 < run(*words, *STOP, ranks=RANKS[0], code=75)["done"] < whole["sources"]
     run(*words, "-o", "x.h5", "--resume", ranks=RANKS[-1])
@@ -89,7 +89,8 @@ def test_periodic_checkpoints_do_not_disturb_a_solve(run, tmp_path):
     run(*words, "-o", "whole.h5")
     run(*words, "-o", "x.h5", "--checkpoint", "c.h5", "--checkpoint-every", 0)
     assert_same_result(tmp_path / "x.h5", tmp_path / "whole.h5")
-    assert 0 < len(datasets(tmp_path / "c.h5")["residual_history"]) <= len(datasets(tmp_path / "x.h5")["residual_history"])
+    saved, whole = (datasets(tmp_path / name)["residual_history"] for name in ("c.h5", "x.h5"))
+    assert len(saved) > 1 and list(saved) == list(whole[:len(saved)])
 
 
 def test_a_singular_system_still_gets_its_shortest_solution(run, tmp_path):

@@ -93,7 +93,8 @@ def test_the_pbs_script_sends_its_own_warning_and_submits_again_only_on_75(launc
 
 
 @pytest.mark.parametrize("make, words", [
-    (["solve", "gen:poisson3d:112", "--rtol", 1, "--save-matrix", "in.h5"], ["solve", "in.h5", "--rtol", 0.99, "--method", "minres"]),
+    (["solve", "gen:poisson3d:112", "--rtol", 1, "--save-matrix", "in.h5"],
+     ["solve", "in.h5", "--rtol", 0.99, "--method", "minres"]),
     (["graph", "convert", "gen:kronecker:19", "--to", "csr", "-o", "in.h5"], ["graph", "bfs", "in.h5"]),
     (["sht", "synthesis", "gen:random", "--lmax", 1535, "--grid", "healpix:1024", "-o", "in.h5"],
      ["sht", "analysis", "in.h5", "--iterations", 0]),
@@ -116,7 +117,8 @@ def traffic_between(run, words, option, fewer, more, ranks=4, code=0):
     (["bicgstab"], 2, 3), (["lsmr"], 2, 2)], ids=str)
 def test_an_iteration_sends_what_the_manual_says(run, method, products, reductions):
     side = 32
-    step = traffic_between(run, ["solve", f"gen:poisson3d:{side}", "--method", *method], "--max-iterations", 8, 40, code=1)
+    words = ["solve", f"gen:poisson3d:{side}", "--method", *method]
+    step = traffic_between(run, words, "--max-iterations", 8, 40, code=1)
     assert (step["messages"], step["bytes"]) == (2 * products, 2 * products * 8 * side**2)
     assert reductions - 0.5 < step["collectives"] < reductions + 1.5  # Ranks also confer on checkpoints, by the clock.
 

@@ -59,7 +59,8 @@ def test_files_open_whole_after_a_kill_at_any_moment(run, tmp_path, words, ranks
     lasts, last = kill_after("unbroken", None)
     moments = random.Random(ranks)
     with concurrent.futures.ThreadPoolExecutor(2) as pool:
-        counts = [count for _, count in pool.map(kill_after, range(25), [moments.uniform(0, 1.2 * lasts) for _ in range(25)])]
+        killed = pool.map(kill_after, range(25), [moments.uniform(0, 1.2 * lasts) for _ in range(25)])
+        counts = [count for _, count in killed]
     midway = [number for number, count in enumerate(counts) if 0 < count < last]
     assert midway, counts
     folder = tmp_path / str(midway[0])
