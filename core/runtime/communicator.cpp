@@ -1,5 +1,6 @@
 #include "quadriga/core/runtime/communicator.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "quadriga/core/runtime/detail/check_mpi.hpp"
@@ -23,8 +24,27 @@ MPI_Datatype datatype() {
   return sizeof(T) == 4 ? MPI_UINT32_T : MPI_UINT64_T;
 }
 
+template <class T, Reduce How>
+MPI_Op own_operation() {
+  auto const combine = [](void* from, void* into, int* count, MPI_Datatype*) {
+    for (int i = 0; i < *count; ++i) {
+      T const other = static_cast<T*>(from)[i];
+      T& own = static_cast<T*>(into)[i];
+      own = How == Reduce::min ? std::min(own, other) : std::max(own, other);
+    }
+  };
+  static MPI_Op made = MPI_OP_NULL;
+  if (made == MPI_OP_NULL) check_mpi(MPI_Op_create(combine, 1, &made), "MPI_Op_create");
+  return made;
+}
+
+template <class T>
 MPI_Op operation(Reduce how) {
   if (how == Reduce::sum) return MPI_SUM;
+  if constexpr (std::is_unsigned_v<T>) {
+    // MPI_MIN and MPI_MAX of MPICH 4.0 compare unsigned numbers as signed ones.
+    return how == Reduce::min ? own_operation<T, Reduce::min>() : own_operation<T, Reduce::max>();
+  }
   return how == Reduce::min ? MPI_MIN : MPI_MAX;
 }
 
@@ -57,7 +77,7 @@ void Communicator::all_reduce(std::span<T> values, Reduce how) const {
   if (size_ == 1) return;
   detail::count_collective(std::ssize(std::as_bytes(values)));
   detail::in_pieces(std::ssize(values), [&](Index first, int count) {
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data() + first, count, datatype<T>(), operation(how), handle_),
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data() + first, count, datatype<T>(), operation<T>(how), handle_),
               "MPI_Allreduce");
   });
 }

@@ -30,6 +30,18 @@ TEST(Communicator, Reduces) {
   EXPECT_EQ(comm().all(comm().rank() == 0), size == 1);
 }
 
+template <class T>
+void expect_unsigned_order() {
+  T const top = ~T{0}, own = comm().rank() == 0 ? top : 1;
+  EXPECT_EQ(comm().all_reduce(own, Reduce::max), top);
+  EXPECT_EQ(comm().all_reduce(own, Reduce::min), comm().size() == 1 ? top : 1);
+}
+
+TEST(Communicator, ComparesUnsignedNumbersAsUnsigned) {
+  expect_unsigned_order<std::uint32_t>();
+  expect_unsigned_order<std::uint64_t>();
+}
+
 TEST(Communicator, EveryRankThrowsTheErrorOfTheLowestThatFailed) {
   int const first = comm().size() / 2;
   auto const fail_from_first = [&] {

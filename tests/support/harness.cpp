@@ -16,10 +16,13 @@ std::string scratch_folder;
 
 }  // namespace
 
-// Every other form of new that takes no alignment calls this one.
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
+// The forms for arrays call these, except under a sanitizer, which then also has their delete.
+[[gnu::noinline]] void* operator new(std::size_t bytes, std::nothrow_t const&) noexcept {
   ++host_allocations;
-  if (void* const memory = std::malloc(bytes > 0 ? bytes : 1)) return memory;
+  return std::malloc(bytes > 0 ? bytes : 1);
+}
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+  if (void* const memory = operator new(bytes, std::nothrow)) return memory;
   throw std::bad_alloc();
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }

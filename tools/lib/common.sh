@@ -79,7 +79,7 @@ relax_mpirun() {
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
 }
 
-# Open MPI never frees what it allocates at its start, in modules that it unloads before a leak could be put down to them.
+# MPI and hwloc leak at their start, in modules that are unloaded before a leak could be put down to them.
 set_sanitizer_options() {
   export ASAN_OPTIONS=detect_leaks=0:${ASAN_OPTIONS:-} UBSAN_OPTIONS=print_stacktrace=1:${UBSAN_OPTIONS:-}
 }
