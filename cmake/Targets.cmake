@@ -40,6 +40,10 @@ function(_quadriga_configure target)
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
     target_compile_options(${target} PRIVATE -Wno-pass-failed) # A loop that may run as a vector need not.
   endif()
+  if(Kokkos_DEVICES MATCHES "HIP")
+    # std::memcpy is for the device too only if this comes before <cstring>.
+    target_compile_options(${target} PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include hip/hip_runtime.h>")
+  endif()
   if(QUADRIGA_UNITY)
     # Most of a file's time goes on the headers of Kokkos. CMake leaves out files that have options of their own.
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)

@@ -25,6 +25,10 @@ def cached(name):
     return re.search(f"^{name}:[A-Z]+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE).group(1)
 
 
+def found_libraries(*others):
+    return [f"-D{name}={cached(name)}" for name in ["MPI_CXX_COMPILER", "HDF5_C_COMPILER_EXECUTABLE", *others]]
+
+
 def build_project(source, folder, *options):
     same = [f"-D{name}={cached(name)}" for name in ["CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS"]]
     call("cmake", "-S", source, "-B", folder, "-G", cached("CMAKE_GENERATOR"), *same, *options)
@@ -106,12 +110,29 @@ def test_example_builds_through_fetch_content(launch, tmp_path):
     call("git", "add", ".", cwd=origin)
     call("git", "-c", "user.name=test", "-c", "user.email=", "commit", "--no-gpg-sign", "-m", "Copy", cwd=origin)
 
-    found = ["Kokkos_DIR", "KokkosKernels_DIR", "MPI_CXX_COMPILER", "HDF5_C_COMPILER_EXECUTABLE"]
     build_project(shutil.copytree(ROOT / "examples/library", tmp_path / "example"), tmp_path / "build",
                   f"-DQUADRIGA_GIT_URL={origin.as_uri()}", "-DQUADRIGA_UNITY=ON",
-                  *[f"-D{name}={cached(name)}" for name in found])
+                  *found_libraries("Kokkos_DIR", "KokkosKernels_DIR"))
     check_round_trip(launch, tmp_path / "build/round-trip")
     assert {path.name for path in tmp_path.glob("build/**/*.a")} == {"libquadriga_runtime.a", "libquadriga_sphere.a"}
+
+
+@pytest.mark.parametrize("device", ["HIP", "SYCL"])
+def test_another_gpu_gets_the_portable_kernels(tmp_path, device):
+    """The host's Kokkos stands in, and says that it is for that device. Nothing is compiled."""
+    if "nvcc" in cached("CMAKE_CXX_COMPILER"):
+        pytest.skip("this build's Kokkos is for CUDA")
+    (tmp_path / "KokkosConfig.cmake").write_text(f"""
+        include("{cached("Kokkos_DIR")}/KokkosConfig.cmake")
+        set(Kokkos_DEVICES {device} OPENMP)
+        set(Kokkos_ENABLE_{device} ON)
+        """)
+    (tmp_path / "KokkosConfigVersion.cmake").write_text("set(PACKAGE_VERSION 4.5.1)\n")
+    call("cmake", "-S", ROOT, "-B", tmp_path / "build", f"-DKokkos_DIR={tmp_path}", "-DQUADRIGA_TESTS=OFF",
+         "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *found_libraries("KokkosKernels_DIR"))
+    sources = {unit["file"] for unit in json.loads((tmp_path / "build/compile_commands.json").read_text())}
+    assert {str(path) for path in ROOT.glob("core/**/*_portable.cpp")} <= sources
+    assert not [source for source in sources if source.endswith(("_cuda.cpp", "_host.cpp"))]
 
 
 def test_tarball_holds_the_install(launch, packages, prefix, tmp_path):
