@@ -107,6 +107,7 @@ CLI::Option* declare(CLI::App& parser, Option const& option) {
   if (option.kind == Options::Kind::flag) return parser.add_flag(option.name)->description(option.help);
   std::string const help = option.help + (option.default_text.empty() ? "" : " [" + option.default_text + "]");
   CLI::Option* const declared = parser.add_option(option.name)->description(help)->type_name(option.type);
+  if (option.kind == Options::Kind::repeated) return declared->take_all();
   return is_positional(option) ? declared : declared->take_last();
 }
 
@@ -176,7 +177,9 @@ Request parse_command_line(Program const& program, Arguments arguments, CommonOp
   std::vector<DeckEntry const*> const from_deck = match_deck(program, *command, options, deck);
   for (std::size_t i = 0; i < declared.size(); ++i) {
     Option const& option = options.list()[i];
-    if (declared[i]->count() > 0) {
+    if (declared[i]->count() > 0 && option.kind == Options::Kind::repeated) {
+      for (std::string const& value : declared[i]->results()) set(option, value, option.name);
+    } else if (declared[i]->count() > 0) {
       set(option, declared[i]->results().back(), (is_positional(option) ? "" : "--") + key_of(option));
     } else if (from_deck[i] != nullptr) {
       set(option, from_deck[i]->value, from_deck[i]->place + ": " + from_deck[i]->key);

@@ -120,6 +120,11 @@ void Options::custom(std::string name, std::string type, Setter set, std::string
       {Kind::value, std::move(name), std::move(type), std::move(help), std::move(default_text), std::move(set)});
 }
 
+void Options::repeated(std::string name, std::string type, Setter set, std::string help) {
+  custom(std::move(name), std::move(type), std::move(set), std::move(help));
+  list_.back().kind = Kind::repeated;
+}
+
 void Options::word_choice(std::string name, std::vector<std::string> const& words,
                           std::function<void(std::size_t)> const& choose, std::string help, std::string default_text) {
   auto const set = [words, choose](std::string const& given) {

@@ -33,7 +33,7 @@ class Options {
   /// Takes an option's text. The option's name is put before the message of an InputError.
   using Setter = std::function<void(std::string const&)>;
 
-  enum class Kind { value, flag, required, optional };
+  enum class Kind { value, repeated, flag, required, optional };
 
   struct Option {
     Kind kind;
@@ -54,6 +54,9 @@ class Options {
 
   /// An option with its own syntax. A deck's array reaches `set` joined by commas.
   void custom(std::string name, std::string type, Setter set, std::string help, std::string default_text = {});
+
+  /// The same, where `set` gets each of the values that the command line gives it, and not only the last.
+  void repeated(std::string name, std::string type, Setter set, std::string help);
 
   /// One of a few words, in any letter case. T may be a std::optional.
   template <class T>
