@@ -1,17 +1,18 @@
 """Speed of quadriga-optimize in 30 dimensions, beside differential evolution in eager PyTorch on the same function."""
 
+import functools
 import math
 from typing import Any
 
 import harness
 
 DIMENSION = 30
+RASTRIGIN = ["--formula", "sum(i=1:n, x[i]^2 - 10*cos(2*pi*x[i]) + 10)", "--bounds=-5.12:5.12"]
 CASES = [
-    ("bees", "rastrigin", 2**20, "double", 100),
-    ("bees", "rastrigin", 2**20, "single", 100),
-    ("bees-simple", "rastrigin", 2**20, "double", 100),
-    ("bees", "sphere", 256, "double", 2000),
-    ("bees-simple", "sphere", 256, "double", 2000),
+    *((method, "rastrigin", 2**20, "double", 100) for method in ("bees", "de", "bees-simple", "cmaes")),
+    *((method, "rastrigin as a formula", 2**20, "double", 100) for method in ("bees", "de")),
+    *((method, "rastrigin", 2**20, "single", 100) for method in ("bees", "de")),
+    *((method, "sphere", 256, "double", 1000) for method in ("bees", "de", "auto", "cmaes", "bees-simple")),
 ]
 PEER_ITERATIONS = 20
 
@@ -20,6 +21,7 @@ def describe(evaluations: int, iterations: int, seconds: float) -> str:
     return f"{evaluations / seconds / 1e9:.3g} G/s, {1e6 * seconds / iterations:.1f} us an iteration"
 
 
+@functools.cache
 def peer_speed(function: str, population: int, precision: str, repeat: int) -> str:
     torch = harness.installed("torch")
     if torch is None or not torch.cuda.is_available():
@@ -48,12 +50,13 @@ def main() -> None:
     arguments = harness.parse_arguments(__doc__)
     harness.print_row("Method", "Function", "Population", "Precision", "Quadriga", "PyTorch")
     for method, function, population, precision, iterations in CASES:
-        summary = harness.run(arguments, "quadriga-optimize", "--method", method, "--function", function,
+        objective = RASTRIGIN if "formula" in function else ["--function", function]
+        summary = harness.run(arguments, "quadriga-optimize", "--method", method, *objective,
                               "--dim", DIMENSION, "--population", population, "--precision", precision,
                               "--iterations", iterations)
         harness.print_row(method, function, str(population), precision,
                           describe(summary["evaluations"], summary["iterations"], summary["seconds"]["compute"]),
-                          peer_speed(function, population, precision, arguments.repeat))
+                          peer_speed(function.split()[0], population, precision, arguments.repeat))
 
 
 if __name__ == "__main__":

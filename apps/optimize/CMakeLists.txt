@@ -1,1 +1,4 @@
-quadriga_program(quadriga-optimize bin SOURCES main.cpp LINK Quadriga::app Quadriga::optimize)
+quadriga_program(quadriga-optimize bin
+  SOURCES search.cpp
+  HOST main.cpp problem.cpp report.cpp request.cpp
+  LINK Quadriga::app Quadriga::optimize_io)

@@ -28,6 +28,12 @@ class Objective {
 
   /// Whether score() keeps the rules of Replay, which makes small populations several times faster on a GPU.
   [[nodiscard]] virtual bool replayable() const { return false; }
+
+  /// Whether differentiate() works. Without it, local refinement takes finite differences.
+  [[nodiscard]] virtual bool differentiable() const { return false; }
+
+  /// Sets gradients(i, d) to the derivative by variable d at point i.
+  virtual void differentiate(Exec const& /*exec*/, Points<T> const& /*points*/, Points<T> const& /*gradients*/) const {}
 };
 
 }  // namespace quadriga::optimize

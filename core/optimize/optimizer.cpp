@@ -1,142 +1,187 @@
 #include "quadriga/core/optimize/optimizer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
+#include "quadriga/core/optimize/detail/course.hpp"
 #include "quadriga/core/optimize/detail/search.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/runtime/replay.hpp"
 
 namespace quadriga::optimize {
+namespace detail {
 namespace {
-
-using detail::Side;
-using detail::Tally;
-
-/// The most iterations that are launched before the host looks.
-constexpr Index longest_batch = 64;
-constexpr Index longest_history = Index{1} << 24;
-
-void require_range(char const* name, std::optional<Index> value, Index least, Index most) {
-  if (!value || (*value >= least && *value <= most)) return;
-  throw InputError(std::string(name) + " is " + std::to_string(*value) + ", outside " + std::to_string(least) + " to " +
-                   std::to_string(most));
-}
-
-OptimizeOptions checked(OptimizeOptions options) {
-  BeesOptions const& bees = options.bees;
-  require_range("the number of iterations", options.iterations, 1, std::numeric_limits<Index>::max());
-  require_range("the number of evaluations", options.evaluations, 1, std::numeric_limits<Index>::max());
-  require_range("the population", options.population, 1, detail::largest_population);
-  require_range("the number of sites", bees.sites, 1, detail::largest_population);
-  require_range("the number of elite sites", bees.elite_sites, 0, detail::largest_population);
-  require_range("the number of elite recruits", bees.elite_recruits, 1, detail::largest_population);
-  require_range("the number of recruits", bees.recruits, 1, 10'000);
-  require_range("the stale limit", bees.stale_limit, 1, detail::largest_population);
-  if (!(bees.patch > 0 && bees.patch <= 1 && bees.shrink > 0 && bees.shrink <= 1 && bees.step > 0)) {
-    throw InputError("the patch and its shrinking must lie in (0, 1], and the step must be positive");
-  }
-  return options;
-}
 
 /// Rounds the bounds inwards, so that no point of type T lies outside them, unless no such point lies inside.
 template <class T>
 std::vector<Side<T>> make_box(Bounds const& bounds) {
-  if (bounds.lower.empty() || bounds.lower.size() != bounds.upper.size()) {
-    throw InputError("there must be at least one variable, and a lower and an upper bound for each");
-  }
+  std::vector<bool> is_integer(bounds.dimension());
+  for (Index const d : bounds.integers) is_integer[d] = true;
   std::vector<Side<T>> box;
   for (Index d = 0; d < bounds.dimension(); ++d) {
-    double const least = bounds.lower[d], most = bounds.upper[d], limit = std::numeric_limits<T>::max();
+    double least = bounds.lower[d], most = bounds.upper[d];
+    double const limit = std::numeric_limits<T>::max();
     if (!(-limit <= least && least <= most && most <= limit)) {
       throw InputError("the bounds of x" + std::to_string(d + 1) +
                        " must be finite in the working precision, and in order");
+    }
+    if (is_integer[d]) {
+      least = std::ceil(least) + 0.0;
+      most = std::floor(most);
+      if (least > most)
+        throw InputError("the bounds of integer variable " + std::to_string(d + 1) + " hold no whole number");
     }
     T lower = T(least), upper = T(most);
     if (lower < least) lower = std::nextafter(lower, T(limit));
     if (upper > most) upper = std::nextafter(upper, T(-limit));
     if (lower > upper) lower = upper = T(least);
-    box.push_back({lower, upper, lower / 2 + upper / 2, upper / 2 - lower / 2});
+    T const margin = is_integer[d] ? T(0.5) : 0;
+    box.push_back({lower, upper, lower / 2 + upper / 2, upper / 2 - lower / 2 + margin, is_integer[d]});
   }
   return box;
 }
 
-Index count_iterations(OptimizeOptions const& options, Index dimension, Index per_iteration) {
-  if (!options.evaluations) return options.iterations.value_or(std::max<Index>(1000, 100 * dimension));
-  if (*options.evaluations < per_iteration) {
-    throw InputError("one iteration takes " + std::to_string(per_iteration) + " evaluations, but the budget is " +
-                     std::to_string(*options.evaluations) + "; raise the budget or lower the population");
-  }
-  Index const affordable = *options.evaluations / per_iteration;
-  return std::min(affordable, options.iterations.value_or(affordable));
-}
-
-/// Ends an iteration: keeps the best point so far, and notes its value in `recent`. One team does it all.
 template <class T>
-void conclude(Exec const& exec, detail::Leaders<T> const& leaders, Tally<T>* tally, double* best_point,
-              double* recent) {
-  Kokkos::parallel_for(
-      "quadriga::optimize::keep_best"_label, teams(exec, 1, 128), QUADRIGA_LAMBDA(Team const& team) {
-        Index const iteration = tally->iteration, count = leaders.points.count;
-        T const before = iteration == 0 ? T(HUGE_VAL) : tally->best_value;
-        T best = before;
-        for (Index i = team.team_rank(); i < count; i += team.team_size()) best = math::fmin(best, leaders.merits[i]);
-        team.team_reduce(Kokkos::Min<T>(best));
-        team.team_barrier();
-        if (best < before) {
-          Index leader = count;
-          for (Index i = team.team_rank(); i < count && leader == count; i += team.team_size()) {
-            if (leaders.merits[i] == best) leader = i;
-          }
-          team.team_reduce(Kokkos::Min<Index>(leader));
-          for (Index d = team.team_rank(); d < leaders.points.dimension; d += team.team_size()) {
-            best_point[d] = leaders.points(leader, d);
-          }
-        }
-        if (team.team_rank() != 0) return;
-        tally->best_value = best;
-        tally->iteration = iteration + 1;
-        recent[iteration % longest_batch] = best;
-      });
-}
+class DeviceRunner final : public Runner {
+ public:
+  DeviceRunner(Problem<T> const& problem, std::unique_ptr<Search<T>> search) : search_(std::move(search)) {
+    bool const replayable = problem.objective->replayable() && (!problem.violation || problem.violation->replayable());
+    if (runs_on_host || !replayable || search_->jury.relaxes()) return;
+    one_.emplace(*problem.context, [this] { iterate(1); });
+    several_.emplace(*problem.context, [this] { iterate(several); });
+  }
+
+  [[nodiscard]] Index evaluations_per_iteration() const override { return search_->evaluations_per_iteration(); }
+
+  Report run(Stretch const& stretch) override {
+    search_->jury.begin(stretch);
+    auto left = static_cast<int>(stretch.count);
+    for (; several_ && left >= several; left -= several) several_->run();
+    for (; one_ && left > 0; --left) one_->run();
+    for (int offset = 0; offset < left; ++offset) search_->iterate(search_->jury.step(offset));
+    bool const reviews = (stretch.first + stretch.count) % review_interval == 0;
+    if (reviews) search_->review(search_->jury.step(left - 1));
+    Report report = search_->jury.report(reviews);
+    report.evaluations += stretch.count * evaluations_per_iteration();
+    return report;
+  }
+
+  Index collect(std::vector<Leader>& leaders) override { return search_->jury.collect(leaders); }
+  void transfer(Transfer const& transfer) override {
+    search_->jury.forget();
+    search_->transfer(transfer);
+  }
+
+ private:
+  static constexpr int several = 8;
+
+  void iterate(int count) {
+    for (int offset = 0; offset < count; ++offset) search_->iterate(search_->jury.step(offset));
+    search_->jury.advance(count);
+  }
+
+  std::unique_ptr<Search<T>> search_;
+  std::optional<Replay> one_, several_;
+};
+
+template <class T>
+class DeviceEngine final : public Engine {
+ public:
+  DeviceEngine(Context const& context, Objective<T> const& objective, Objective<T> const* violation,
+               Bounds const& bounds, OptimizeOptions const& options)
+      : options_(options),
+        problem_{&context,
+                 &objective,
+                 violation,
+                 to_device(context.exec(), "quadriga::optimize::box"_label, make_box<T>(bounds)),
+                 options.maximize ? -1.0 : 1.0,
+                 {}},
+        general_(make_quasi_newton(problem_)),
+        relaxer_(general_.get()),
+        polisher_(general_.get()),
+        numbers_(allocate<T>("quadriga::optimize::polished"_label, bounds.dimension() + 2)),
+        counts_(allocate<Counts>("quadriga::optimize::polish_counts"_label, 1)),
+        host_numbers_(numbers_.size()) {
+    auto const* const structured = dynamic_cast<Structured<T> const*>(&objective);
+    if (structured == nullptr || options.maximize || structured->advice().walkers == 0) return;
+    problem_.advice = structured->advice();
+    relaxer_ = structured;
+    if (violation == nullptr) polisher_ = structured;  // Which knows nothing of constraints.
+  }
+
+  [[nodiscard]] Advice const& advice() const { return problem_.advice; }
+  [[nodiscard]] Effort relaxing() const override { return relaxer_->effort(); }
+  [[nodiscard]] Effort polishing() const override { return polisher_->effort(); }
+
+  [[nodiscard]] std::unique_ptr<Runner> make(Method method, Index population, bool relaxes) override {
+    Setting<T> const setting{&problem_, &options_, Layout(*problem_.context, population, options_.islands),
+                             relaxes ? relaxer_ : nullptr};
+    return std::make_unique<DeviceRunner<T>>(problem_, make_search(method, setting));
+  }
+
+  /// The first rank does the work, so that each evaluation is made once.
+  Report polish(Leader& leader, Index evaluations) override {
+    Context const& context = *problem_.context;
+    Index const dimension = problem_.dimension();
+    Counts counts{};
+    context.comm().agree([&] {
+      if (context.rank() != 0) return;
+      std::ranges::copy(leader.numbers, host_numbers_.begin());
+      copy(context.exec(), numbers_, host_numbers_);
+      zero(context.exec(), counts_);
+      Points<T> const point = lay_out(numbers_.data(), 1, dimension);
+      polisher_->relax(context.exec(), {point, problem_.box.data(), evaluations - 1, true, counts_.data()});
+      problem_.score(point, point.data + dimension, point.data + dimension + 1);
+      copy(context.exec(), host_numbers_, numbers_);
+      counts = read_item(context.exec(), counts_, 0);
+    });
+    context.comm().broadcast(std::span(host_numbers_), 0);
+    context.comm().broadcast(std::span(&counts, 1), 0);
+    Merit const merit = merit_of(problem_.sign * host_numbers_[dimension], host_numbers_[dimension + 1]);
+    if (merit < leader.merit) {
+      leader.merit = merit;
+      std::ranges::copy(host_numbers_, leader.numbers.begin());
+    }
+    return {.evaluations = Index(counts.relaxing) + 1,
+            .invalid = Index(counts.invalid) + (merit == invalid_merit ? 1 : 0)};
+  }
+
+ private:
+  OptimizeOptions const& options_;
+  Problem<T> problem_;
+  std::unique_ptr<Relaxer<T>> general_;
+  Relaxer<T> const *relaxer_, *polisher_;
+  Vector<T> numbers_;  ///< Those of a Leader.
+  Vector<Counts> counts_;
+  std::vector<T> host_numbers_;
+};
 
 }  // namespace
+}  // namespace detail
 
 template <class T>
 struct Optimizer<T>::Implementation {
-  Implementation(Context const& place, Objective<T> const& objective, Bounds const& bounds, OptimizeOptions given)
-      : context(&place),
-        options(checked(std::move(given))),
-        tally(allocate<Tally<T>>("quadriga::optimize::tally"_label, 1)),
-        device_best(allocate<double>("quadriga::optimize::best_point"_label, bounds.dimension())),
-        recent(allocate<double>("quadriga::optimize::recent_bests"_label, longest_batch)),
-        best_point(bounds.dimension()) {
-    detail::Problem<T> const problem{context, &objective,
-                                     to_device(place.exec(), "quadriga::optimize::box"_label, make_box<T>(bounds)),
-                                     tally.data(), options.seed};
-    search = options.method == Method::bees ? make_bees(problem, options) : make_bees_simple(problem, options);
-    iterations = count_iterations(options, bounds.dimension(), search->evaluations_per_iteration());
-    history.reserve(std::min(iterations, longest_history));
-    if (objective.replayable()) replay.emplace(place, [this] { iterate(); });
-  }
+  Implementation(Context const& context, Objective<T> const& objective, Objective<T> const* violation,
+                 Bounds given_bounds, OptimizeOptions given_options)
+      : rank(context.rank()),
+        bounds(std::move(given_bounds)),
+        options(std::move(given_options)),
+        engine(context, objective, violation, bounds, options),
+        course(engine, make_plan(bounds, options, engine.advice(), violation != nullptr, engine.relaxing()), bounds,
+               options) {}
 
-  void iterate() { conclude(context->exec(), search->iterate(), tally.data(), device_best.data(), recent.data()); }
-
-  Context const* context;
+  int rank;
+  Bounds bounds;
   OptimizeOptions options;
-  Vector<Tally<T>> tally;
-  Vector<double> device_best, recent;
-  std::vector<double> best_point, history;
-  std::unique_ptr<detail::Search<T>> search;
-  Index iterations = 0;
-  std::optional<Replay> replay;
+  detail::DeviceEngine<T> engine;
+  detail::Course course;
 };
 
 template <class T>
 Optimizer<T>::Optimizer(Context const& context, Objective<T> const& objective, Bounds const& bounds,
-                        OptimizeOptions options)
-    : implementation_(std::make_unique<Implementation>(context, objective, bounds, std::move(options))) {}
+                        OptimizeOptions options, Objective<T> const* violation) {
+  detail::check_options(bounds, options);
+  implementation_ = std::make_unique<Implementation>(context, objective, violation, bounds, std::move(options));
+}
 
 template <class T>
 Optimizer<T>::Optimizer(Optimizer&&) noexcept = default;
@@ -146,41 +191,35 @@ Optimizer<T>::~Optimizer() = default;
 
 template <class T>
 OptimizeResult Optimizer<T>::run() {
-  Region const region("quadriga::optimize::run"_label);
-  Implementation& self = *implementation_;
-  Exec const& exec = self.context->exec();
-  OptimizeOptions const& options = self.options;
-  zero(exec, self.tally);
-  std::fill(self.best_point.begin(), self.best_point.end(), std::numeric_limits<double>::quiet_NaN());
-  copy(exec, self.device_best, self.best_point);
-  self.history.clear();
+  start();
+  advance();
+  return result();
+}
 
-  // With a target the host looks at every iteration, so that no evaluation is made after it is met.
-  Index const batch = runs_on_host || options.target ? 1 : longest_batch;
-  std::array<double, longest_batch> bests{};
-  Index done = 0;
-  double best = HUGE_VAL;
-  auto const reached = [&] { return options.target && best <= *options.target; };  // Every rank has the same bits.
-  while (done < self.iterations && !reached()) {
-    Index const count = std::min(batch, self.iterations - done);
-    for (Index i = 0; i < count; ++i) self.replay ? self.replay->run() : self.iterate();
-    copy(exec, bests, slice(self.recent, done % longest_batch, count));
-    exec.fence();
-    for (Index i = 0; i < count && done + i < longest_history; ++i) self.history.push_back(bests[i]);
-    best = bests[count - 1];
-    done += count;
-    if (options.progress) options.progress(done, self.iterations);
-  }
-  copy(exec, self.best_point, self.device_best);
-  Index const invalid = self.context->comm().all_reduce(read_item(exec, self.tally, 0).invalid, Reduce::sum);
-  return {.best_value = best,
-          .best_point = self.best_point,
-          .history = self.history,
-          .population = self.search->population(),
-          .iterations = done,
-          .evaluations = done * self.search->evaluations_per_iteration(),
-          .invalid_evaluations = invalid,
-          .reached_target = reached()};
+template <class T>
+void Optimizer<T>::start() {
+  implementation_->course.start();
+}
+
+template <class T>
+bool Optimizer<T>::advance(Pause const& pause) {
+  Region const region("quadriga::optimize::run"_label);
+  return implementation_->course.advance(pause);
+}
+
+template <class T>
+OptimizeResult Optimizer<T>::result() {
+  return implementation_->course.result();
+}
+
+template <class T>
+void Optimizer<T>::save(StateWriter& writer) {
+  implementation_->course.transfer({writer, implementation_->rank});
+}
+
+template <class T>
+void Optimizer<T>::restore(StateReader& reader) {
+  implementation_->course.transfer(detail::Transfer(reader));
 }
 
 template class Optimizer<float>;

@@ -82,6 +82,14 @@ def test_example_builds_against_the_install(launch, prefix, tmp_path):
     check_round_trip(launch, tmp_path / "round-trip")
 
 
+def test_plugin_builds_against_the_install(launch, prefix, tmp_path):
+    build_project(prefix / "share/quadriga/examples/plugin", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    result = launch("mpirun", "-n", 2, prefix / "bin/quadriga-optimize", "--plugin", "thomson.so", "--plugin-arg", 12,
+                    "--evaluations", 50000, "--verify", "--json")
+    assert result.code == 0, result.stderr
+    assert result["best_value"] == pytest.approx(49.165253058, abs=1e-8)  # The icosahedron's, to nine decimals.
+
+
 def test_one_target_gives_every_header_and_every_part(launch, prefix, tmp_path):
     headers = [path.relative_to(prefix / "include") for path in sorted(prefix.glob("include/quadriga/**/*.hpp"))]
     (tmp_path / "main.cpp").write_text(

@@ -1,1 +1,3 @@
-quadriga_test(optimize SOURCES optimizer_test.cpp LINK Quadriga::optimize)
+quadriga_test(optimize
+  SOURCES cluster_test.cpp fit_test.cpp formula_test.cpp optimizer_test.cpp ranks_test.cpp table_test.cpp
+  LINK Quadriga::optimize_io)

@@ -1,91 +1,61 @@
-#include "quadriga/core/optimize/optimizer.hpp"
-
-#include <gmock/gmock.h>
-
-#include <algorithm>
 #include <numeric>
 #include <random>
 
 #include "quadriga/core/optimize/built_in.hpp"
 #include "quadriga/core/optimize/detail/ranking.hpp"
-#include "tests/support/harness.hpp"
+#include "quadriga/core/optimize/formula.hpp"
+#include "quadriga/core/optimize/functor.hpp"
+#include "tests/optimize/support.hpp"
 
 namespace quadriga::optimize {
 namespace {
-
-using test::comm;
-using test::context;
-using Point = std::vector<double>;
-
-constexpr std::array both_methods{Method::bees, Method::bees_simple};
-
-struct Found {
-  OptimizeResult result;
-  Point point, history;
-};
-
-template <class T>
-Found minimise(Objective<T> const& objective, Bounds const& bounds, OptimizeOptions const& options,
-               Context const& place = context()) {
-  Optimizer<T> optimizer(place, objective, bounds, options);
-  OptimizeResult const result = optimizer.run();
-  return {result, {result.best_point.begin(), result.best_point.end()}, {result.history.begin(), result.history.end()}};
-}
-
-/// Scores on the host with a plain function, and keeps every point that it was asked about.
-template <class T>
-class Watched final : public Objective<T> {
- public:
-  explicit Watched(std::function<double(Point const&)> function) : function_(std::move(function)) {}
-
-  void score(Exec const& exec, Points<T> const& points, Vector<T> const& values) const override {
-    std::vector<T> coordinates = to_host(exec, Vector<T>(points.data, points.count * points.dimension)), scores;
-    Points<T> on_host = points;
-    on_host.data = coordinates.data();
-    for (Index i = 0; i < points.count; ++i) {
-      Point& point = seen.emplace_back();
-      for (Index d = 0; d < points.dimension; ++d) point.push_back(on_host(i, d));
-      scores.push_back(T(function_(point)));
-    }
-    copy(exec, values, scores);
-    exec.fence();
-  }
-
-  /// Over all ranks.
-  template <class Predicate>
-  [[nodiscard]] Index count(Predicate const& predicate) const {
-    return comm().all_reduce<Index>(std::count_if(seen.begin(), seen.end(), predicate), Reduce::sum);
-  }
-
-  mutable std::vector<Point> seen;
-
- private:
-  std::function<double(Point const&)> function_;
-};
 
 template <class T>
 class Optimizing : public testing::Test {};
 using Precisions = testing::Types<float, double>;
 TYPED_TEST_SUITE(Optimizing, Precisions, );
 
-TYPED_TEST(Optimizing, RankingIsAStableSort) {
+TEST(Optimizer, MeritsOrderValuesThenViolationsThenInvalidPoints) {
+  using detail::merit_of;
+  double const most = std::numeric_limits<double>::max(), least = std::numeric_limits<double>::denorm_min();
+  std::vector<detail::Merit> merits;
+  for (double const value : {-most, -1.0, -least, 0.0, least, 1.0, std::nextafter(1.0, 2), most}) {
+    merits.push_back(merit_of(value));
+    EXPECT_EQ(detail::value_of(merits.back()), value);
+  }
+  for (double const violation : {least, 1e-300, 1.0, 1.001, HUGE_VAL}) merits.push_back(merit_of(-most, violation));
+  merits.push_back(detail::invalid_merit);
+  EXPECT_EQ(std::adjacent_find(merits.begin(), merits.end(), std::greater_equal()), merits.end());
+  for (double const value : {HUGE_VAL, -HUGE_VAL, std::nan("")}) EXPECT_EQ(merit_of(value), detail::invalid_merit);
+  EXPECT_EQ(merit_of(0, std::nan("")), detail::invalid_merit);
+  EXPECT_EQ(merit_of(-0.0, -1), merit_of(0));
+}
+
+TEST(Optimizer, RankingIsAStableSortOfEachIsland) {
   std::mt19937 random(10);
-  for (Index const count : {1, 2, 16, 17, 255, 256, 257, 1000, 5003}) {
-    std::vector<TypeParam> merits(count);
-    for (auto& merit : merits) merit = random() % 9 == 0 ? TypeParam(HUGE_VAL) : TypeParam(random() % 200) - 100;
-    std::vector<int> expected(count), found;
-    std::iota(expected.begin(), expected.end(), 0);
-    std::stable_sort(expected.begin(), expected.end(), [&](int a, int b) { return merits[a] < merits[b]; });
-    detail::Ranking<TypeParam> const ranking(count);
-    copy(context().exec(), ranking.merits(), merits);
-    for (auto const& entry : to_host(context().exec(), ranking.sort(context().exec()))) found.push_back(entry.index);
-    EXPECT_EQ(found, expected) << count;
+  for (auto const& [count, parts] :
+       {std::pair(1, 1), {64, 1}, {65, 1}, {257, 1}, {1025, 1}, {37, 1}, {5003, 1}, {770, 3}, {9, 9}}) {
+    detail::Islands const islands = detail::Layout(alone(), count, parts).islands();
+    std::vector<detail::Merit> merits(count);
+    for (auto& merit : merits)
+      merit = random() % 9 == 0 ? detail::invalid_merit : detail::merit_of(double(random() % 200) - 100);
+    std::vector<int> expected(count);
+    for (int island = 0; island < parts; ++island) {
+      int const first = islands.first(island);
+      auto const own = std::span(expected).subspan(first, islands.size(island));
+      std::iota(own.begin(), own.end(), 0);
+      std::stable_sort(own.begin(), own.end(), [&](int a, int b) { return merits[first + a] < merits[first + b]; });
+    }
+    detail::Ranking const ranking(islands);
+    auto const on_device = to_device(context().exec(), "merits", merits);
+    ranking.sort(context().exec(), on_device.data());
+    EXPECT_EQ(to_host(context().exec(), Vector<int>(ranking.order(), count)), expected) << count;
   }
 }
 
 TYPED_TEST(Optimizing, BuiltInFunctionsFollowTheTextbookAndVanishAtTheirOptimum) {
   using T = TypeParam;
-  constexpr Index dimension = 7, count = 20;
+  constexpr Index dimension = 11, count = 20;
   std::mt19937 random(11);
   for (int kind = 0; kind <= int(Function::schwefel); ++kind) {
     for (std::uint64_t const instance : {0, 3}) {
@@ -96,12 +66,7 @@ TYPED_TEST(Optimizing, BuiltInFunctionsFollowTheTextbookAndVanishAtTheirOptimum)
       while (std::ssize(coordinates) < count * dimension) {
         coordinates.push_back(T(std::uniform_real_distribution<>(bounds.lower[0], bounds.upper[0])(random)));
       }
-      Exec const& exec = context().exec();
-      auto const points = to_device(exec, "points", coordinates);
-      auto const values = allocate<T>("values", count);
-      BuiltIn<T> const objective(exec, landscape);
-      objective.score(exec, {points.data(), count, dimension, dimension, 1}, values);
-      std::vector<T> const found = to_host(exec, values);
+      std::vector<T> const found = scores_of(BuiltIn<T>(context().exec(), landscape), coordinates, dimension);
       double const epsilon = std::numeric_limits<T>::epsilon();
       EXPECT_NEAR(found[0], 0, 419 * dimension * epsilon) << kind;  // Schwefel's terms cancel from 419 each.
       for (Index i = 1; i < count; ++i) {
@@ -114,49 +79,35 @@ TYPED_TEST(Optimizing, BuiltInFunctionsFollowTheTextbookAndVanishAtTheirOptimum)
   }
 }
 
-TYPED_TEST(Optimizing, ASeedGivesOneAnswerOnAnyNumberOfRanks) {
-  Context const alone(MPI_COMM_SELF);
-  Bounds const bounds = usual_bounds(Function::rastrigin, 9);
-  BuiltIn<TypeParam> const objective(context().exec(), make_landscape(Function::rastrigin, bounds, 1));
-  for (Method const method : both_methods) {
-    for (Index const population : {1, 3, 100, 1501}) {
-      OptimizeOptions options{.method = method, .population = population, .iterations = population == 100 ? 70 : 6};
-      Found const shared = minimise(objective, bounds, options), single = minimise(objective, bounds, options, alone);
-      EXPECT_EQ(shared.point, single.point);
-      EXPECT_EQ(shared.history, single.history);
-      EXPECT_TRUE(std::is_sorted(shared.history.rbegin(), shared.history.rend()));
-      options.seed = 1;
-      EXPECT_NE(minimise(objective, bounds, options).point, shared.point);
-    }
-  }
-}
-
 TYPED_TEST(Optimizing, NoPointOutsideTheBoundsIsEverScoredAndTheBestIsTheBestScored) {
-  Bounds const bounds{{100, -1e-9, 0.75, 0.1}, {101, 1e-9, 0.75, 0.3}};
-  auto const function = [](Point const& x) { return x[3] - x[0] + 1e9 * x[1]; };
-  for (Method const method : both_methods) {
+  Bounds const bounds{{100, -1e-9, 0.75, 0.1, -2.5}, {101, 1e-9, 0.75, 0.3, 3.5}, {4}};
+  auto const function = [](Point const& x) { return x[3] - x[0] + 1e9 * x[1] + x[4]; };
+  for (Method const method : all_methods) {
     Watched<TypeParam> const objective(function);
-    Found const found = minimise(objective, bounds, {.method = method, .evaluations = 5100});
+    Found const found = minimise(objective, bounds, {.method = method, .evaluations = 3000, .polish = true});
     auto const inside = [&](Point const& x) {
       return std::equal(x.begin(), x.end(), bounds.lower.begin(), std::greater_equal()) &&
-             std::equal(x.begin(), x.end(), bounds.upper.begin(), std::less_equal());
+             std::equal(x.begin(), x.end(), bounds.upper.begin(), std::less_equal()) && x[4] == std::round(x[4]);
     };
-    EXPECT_EQ(objective.count(inside), found.result.evaluations);
+    EXPECT_EQ(objective.count(inside), found.result.evaluations) << int(method);
     EXPECT_EQ(objective.count([&](Point const& x) { return !inside(x); }), 0);
-    EXPECT_EQ(found.result.evaluations, method == Method::bees ? 5100 : 5060);
+    EXPECT_THAT(found.result.evaluations, testing::AllOf(testing::Le(3000), testing::Gt(2494)));  // Whole iterations.
     EXPECT_EQ(objective.count([&](Point const& x) { return TypeParam(function(x)) < found.result.best_value; }), 0);
     EXPECT_GE(objective.count([&](Point const& x) { return x == found.point; }), 1);
     EXPECT_EQ(TypeParam(function(found.point)), found.result.best_value);
-    EXPECT_EQ(found.point[0], 101);
+    EXPECT_EQ(found.history.back(), found.result.best_value);
+    EXPECT_EQ(std::ssize(found.history), found.result.iterations);
+    EXPECT_THAT(found.point, testing::ElementsAre(101, testing::_, 0.75, testing::_, -2)) << int(method);
   }
 }
 
 TYPED_TEST(Optimizing, ARunAllocatesNothingAndRepeatsItself) {
   Bounds const bounds = usual_bounds(Function::ackley, 5);
   BuiltIn<TypeParam> const objective(context().exec(), make_landscape(Function::ackley, bounds));
-  for (Method const method : both_methods) {
-    Optimizer<TypeParam> optimizer(context(), objective, bounds,
-                                   {.method = method, .population = 2000, .iterations = 9});
+  for (Method const method : all_methods) {
+    Optimizer<TypeParam> optimizer(
+        context(), objective, bounds,
+        {.method = method, .population = method == Method::hopping ? 8 : 2000, .iterations = 3});
     double const first = optimizer.run().best_value;  // Makes the kernels' labels and the message buffers.
     double second = 0;
     EXPECT_EQ(test::count_allocations([&] { second = optimizer.run().best_value; }), 0);
@@ -166,9 +117,10 @@ TYPED_TEST(Optimizing, ARunAllocatesNothingAndRepeatsItself) {
 
 TEST(Optimizer, InvalidPointsRankLastAndAreCounted) {
   Bounds const bounds{{-1, -1}, {1, 1}};
-  for (Method const method : both_methods) {
+  for (Method const method : all_methods) {
     Watched<double> const half([](Point const& x) { return std::sqrt(x[0]) + x[1] * x[1]; });
-    Found const found = minimise(half, bounds, {.method = method, .iterations = 60});
+    Found const found =
+        minimise(half, bounds, {.method = method, .evaluations = method == Method::bees_simple ? 30'000 : 4000});
     EXPECT_EQ(found.result.invalid_evaluations, half.count([](Point const& x) { return x[0] < 0; }));
     EXPECT_LT(found.result.best_value, 0.03);
 
@@ -180,11 +132,18 @@ TEST(Optimizer, InvalidPointsRankLastAndAreCounted) {
 }
 
 TEST(Optimizer, TheScaleOfTheObjectiveDoesNotMatter) {
-  auto const best_point = [](double scale) {
-    Watched<double> const bowl([=](Point const& x) { return scale * std::hypot(x[0] - 0.3, x[1]); });
-    return minimise(bowl, {{-1, -1}, {1, 1}}, {.iterations = 50}).point;
-  };
-  EXPECT_EQ(best_point(1e-12), best_point(1));
+  for (Method const method : all_methods) {
+    if (!is_mine(int(method))) continue;
+    auto const best_point = [&](double scale) {
+      Watched<double> const bowl(
+          [=](Point const& x) { return scale * (std::pow(x[0] - 0.3, 2) + std::pow(x[1] + x[0], 2)); });
+      return minimise(bowl, cube(2, -1, 1), {.method = method, .evaluations = 12'000}, alone()).point;
+    };
+    Point const plain = best_point(1);
+    // A power of two changes no rounding. Another scale does, but not by more than the method has resolved.
+    EXPECT_EQ(best_point(0x1p-40), plain) << int(method);
+    EXPECT_THAT(best_point(1e-12), testing::Pointwise(testing::DoubleNear(1e-9), plain)) << int(method);
+  }
 }
 
 TEST(Optimizer, StopsAtTheFirstIterationThatMeetsTheTarget) {
@@ -198,12 +157,11 @@ TEST(Optimizer, StopsAtTheFirstIterationThatMeetsTheTarget) {
 /// The best values of ten seeds on the 30-D sphere in [-10, 10] with 50,600 evaluations, ascending.
 /// The answer does not depend on the ranks, so each rank runs its share of the seeds alone.
 Point sphere_results(Method method, bool off_centre) {
-  Context const alone(MPI_COMM_SELF);
   Bounds const bounds = usual_bounds(Function::sphere, 30);
   Point results;
   for (std::uint64_t seed = comm().rank(); seed < 10; seed += comm().size()) {
-    BuiltIn<double> const sphere(alone.exec(), make_landscape(Function::sphere, bounds, off_centre ? seed + 1 : 0));
-    Found const found = minimise(sphere, bounds, {.method = method, .evaluations = 50'600, .seed = seed}, alone);
+    BuiltIn<double> const sphere(alone().exec(), make_landscape(Function::sphere, bounds, off_centre ? seed + 1 : 0));
+    Found const found = minimise(sphere, bounds, {.method = method, .evaluations = 50'600, .seed = seed}, alone());
     EXPECT_EQ(found.result.evaluations, 50'600);
     results.push_back(found.result.best_value);
   }
@@ -222,18 +180,132 @@ TEST(BeesSimple, DoesAsWellAsAnIndependentRendering) {
   EXPECT_THAT(sphere_results(Method::bees_simple, false)[5], testing::AllOf(testing::Gt(0.9), testing::Lt(8.6)));
 }
 
+TEST(Optimizer, AutoSolvesRotatedFunctionsWithDefaultSettings) {
+  for (Function const function :
+       {Function::ellipsoid, Function::rosenbrock, Function::rastrigin, Function::ackley, Function::griewank}) {
+    if (!is_mine(int(function))) continue;
+    Bounds const bounds = usual_bounds(function, function == Function::rastrigin ? 8 : 20);
+    BuiltIn<double> const objective(alone().exec(), make_landscape(function, bounds, 4));
+    Found const found = minimise(objective, bounds, {.method = Method::automatic, .target = 1e-8}, alone());
+    EXPECT_TRUE(found.result.reached_target) << int(function);
+  }
+}
+
+TEST(Optimizer, AutoGetsRoundAValleyThatLeavesTheBox) {
+  // In this instance the way along the valley ends at a bound, at 15.89.
+  Bounds const bounds = usual_bounds(Function::rosenbrock, 20);
+  BuiltIn<double> const objective(alone().exec(), make_landscape(Function::rosenbrock, bounds, 3));
+  if (!is_mine(0)) return;
+  EXPECT_TRUE(minimise(objective, bounds, {.method = Method::automatic, .target = 1e-8, .seed = 2}, alone())
+                  .result.reached_target);
+}
+
+TEST(Optimizer, EachMethodSolvesWhatItIsFor) {
+  struct Case {
+    Method method;
+    Function function;
+    Index dimension;
+    std::uint64_t instance;
+    Index evaluations;
+  };
+  // The budgets are about twice what the papers of these methods report.
+  std::vector<Case> const cases{{Method::de, Function::rastrigin, 10, 0, 100'000},
+                                {Method::cmaes, Function::ellipsoid, 20, 1, 40'000},
+                                {Method::cmaes, Function::ellipsoid, 260, 0, 200'000},
+                                {Method::hopping, Function::schwefel, 4, 0, 200'000}};
+  for (Index i = 0; i < std::ssize(cases); ++i) {
+    if (!is_mine(i)) continue;
+    Bounds const bounds = usual_bounds(cases[i].function, cases[i].dimension);
+    BuiltIn<double> const objective(alone().exec(), make_landscape(cases[i].function, bounds, cases[i].instance));
+    OptimizeOptions const options{.method = cases[i].method, .evaluations = cases[i].evaluations, .target = 1e-8};
+    EXPECT_LT(minimise(objective, bounds, options, alone()).result.best_value, 1e-8) << i;
+  }
+}
+
+TEST(Optimizer, PolishFinishesWhatASearchBegan) {
+  Bounds const bounds = usual_bounds(Function::rosenbrock, 6);
+  BuiltIn<double> const objective(context().exec(), make_landscape(Function::ellipsoid, bounds, 2));
+  OptimizeOptions options{.method = Method::bees_simple, .iterations = 2};
+  EXPECT_GT(minimise(objective, bounds, options).result.best_value, 1);
+  options.polish = true;
+  EXPECT_LT(minimise(objective, bounds, options).result.best_value, 1e-12);
+}
+
+TEST(Optimizer, FeasibleBeatsInfeasible) {
+  Exec const& exec = alone().exec();
+  Formula<double> const objective(exec, Expression::objective("x1 + x2"));
+  Formula<double> const disc(exec, Expression::violation({"x1^2 + x2^2 <= 1"}, 2));
+  Formula<double> const nowhere(exec, Expression::violation({"x1 >= 3", "x2 < 0"}, 2));
+  for (Method const method : all_methods) {
+    if (!is_mine(int(method))) continue;
+    Found const found = minimise(objective, cube(2, -2, 2), {.method = method, .evaluations = 20'000}, alone(), &disc);
+    EXPECT_TRUE(found.result.feasible);
+    EXPECT_LE(std::hypot(found.point[0], found.point[1]), 1);
+    bool const adapts = method == Method::de || method == Method::cmaes || method == Method::automatic;
+    EXPECT_NEAR(found.result.best_value, -std::sqrt(2), adapts ? 1e-9 : 0.01) << int(method);
+
+    Found const lost = minimise(objective, cube(2, -2, 2), {.method = method, .evaluations = 5000}, alone(), &nowhere);
+    EXPECT_FALSE(lost.result.feasible);
+    EXPECT_NEAR(lost.result.violation, 1, adapts ? 1e-3 : 0.5) << int(method);
+    EXPECT_EQ(lost.result.best_value, lost.point[0] + lost.point[1]);
+    EXPECT_EQ(lost.history.back(), HUGE_VAL);
+  }
+}
+
+TEST(Optimizer, TheStartIsTriedFirst) {
+  Watched<double> const needle([](Point const& x) { return x == Point{0.125, -0.7} ? 3 : 1; });
+  for (Method const method : all_methods) {
+    Found const found =
+        minimise(needle, cube(2, -1, 1),
+                 {.method = method, .iterations = 1, .islands = 2, .maximize = true, .start = {0.125, -0.7}});
+    EXPECT_EQ(found.history, Point{3}) << int(method);
+  }
+}
+
+TEST(Optimizer, MigrantsAreScoredAgainOnTheNextIsland) {
+  for (Method const method : {Method::bees, Method::de, Method::cmaes}) {
+    Watched<double> const bowl([](Point const& x) { return x[0] * x[0] + x[1] * x[1]; });
+    minimise(bowl, cube(2, -1, 1),
+             {.method = method, .population = 30, .iterations = 2, .islands = 3, .migration_interval = 1}, alone());
+    ASSERT_EQ(bowl.seen.size(), 60);
+    auto const is_lower = [](Point const& a, Point const& b) {
+      return std::hypot(a[0], a[1]) < std::hypot(b[0], b[1]);
+    };
+    for (int island = 0; island < 3; ++island) {
+      Point const& best = *std::min_element(&bowl.seen[10 * island], &bowl.seen[10 * island + 10], is_lower);
+      EXPECT_EQ(bowl.seen[30 + (island + 1) % 3 * 10 + 9], best);
+    }
+  }
+}
+
+struct Booth {
+  KOKKOS_FUNCTION double operator()(Candidate<double> const& x) const {
+    double const a = x[0] + 2 * x[1] - 7, b = 2 * x[0] + x[1] - 5;
+    return a * a + b * b;
+  }
+};
+
+TEST(Optimizer, TakesADeviceFunctor) {
+  Found const found =
+      minimise(make_objective(Booth{}), cube(2, -10, 10), {.method = Method::automatic, .evaluations = 3000});
+  EXPECT_THAT(found.point, testing::Pointwise(testing::DoubleNear(1e-9), {1, 3}));
+}
+
 TEST(Optimizer, RefusesOptionsThatMakeNoSense) {
   Watched<float> const flat([](Point const&) { return 0; });
   auto const refusal = [&](Bounds const& bounds, OptimizeOptions const& options) {
     return test::input_error([&] { minimise(flat, bounds, options); });
   };
   Bounds const unit{{0}, {1}};
-  using testing::HasSubstr;
   EXPECT_THAT(refusal({{0, 1}, {1, 0}}, {}), HasSubstr("bounds of x2"));
   EXPECT_THAT(refusal({{0}, {1e39}}, {}), HasSubstr("finite in the working precision"));
   EXPECT_THAT(refusal(unit, {.population = Index{1} << 31}), HasSubstr("the population is 2147483648"));
   EXPECT_THAT(refusal(unit, {.population = 200, .evaluations = 199}), HasSubstr("the budget is 199"));
   EXPECT_THAT(refusal(unit, {.bees = {.sites = 50}}), HasSubstr("more than the population of 100"));
+  EXPECT_THAT(refusal(unit, {.population = 3, .islands = 4}), HasSubstr("the number of islands is 4"));
+  EXPECT_THAT(refusal(unit, {.method = Method::cmaes, .population = 3}), HasSubstr("at least 4"));
+  EXPECT_THAT(refusal(unit, {.start = {2}}), HasSubstr("outside its bounds"));
+  EXPECT_THAT(refusal({{0.2}, {0.8}, {0}}, {}), HasSubstr("hold no whole number"));
 }
 
 }  // namespace

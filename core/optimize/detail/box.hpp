@@ -11,14 +11,24 @@ namespace quadriga::optimize::detail {
 
 /// One variable's range.
 template <class T>
-struct Side {
-  T lower, upper, middle, half_width;
+struct alignas(2 * sizeof(T)) Side {
+  T lower, upper, middle;
+  T half_width;  ///< An integer variable's is a half wider, so that rounding gives its ends their share.
+  bool is_integer;
+
+  /// The nearest value that the variable may take. NaN gives the lower end.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION T confine(T place) const {
+    if (is_integer) place = math::nearbyint(place) + T{0};
+    return place >= lower ? (place > upper ? upper : place) : lower;
+  }
+
+  /// Whether local refinement may move it.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION bool slides() const { return lower < upper && !is_integer; }
 
   /// The place at `fraction`, in (-1, 1), of `reach` from `centre`. The multiply-add is fused by hand, so that every
   /// kernel which makes the same point again gets the same bits.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION T near(T centre, T reach, T fraction) const {
-    T const place = std::fma(reach, fraction, centre);
-    return place < lower ? lower : (place > upper ? upper : place);
+    return confine(std::fma(reach, fraction, centre));
   }
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION T anywhere(T fraction) const { return near(middle, half_width, fraction); }
@@ -27,55 +37,95 @@ struct Side {
 /// One draw serves this many coordinates of a point.
 inline constexpr int coordinates_per_draw = 4;
 
-/// Which random point: that of bee `bee` in iteration `iteration`.
+/// Which random point: that of candidate `member` in iteration `iteration`.
 struct Flight {
   std::uint64_t seed;
-  Index bee, iteration;
+  Index member, iteration;
 };
 
 /// Calls `use(coordinate, fraction)`, with a fraction uniform in (-1, 1), for the coordinates of one draw.
 template <class T, class Use>
-KOKKOS_INLINE_FUNCTION void for_each_fraction(Flight const& flight, Index dimension, Index draw, Use const& use) {
-  RandomBits const bits =
-      random_bits(flight.seed, flight.bee * ceil_div(dimension, coordinates_per_draw) + draw, flight.iteration);
+KOKKOS_INLINE_FUNCTION void for_each_fraction(Flight const& flight, int dimension, int draw, Use const& use) {
+  int const draws = (dimension + coordinates_per_draw - 1) / coordinates_per_draw;
+  RandomBits const bits = random_bits(flight.seed, flight.member * draws + draw, flight.iteration);
   for (int k = 0; k < coordinates_per_draw; ++k) {
     // An odd number over a power of two, which T holds exactly: symmetric about zero, and never an end.
     constexpr int dropped = sizeof(T) == 4 ? 7 : 0;
     T const fraction =
         static_cast<T>(static_cast<std::int32_t>(bits.word[k]) >> dropped | 1) * T(0x1p-31 * (1 << dropped));
-    if (Index const coordinate = draw * coordinates_per_draw + k; coordinate < dimension) use(coordinate, fraction);
+    if (int const coordinate = draw * coordinates_per_draw + k; coordinate < dimension) use(coordinate, fraction);
   }
 }
 
-/// What the methods rank by: an invalid value is worse than any valid one.
-template <class T>
-KOKKOS_INLINE_FUNCTION T merit(T value) {
-  return math::isfinite(value) ? value : T(HUGE_VAL);
+/// Uniform in (0, 1).
+KOKKOS_INLINE_FUNCTION float open_unit(std::uint32_t word) { return static_cast<float>(word >> 8 | 1) * 0x1p-24F; }
+
+/// Uniform in [0, count).
+KOKKOS_INLINE_FUNCTION int pick(std::uint32_t word, int count) {
+  return static_cast<int>(std::uint64_t{word} * static_cast<std::uint32_t>(count) >> 32);
 }
 
+/// Two standard normal numbers (Box and Muller). Single precision is enough for a random step.
+struct NormalPair {
+  float first, second;
+
+  KOKKOS_INLINE_FUNCTION NormalPair(std::uint32_t one, std::uint32_t other) {
+    float const radius = math::sqrt(-2 * math::log(open_unit(one))), angle = 6.2831853F * (open_unit(other) - 0.5F);
+    first = radius * math::cos(angle);
+    second = radius * math::sin(angle);
+  }
+};
+
 /// The launch of a kernel over every draw of `count` points. A GPU gives each thread a few draws, and neighbouring
-/// threads neighbouring points; the host gives each thread whole points.
+/// threads neighbouring points; the host gives each thread whole points. For points that are stored one after another,
+/// `by_points` gives neighbouring threads the same point.
 class DrawGrid {
  public:
-  DrawGrid(Index count, Index dimension)
+  DrawGrid(Index count, Index dimension, bool by_points = false)
       : count_(count),
-        draws_(ceil_div(dimension, coordinates_per_draw)),
-        groups_(runs_on_host ? 1 : std::clamp<Index>(busy_threads / std::max<Index>(count, 1), 1, draws_)) {}
+        by_points_(by_points),
+        dimension_(static_cast<int>(dimension)),
+        draws_(static_cast<int>(ceil_div(dimension, coordinates_per_draw))),
+        groups_(runs_on_host ? 1 : int(std::clamp<Index>(busy_threads / std::max<Index>(count, 1), 1, draws_))) {}
 
-  [[nodiscard]] Index threads() const { return count_ * groups_; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Index threads() const { return count_ * groups_; }
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Index point(Index thread) const {
-    return groups_ == 1 ? thread : thread % count_;
+    if (groups_ == 1) return thread;
+    return by_points_ ? std::uint32_t(thread) / groups_ : std::uint32_t(thread) % std::uint32_t(count_);
+  }
+  /// It is 0 for one thread of each point.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION int first_draw(Index thread) const {
+    if (groups_ == 1) return 0;
+    return int(by_points_ ? std::uint32_t(thread) % groups_ : std::uint32_t(thread) / std::uint32_t(count_));
   }
 
   template <class Use>
   KOKKOS_INLINE_FUNCTION void for_each_draw(Index thread, Use const& use) const {
-    for (Index draw = groups_ == 1 ? 0 : thread / count_; draw < draws_; draw += groups_) use(draw);
+    for (int draw = first_draw(thread); draw < draws_; draw += groups_) use(draw);
+  }
+
+  /// Calls `use(coordinate)` for the coordinates of those draws.
+  template <class Use>
+  KOKKOS_INLINE_FUNCTION void for_each_coordinate(Index thread, Use const& use) const {
+    for_each_draw(thread, [&](int draw) {
+      for (int k = 0; k < coordinates_per_draw; ++k) {
+        if (int const d = draw * coordinates_per_draw + k; d < dimension_) use(d);
+      }
+    });
   }
 
  private:
   static constexpr Index busy_threads = Index{1} << 19;
-  Index count_, draws_, groups_;
+  Index count_;
+  bool by_points_;
+  int dimension_, draws_, groups_;
 };
+
+/// `count` points in `data`, laid out as suits the device.
+template <class T>
+KOKKOS_INLINE_FUNCTION Points<T> lay_out(T* data, Index count, Index dimension) {
+  return {data, count, dimension, runs_on_host ? dimension : 1, runs_on_host ? 1 : count};
+}
 
 /// Memory for a batch of points.
 template <class T>
@@ -83,7 +133,7 @@ class Batch {
  public:
   Batch(Index count, Index dimension)
       : storage_(allocate<T>("quadriga::optimize::points"_label, count * dimension)),
-        points_{storage_.data(), count, dimension, runs_on_host ? dimension : 1, runs_on_host ? 1 : count} {}
+        points_(lay_out(storage_.data(), count, dimension)) {}
 
   [[nodiscard]] Points<T> const& points() const { return points_; }
 

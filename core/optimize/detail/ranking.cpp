@@ -1,5 +1,5 @@
-// A merge sort: short runs are ordered by counting, and then merged in pairs along the merge path
-// (Green, McColl and Bader, ICS 2012), so that every pass keeps all threads busy.
+// A merge sort in which every item finds its own place. Short runs are ordered by counting. Then each pass merges four
+// runs, with a binary search of the three others, so that there are few passes and all threads are busy in each.
 #include "quadriga/core/optimize/detail/ranking.hpp"
 
 #include "quadriga/core/runtime/kernel_lambda.hpp"
@@ -8,72 +8,79 @@
 namespace quadriga::optimize::detail {
 namespace {
 
-constexpr Index first_run = runs_on_host ? 16 : 256;
-/// Items that one thread merges. It divides the length of every pair of runs.
-constexpr Index piece = runs_on_host ? 2 * first_run : 4;
-
 using sparse::detail::lesser;
 
-template <class T>
-void order_runs(Exec const& exec, Vector<T> const& merits, Vector<Ranked<T>> const& to) {
+constexpr int merged_runs = 4;
+
+/// On a GPU, counting through a small island takes less time than another launch.
+int first_run_of(Islands const& islands) { return !runs_on_host && islands.size(0) <= 1024 ? 256 : 64; }
+
+struct Sorted {
+  Merit* merits;
+  int* order;
+};
+
+void order_runs(Exec const& exec, Islands const& islands, Merit const* merits, Sorted const& to) {
+  int const first_run = first_run_of(islands);
   Kokkos::parallel_for(
-      "quadriga::optimize::order_runs"_label, range(exec, length(merits)), QUADRIGA_LAMBDA(Index i) {
-        Index const first = i / first_run * first_run;
-        int const own = static_cast<int>(i - first),
-                  count = static_cast<int>(lesser(first_run, length(merits) - first));
-        T const* const run = &merits(first);
-        T const merit = run[own];
-        int place = 0;
-        for (int j = 0; j < count; ++j) place += (j < own ? run[j] <= merit : run[j] < merit) ? 1 : 0;
-        to(first + place) = {merit, static_cast<std::int32_t>(i)};
+      "quadriga::optimize::order_runs"_label, range(exec, islands.members()), QUADRIGA_LAMBDA(Index member) {
+        int const island = islands.of(int(member)), first = islands.first(island), own = int(member) - first;
+        int const run = own & -first_run, count = lesser(first_run, islands.size(island) - run);
+        int const place = first + run + place_among(merits + first + run, count, own - run);
+        to.merits[place] = merits[member];
+        to.order[place] = own;
       });
 }
 
-template <class T>
-void merge_runs(Exec const& exec, Index run, Vector<Ranked<T>> const& from, Vector<Ranked<T>> const& to) {
-  Index const count = length(from);
+/// `run` is a power of two. The searches wait on memory, so a GPU is asked to fit all the threads that it can.
+void merge_runs(Exec const& exec, Islands const& islands, unsigned run, Sorted const& from, Sorted const& to) {
+  using Policy =
+      Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>, quadriga::detail::AsArguments, Kokkos::LaunchBounds<256, 8>>;
   Kokkos::parallel_for(
-      "quadriga::optimize::merge_runs"_label, range(exec, ceil_div(count, piece)), QUADRIGA_LAMBDA(Index thread) {
-        Index const out = thread * piece, first = out & ~(2 * run - 1);
-        Index const middle = lesser(first + run, count), end = lesser(middle + run, count);
-        // The outputs before `out` are the left run up to `left`, and the right run up to `right`.
-        Index left = out - (end - middle) > first ? out - (end - middle) : first;
-        for (Index high = lesser(out, middle); left < high;) {
-          Index const probe = (left + high) / 2;
-          if (from(probe).merit <= from(middle + (out - probe) - 1).merit) {
-            left = probe + 1;
-          } else {
-            high = probe;
+      "quadriga::optimize::merge_runs"_label, Policy(exec, 0, islands.members()), QUADRIGA_LAMBDA(int member) {
+        int const island = islands.of(member);
+        unsigned const first = islands.first(island), size = islands.size(island), own = member - first;
+        unsigned const own_run = own & ~(run - 1), group = own & ~(merged_runs * run - 1);
+        Merit const merit = from.merits[member];
+        // For each other run: where it ends, and how far its merits are known to come before this one.
+        unsigned ends[merged_runs - 1], reached[merged_runs - 1], place = first + group + own - own_run;
+        Merit bounds[merged_runs - 1];
+        for (unsigned k = 0; k < merged_runs - 1; ++k) {
+          bool const earlier = k * run < own_run - group;
+          unsigned const start = group + lesser((earlier ? k : k + 1) * run, size - group);
+          reached[k] = first + start;
+          ends[k] = reached[k] + lesser(run, size - start);
+          bounds[k] = merit + (earlier ? 1 : 0);
+          place -= reached[k];
+        }
+        for (unsigned step = run; step > 0; step /= 2) {
+          for (int k = 0; k < merged_runs - 1; ++k) {
+            unsigned const probe = lesser(reached[k] + step, ends[k]);
+            reached[k] = from.merits[probe - 1] < bounds[k] ? probe : reached[k];
           }
         }
-        Index right = middle + (out - left);
-        for (Index k = out; k < lesser(out + piece, end); ++k) {
-          bool const take_left = right == end || (left < middle && from(left).merit <= from(right).merit);
-          to(k) = from(take_left ? left++ : right++);
-        }
+        for (unsigned const end : reached) place += end;
+        to.merits[place] = merit;
+        to.order[place] = from.order[member];
       });
 }
 
 }  // namespace
 
-template <class T>
-Ranking<T>::Ranking(Index count)
-    : merits_(allocate<T>("quadriga::optimize::merits"_label, count)),
-      sorted_(allocate<Ranked<T>>("quadriga::optimize::ranking"_label, count)),
-      spare_(allocate<Ranked<T>>("quadriga::optimize::spare_ranking"_label, count)) {}
+Ranking::Ranking(Islands const& islands)
+    : islands_(islands),
+      merits_(allocate<Merit>("quadriga::optimize::sorted_merits"_label, Index{2} * islands.members())),
+      orders_(allocate<int>("quadriga::optimize::order"_label, Index{2} * islands.members())) {}
 
-template <class T>
-ConstVector<Ranked<T>> Ranking<T>::sort(Exec const& exec) const {
-  Vector<Ranked<T>> current = sorted_, next = spare_;
-  order_runs(exec, merits_, current);
-  for (Index run = first_run; run < length(merits_); run *= 2) {
-    merge_runs(exec, run, current, next);
+void Ranking::sort(Exec const& exec, Merit const* merits) const {
+  Sorted current{merits_.data(), orders_.data()};
+  Sorted next{current.merits + islands_.members(), current.order + islands_.members()};
+  for (Index run = first_run_of(islands_); run < islands_.size(0); run *= merged_runs) std::swap(current, next);
+  order_runs(exec, islands_, merits, current);
+  for (Index run = first_run_of(islands_); run < islands_.size(0); run *= merged_runs) {
+    merge_runs(exec, islands_, static_cast<unsigned>(run), current, next);
     std::swap(current, next);
   }
-  return current;
 }
-
-template class Ranking<float>;
-template class Ranking<double>;
 
 }  // namespace quadriga::optimize::detail

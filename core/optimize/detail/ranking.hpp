@@ -1,30 +1,42 @@
 #pragma once
 
-#include "quadriga/core/runtime/vector.hpp"
+#include "quadriga/core/optimize/detail/islands.hpp"
+#include "quadriga/core/optimize/detail/merit.hpp"
 
 namespace quadriga::optimize::detail {
 
-template <class T>
-struct alignas(2 * sizeof(T)) Ranked {
-  T merit;  ///< Never NaN.
-  std::int32_t index;
-};
+/// The place of item `own` among `count` merits, best first. Ties keep their order.
+KOKKOS_INLINE_FUNCTION int place_among(Merit const* merits, int count, int own) {
+  Merit const merit = merits[own];
+  int place = 0;
+  int j = 0;
+  // Only in the stretch that holds the item itself does each comparison have to ask which side it is on.
+  constexpr int stretch = 16;
+  for (; j + stretch <= count; j += stretch) {
+    Merit const bound = merit + (j + stretch <= own ? 1 : 0);
+    for (int k = 0; k < stretch; ++k) place += merits[j + k] < bound ? 1 : 0;
+  }
+  for (int k = own / stretch * stretch; k < own && k < j; ++k) place += merits[k] == merit ? 1 : 0;
+  for (; j < count; ++j) place += merits[j] < merit + (j < own ? 1 : 0) ? 1 : 0;
+  return place;
+}
 
-/// Sorts the same number of merits again and again, on the device and with no allocation. Ties keep their order.
-template <class T>
+/// Ranks the members of each island again and again, on the device and with no allocation. Ties keep their order.
 class Ranking {
  public:
-  explicit Ranking(Index count);
+  explicit Ranking(Islands const& islands);
 
-  /// Where to put the merits.
-  [[nodiscard]] Vector<T> const& merits() const { return merits_; }
+  /// Takes a merit for each held member. Afterwards order()[first + place] is the number, within its island, of the
+  /// member at that place. Asynchronous.
+  void sort(Exec const& exec, Merit const* merits) const;
+  [[nodiscard]] int* order() const { return orders_.data(); }
 
-  /// Returns them with their indices, best first. Asynchronous.
-  [[nodiscard]] ConstVector<Ranked<T>> sort(Exec const& exec) const;
+  static constexpr double bytes_per_member = 2 * (sizeof(Merit) + sizeof(int));
 
  private:
-  Vector<T> merits_;
-  Vector<Ranked<T>> sorted_, spare_;
+  Islands islands_;
+  Vector<Merit> merits_;  ///< Two sets, like `orders_`, which the passes use in turn.
+  Vector<int> orders_;
 };
 
 }  // namespace quadriga::optimize::detail

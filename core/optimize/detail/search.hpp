@@ -1,58 +1,82 @@
-// What the optimiser asks of a method.
+// What the optimiser asks of a method. Each is one file in methods/, named in make_search() and given defaults in
+// plan.cpp.
 #pragma once
 
 #include <memory>
 
-#include "quadriga/core/optimize/detail/box.hpp"
-#include "quadriga/core/optimize/optimizer.hpp"
+#include "quadriga/core/optimize/detail/jury.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::optimize::detail {
 
-/// The state of a run that every method shares, on the device.
+/// What a method is made from.
 template <class T>
-struct Tally {
-  Index iteration;  ///< How many are complete.
-  Index invalid;    ///< Among this rank's evaluations.
-  T best_value;
-};
+struct Setting {
+  Problem<T> const* problem;
+  OptimizeOptions const* options;
+  Layout layout;
+  Relaxer<T> const* relaxer;  ///< Null unless candidates are relaxed.
 
-template <class T>
-struct Problem {
-  Context const* context;
-  Objective<T> const* objective;
-  Vector<Side<T>> box;
-  Tally<T>* tally;
-  std::uint64_t seed;
-};
-
-/// Points of which one is the best that an iteration has, and their merits. They are the same on every rank.
-template <class T>
-struct Leaders {
-  Points<T> points;
-  T const* merits;
+  /// Throws InputError on every rank unless there is room for the jury and `bytes` more. Collective.
+  void require(double bytes) const {
+    require_memory(*problem->context, {.device = bytes + Jury<T>::need(*problem, layout.islands())},
+                   "a population of " + std::to_string(layout.population()));
+  }
 };
 
 template <class T>
 class Search {
  public:
+  explicit Search(Setting<T> const& setting)
+      : exec(setting.problem->context->exec()),
+        layout(setting.layout),
+        jury(*setting.problem, layout, setting.relaxer) {}
   virtual ~Search() = default;
 
-  [[nodiscard]] virtual Index population() const = 0;
-
   /// Over all ranks.
-  [[nodiscard]] virtual Index evaluations_per_iteration() const = 0;
+  [[nodiscard]] virtual Index evaluations_per_iteration() const { return layout.population(); }
 
-  /// Launches one iteration, under the rules of Replay. When the tally's iteration is 0, it starts from scratch.
-  virtual Leaders<T> iterate() = 0;
+  /// Launches one iteration, under the rules of Replay: makes candidates, has the jury score them, and learns from
+  /// their merits. Iteration 0 starts from scratch. Nothing may depend on how the members are shared out.
+  virtual void iterate(Step<T> const& step) = 0;
+
+  /// Follows every review_interval-th iteration. A method that restarts reports the islands that have converged.
+  virtual void review(Step<T> const& /*last*/) const {}
+
+  /// Lists all that the next iteration needs.
+  virtual void transfer(Transfer const& transfer) const = 0;
+
+  Exec const& exec;
+  Layout layout;
+  Jury<T> jury;
 };
-
-/// A ranking numbers its items in 32 bits.
-inline constexpr Index largest_population = (Index{1} << 31) - 1;
 
 /// These throw InputError if the options contradict each other or need too much memory.
 template <class T>
-[[nodiscard]] std::unique_ptr<Search<T>> make_bees(Problem<T> const& problem, OptimizeOptions const& options);
+[[nodiscard]] std::unique_ptr<Search<T>> make_bees(Setting<T> const& setting);
 template <class T>
-[[nodiscard]] std::unique_ptr<Search<T>> make_bees_simple(Problem<T> const& problem, OptimizeOptions const& options);
+[[nodiscard]] std::unique_ptr<Search<T>> make_bees_simple(Setting<T> const& setting);
+template <class T>
+[[nodiscard]] std::unique_ptr<Search<T>> make_de(Setting<T> const& setting);
+template <class T>
+[[nodiscard]] std::unique_ptr<Search<T>> make_cmaes(Setting<T> const& setting);
+template <class T>
+[[nodiscard]] std::unique_ptr<Search<T>> make_hopping(Setting<T> const& setting);
+
+template <class T>
+[[nodiscard]] std::unique_ptr<Search<T>> make_search(Method method, Setting<T> const& setting) {
+  switch (method) {
+    case Method::bees:
+      return make_bees(setting);
+    case Method::bees_simple:
+      return make_bees_simple(setting);
+    case Method::de:
+      return make_de(setting);
+    case Method::cmaes:
+      return make_cmaes(setting);
+    default:
+      return make_hopping(setting);
+  }
+}
 
 }  // namespace quadriga::optimize::detail

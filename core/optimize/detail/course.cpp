@@ -1,0 +1,266 @@
+#include "quadriga/core/optimize/detail/course.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "quadriga/core/runtime/error.hpp"
+
+namespace quadriga::optimize::detail {
+namespace {
+
+constexpr Index longest_history = Index{1} << 24;
+/// Independent searches that end at the best point, after which a run with no budget or target stops.
+constexpr Index enough_agreeing = 6;
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+Leader const& foremost(std::vector<Leader> const& leaders) {
+  return *std::ranges::min_element(leaders, {}, &Leader::merit);
+}
+
+void transfer_leaders(Transfer const& transfer, std::span<Leader> leaders) {
+  std::vector<Index> merits;
+  std::vector<double> numbers;
+  for (Leader const& leader : leaders) {
+    merits.push_back(static_cast<Index>(leader.merit));
+    numbers.insert(numbers.end(), leader.numbers.begin(), leader.numbers.end());
+  }
+  transfer.whole("merits", merits);
+  transfer.whole("numbers", numbers);
+  for (std::size_t i = 0; i < leaders.size(); ++i) {
+    leaders[i].merit = static_cast<Merit>(merits[i]);
+    std::copy_n(&numbers[i * leaders[i].numbers.size()], leaders[i].numbers.size(), leaders[i].numbers.begin());
+  }
+}
+
+}  // namespace
+
+Course::Course(Engine& engine, Plan plan, Bounds const& bounds, OptimizeOptions const& options)
+    : engine_(engine),
+      plan_(std::move(plan)),
+      bounds_(bounds),
+      options_(options),
+      refined_(bounds.dimension()),
+      best_(bounds.dimension()),
+      agreed_(bounds.dimension()) {
+  for (Entry const& entry : plan_.entries) {
+    lanes_.push_back({.entry = entry, .population = entry.population, .leaders = {}});
+    Index const each = runner(lanes_.back()).evaluations_per_iteration();
+    if (each > plan_.evaluations) {
+      throw InputError("one iteration takes " + std::to_string(each) + " evaluations, but the budget is " +
+                       std::to_string(plan_.evaluations) + "; raise the budget or lower the population");
+    }
+    lanes_.back().leaders.assign(options.islands, best_);
+    history_.reserve(std::min({plan_.iterations, plan_.evaluations / each, longest_history}));
+  }
+  guests_.resize(options.islands * bounds.dimension());
+  start();
+}
+
+Runner& Course::runner(Lane const& lane) {
+  std::unique_ptr<Runner>& runner = runners_[{lane.entry.method, lane.population}];
+  if (!runner) runner = engine_.make(lane.entry.method, lane.population, lane.entry.relaxes);
+  return *runner;
+}
+
+void Course::start() {
+  for (Lane& lane : lanes_) {
+    lane.population = lane.entry.population;
+    lane.round = lane.iteration = 0;
+    lane.polished = invalid_merit;
+    for (Leader& leader : lane.leaders) leader.merit = invalid_merit;
+  }
+  stage_ = Stage::before_polish;
+  turn_ = turn_start_ = iterations_ = evaluations_ = invalid_ = agreeing_ = 0;
+  merit_ = agreed_.merit = best_.merit = invalid_merit;
+  std::ranges::fill(best_.numbers, not_a_number);
+  found_by_ = lanes_.front().entry.method;
+  history_.clear();
+}
+
+bool Course::advance(Pause const& pause) {
+  while (stage_ != Stage::ended) {
+    step();
+    if (stage_ != Stage::ended && pause && pause()) return false;
+  }
+  return true;
+}
+
+Index Course::evaluations_left() const {
+  bool const reserves = plan_.polishes && stage_ == Stage::before_polish;
+  Index const reserve = reserves ? std::min(plan_.evaluations / 5, engine_.polishing().thorough) : 0;
+  return std::max<Index>(plan_.evaluations - reserve - evaluations_, 0);
+}
+
+bool Course::reached_target() const {
+  return options_.target && merit_ <= merit_of(options_.maximize ? -*options_.target : *options_.target);
+}
+
+bool Course::is_near_best(Leader const& leader) const {
+  if (leader.merit == invalid_merit || best_.merit == invalid_merit) return leader.merit == best_.merit;
+  if (are_level(leader.merit, best_.merit, 1e-10)) return true;
+  for (Index d = 0; d < bounds_.dimension(); ++d) {
+    if (std::abs(leader.numbers[d] - best_.numbers[d]) > 1e-7 * (bounds_.upper[d] - bounds_.lower[d])) return false;
+  }
+  return true;
+}
+
+/// At the very beginning the user's point visits the first island. Later, each island's best visits the next.
+std::span<double const> Course::guests(Lane const& lane) {
+  bool const begins = lane.iteration == 0 && lane.round == 0 && !options_.start.empty();
+  bool const migrates = options_.islands > 1 && lane.iteration > 0 && lane.iteration % options_.migration_interval == 0;
+  if (!begins && !migrates) return {};
+  std::ranges::fill(guests_, not_a_number);
+  if (begins) std::ranges::copy(options_.start, guests_.begin());
+  for (Index island = 0; migrates && island < options_.islands; ++island) {
+    if (lane.leaders[island].merit == invalid_merit) continue;
+    std::ranges::copy(lane.leaders[island].point(), &guests_[(island + 1) % options_.islands * bounds_.dimension()]);
+  }
+  return guests_;
+}
+
+void Course::step() {
+  Lane& lane = lanes_[turn_];
+  Runner& search = runner(lane);
+  Index const each = search.evaluations_per_iteration(), left = evaluations_left();
+  Index count =
+      std::min({left / each, plan_.iterations - iterations_, review_interval - lane.iteration % review_interval});
+  if (count == 0 || reached_target() || (plan_.stops_on_agreement && agreeing_ >= enough_agreeing)) return end_stage();
+  Index const interval = options_.migration_interval;
+  if (options_.islands > 1) count = std::min(count, interval - lane.iteration % interval);
+  // With a target the host looks at every iteration, so that no evaluation is made after it is met.
+  count = options_.target || lane.entry.relaxes ? 1 : std::min(count, stretch_);
+
+  auto const lane_and_round = static_cast<std::uint64_t>(lane.round * std::ssize(lanes_) + turn_);
+  Report const report =
+      search.run({.seed = options_.seed + lane_and_round * 0x9e3779b97f4a7c15,
+                  .first = lane.iteration,
+                  .count = count,
+                  .relaxation = lane.entry.relaxes ? std::min(engine_.relaxing().usual, left / each - 1) : 0,
+                  .guests = guests(lane)});
+  constexpr double longest_wait = 0.02;  // Seconds.
+  stretch_ = report.seconds * review_interval < longest_wait * static_cast<double>(count) ? review_interval : 1;
+  for (Index i = 0; i < count; ++i) {
+    merit_ = std::min(merit_, report.merits[(lane.iteration + i) % review_interval]);
+    if (iterations_ + i < longest_history) history_.push_back(options_.maximize ? -value_of(merit_) : value_of(merit_));
+  }
+  lane.iteration += count;
+  iterations_ += count;
+  evaluations_ += report.evaluations;
+  invalid_ += report.invalid;
+  if (lane.iteration % review_interval == 0 || lane.entry.relaxes) {
+    review(lane, report.converged);
+  } else if (options_.islands > 1 && lane.iteration % interval == 0) {
+    collect(lane);
+  }
+  if (!options_.progress) return;
+  double const foreseen = double(evaluations_) / double(iterations_) * double(plan_.iterations);
+  options_.progress(evaluations_, static_cast<Index>(std::min({foreseen, double(plan_.evaluations), 0x1p62})));
+}
+
+void Course::review(Lane& lane, bool converged) {
+  collect(lane);
+  Leader const& leader = foremost(lane.leaders);
+  bool const ends_turn = evaluations_ - turn_start_ >= lane.entry.turn;
+  if (ends_turn && plan_.polishes_each_turn && leader.merit < lane.polished && !converged) {
+    lane.polished = leader.merit;
+    polish(leader, lane.entry.method, std::min(evaluations_left(), lane.entry.turn / 4));
+  }
+  if (!is_near_best(agreed_)) {
+    agreed_ = best_;
+    agreeing_ = 0;
+  }
+  if (converged && is_near_best(leader)) ++agreeing_;
+  if (converged) restart(lane);
+  if (!ends_turn) return;
+  turn_ = (turn_ + 1) % std::ssize(lanes_);
+  turn_start_ = evaluations_;
+}
+
+void Course::restart(Lane& lane) {
+  constexpr Index fewest_iterations = 200;  // A larger population is of no use unless it can converge.
+  Index const most = std::min(lane.entry.largest, evaluations_left() / std::ssize(lanes_) / fewest_iterations);
+  lane.population = 2 * lane.population <= most ? 2 * lane.population : lane.entry.population;
+  ++lane.round;
+  lane.iteration = 0;
+  lane.polished = invalid_merit;
+  for (Leader& leader : lane.leaders) leader.merit = invalid_merit;
+}
+
+void Course::collect(Lane& lane) {
+  if (lane.iteration == 0) return;
+  Index const island = runner(lane).collect(lane.leaders);
+  if (island >= 0) offer(lane.leaders[island], lane.entry.method);
+}
+
+void Course::offer(Leader const& leader, Method finder) {
+  if (leader.merit >= best_.merit) return;
+  best_ = leader;
+  found_by_ = finder;
+  merit_ = std::min(merit_, best_.merit);
+}
+
+/// What it gains counts towards the last iteration.
+void Course::polish(Leader const& leader, Method finder, Index evaluations) {
+  Effort const effort = engine_.polishing();
+  if (leader.merit == invalid_merit || evaluations < effort.least || reached_target()) return;
+  refined_ = leader;
+  Report const report = engine_.polish(refined_, std::min(evaluations, effort.thorough));
+  evaluations_ += report.evaluations;
+  invalid_ += report.invalid;
+  offer(refined_, finder);
+  if (iterations_ <= longest_history) history_.back() = options_.maximize ? -value_of(merit_) : value_of(merit_);
+}
+
+void Course::end_stage() {
+  collect(lanes_[turn_]);
+  bool const polishes = plan_.polishes && stage_ == Stage::before_polish;
+  if (polishes) polish(best_, found_by_, plan_.evaluations - evaluations_);
+  stage_ = polishes ? Stage::after_polish : Stage::ended;
+}
+
+OptimizeResult Course::result() {
+  collect(lanes_[turn_]);
+  bool const valid = best_.merit != invalid_merit;
+  Index restarts = 0;
+  for (Lane const& lane : lanes_) restarts += lane.round;
+  return {.best_value = valid ? best_.value() : (options_.maximize ? -HUGE_VAL : HUGE_VAL),
+          .best_point = best_.point(),
+          .history = history_,
+          .population = lanes_.front().entry.population,
+          .iterations = iterations_,
+          .evaluations = evaluations_,
+          .invalid_evaluations = invalid_,
+          .reached_target = reached_target(),
+          .feasible = best_.merit < first_infeasible,
+          .violation = std::max(best_.violation(), 0.0),
+          .restarts = restarts,
+          .found_by = found_by_};
+}
+
+void Course::transfer(Transfer const& transfer) {
+  if (!transfer.restores()) collect(lanes_[turn_]);
+  transfer.counts("course", stage_, turn_, turn_start_, iterations_, evaluations_, invalid_, agreeing_, merit_,
+                  found_by_);
+  auto const require_sane = [&](bool sane) {
+    if (sane) return;
+    start();
+    throw InputError("the saved state is damaged, or is that of a run with other options");
+  };
+  require_sane(turn_ >= 0 && turn_ < std::ssize(lanes_) && iterations_ >= 0 && iterations_ <= plan_.iterations);
+  history_.resize(std::min(iterations_, longest_history));
+  transfer.whole("history", history_);
+  transfer_leaders(transfer.under("best"), {&best_, 1});
+  transfer_leaders(transfer.under("agreed"), {&agreed_, 1});
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    Lane& lane = lanes_[i];
+    Transfer const own = transfer.under("search_" + std::to_string(i));
+    own.counts("course", lane.population, lane.round, lane.iteration, lane.polished);
+    require_sane(lane.iteration >= 0 && lane.population >= lane.entry.population &&
+                 lane.population <= std::max(lane.entry.population, lane.entry.largest));
+    transfer_leaders(own.under("leaders"), lane.leaders);
+    if (lane.iteration > 0) runner(lane).transfer(own);
+  }
+}
+
+}  // namespace quadriga::optimize::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "quadriga/core/optimize/detail/relaxer.hpp"
+#include "quadriga/core/optimize/model.hpp"
+#include "quadriga/core/optimize/objective.hpp"
+
+namespace quadriga::optimize {
+
+/// Up to so many parameters, a fit is refined by the method of Levenberg and Marquardt.
+inline constexpr Index most_marquardt_parameters = 50;
+inline constexpr Index most_parameters = 500;
+
+/// A model's residual sum of squares, on the device and in double precision. Every rank holds all rows.
+class Fit final : public Objective<double>, public detail::Structured<double> {
+ public:
+  /// Throws InputError if there are more than most_parameters.
+  Fit(Exec const& exec, Model const& model);
+
+  void score(Exec const& exec, Points<double> const& points, Vector<double> const& values) const override;
+  [[nodiscard]] bool replayable() const override { return true; }
+
+  /// From the exact derivatives at `point`. It does not communicate.
+  [[nodiscard]] Uncertainty uncertainty(Exec const& exec, Bounds const& bounds, std::span<double const> point) const;
+
+ private:
+  [[nodiscard]] detail::Advice advice() const override;
+  [[nodiscard]] detail::Effort effort() const override;
+  void relax(Exec const& exec, detail::Relaxation<double> const& work) const override;
+
+  Vector<detail::Instruction> code_;
+  Vector<double> columns_;  ///< The weights, and then the residual's columns.
+  int rows_, dimension_;
+};
+
+}  // namespace quadriga::optimize

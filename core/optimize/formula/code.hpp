@@ -1,0 +1,57 @@
+// A formula as instructions for a machine with one accumulator, which a kernel keeps in registers.
+#pragma once
+
+#include <bit>
+
+#include "quadriga/core/optimize/formula/syntax.hpp"
+
+namespace quadriga::optimize::detail {
+
+struct alignas(16) Instruction {
+  /// Those up to `reversed` have an operand.
+  enum class Op : std::uint8_t {
+    load,
+    add,
+    subtract,
+    multiply,
+    divide,
+    subtract_from,
+    divide_into,
+    binary,    ///< call(accumulator, operand).
+    reversed,  ///< call(operand, accumulator).
+    unary,
+    square,
+    whole_power,  ///< To the power `index`.
+    store,        ///< In slot `index`.
+    gather,       ///< Loads the variable whose number is in the accumulator.
+    choose,       ///< Slot `index` if the accumulator is not 0, or else the next slot.
+    /// Counts from the accumulator to slot `index`, and gathers its terms there by `call`. The loop's `repeat` is
+    /// jump() instructions further on.
+    begin,
+    repeat,
+    end,
+  };
+  enum class Operand : std::uint8_t {
+    number,
+    variable,
+    counted_variable,  ///< `index` places from the innermost counter.
+    slot,
+    column,
+    counter,
+    outer_counter,
+  };
+
+  Op op;
+  Operand operand = Operand::number;
+  Call call = Call::add;
+  std::uint8_t level = 0;  ///< Of a loop.
+  int index = 0;
+  double number = 0;
+
+  [[nodiscard]] constexpr int jump() const { return static_cast<int>(std::bit_cast<Index>(number)); }
+};
+
+/// The tree has been checked. Throws InputError with a caret if too many values would be pending.
+[[nodiscard]] std::vector<Instruction> compile(std::string_view text, Node const& root, int first_slot = 0);
+
+}  // namespace quadriga::optimize::detail

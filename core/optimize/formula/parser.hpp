@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "quadriga/core/optimize/formula/syntax.hpp"
+
+namespace quadriga::optimize::detail {
+
+/// What the names in a formula mean.
+struct Vocabulary {
+  char letter;  ///< Of the variables.
+  std::optional<Index> dimension;
+  std::vector<std::string> columns;
+};
+
+enum class Form {
+  value,
+  equation,      ///< Gives a chain of the left side, less the right.
+  inequalities,  ///< Between commas. Gives the sum of their violations.
+};
+
+/// Throws InputError with a caret. The numbers of variables and the ranges of sums are checked later.
+[[nodiscard]] Node parse(std::string_view text, Form form, Vocabulary const& vocabulary);
+
+/// The names in an equation that could be those of columns.
+[[nodiscard]] std::vector<std::string> possible_columns(std::string_view text);
+
+/// The column of that name, or else the only one that differs from it in letter case alone, or -1.
+[[nodiscard]] int find_column(std::vector<std::string> const& columns, std::string_view name);
+
+}  // namespace quadriga::optimize::detail

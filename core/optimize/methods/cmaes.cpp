@@ -1,0 +1,456 @@
+// The covariance matrix adaptation evolution strategy, with the active update and the constants of Hansen's tutorial
+// (arXiv:1604.00772). A Cholesky factor stands in for the eigenvectors (Krause, Arbones and Igel, NIPS 2016), and past
+// 256 variables only the diagonal is learnt (Ros and Hansen, PPSN 2008). Restarts are the course's business.
+//
+// Each island has one distribution, over the variables that are not fixed, each scaled to [-1, 1]. A sample outside is
+// scored at the nearest point inside, and ranked with a penalty that follows the spread of the values (Hansen,
+// Niederberger, Guzzella and Koumoutsakos, 2009). Reflecting it would merge a minimum near a bound with its own image.
+//
+// Ranks that share an island each draw all of its samples, score their own share, and exchange only merits.
+#include <limits>
+
+#include "quadriga/core/optimize/detail/ranking.hpp"
+#include "quadriga/core/optimize/detail/search.hpp"
+#include "quadriga/core/optimize/detail/team.hpp"
+#include "quadriga/core/runtime/kernel_lambda.hpp"
+
+namespace quadriga::optimize::detail {
+namespace {
+
+constexpr int largest_full_covariance = 256;
+constexpr double first_sigma = 0.4;
+
+struct Constants {
+  double mu_eff, c_sigma, d_sigma, c_c, c_1, c_mu, weight_sum, expected_norm;
+  Index patience;  ///< Iterations without a better median.
+};
+
+/// Also sets the weight of each place.
+Constants make_constants(double n, int lambda, bool full, std::vector<double>& weights) {
+  double sums[2] = {}, squares[2] = {};  // Of the positive weights, and of the negative ones.
+  for (int place = 0; place < lambda; ++place) {
+    double const weight = weights.emplace_back(std::log((lambda + 1) / 2.0) - std::log(place + 1.0));
+    sums[weight < 0] += std::abs(weight);
+    squares[weight < 0] += weight * weight;
+  }
+  double const mu_eff = sums[0] * sums[0] / squares[0], haste = full ? 1 : (n + 2) / 3;
+  double const c_sigma = (mu_eff + 2) / (n + mu_eff + 5), c_1 = haste * 2 / ((n + 1.3) * (n + 1.3) + mu_eff);
+  double const c_mu = std::min(1 - c_1, haste * 2 * (0.25 + mu_eff - 2 + 1 / mu_eff) / ((n + 2) * (n + 2) + mu_eff));
+  double const negative = std::min({1 + c_1 / c_mu, 1 + 2 * sums[1] * sums[1] / squares[1] / (mu_eff + 2),
+                                    (1 - c_1 - c_mu) / (c_mu * (full ? n : 30))});
+  for (double& weight : weights) weight *= weight < 0 ? negative / sums[1] : 1 / sums[0];
+  weights.push_back(0);  // For an island that has one member more.
+  return {
+      .mu_eff = mu_eff,
+      .c_sigma = c_sigma,
+      .d_sigma = 1 + 2 * std::max(0.0, std::sqrt((mu_eff - 1) / (n + 1)) - 1) + c_sigma,
+      .c_c = full ? (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n) : (1 + mu_eff / n) / (std::sqrt(n) + 2 * mu_eff / n),
+      .c_1 = c_1,
+      .c_mu = c_mu,
+      .weight_sum = 1 - negative,
+      .expected_norm = std::sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n)),
+      .patience = static_cast<Index>(120 + 100 * std::min(n * std::sqrt(n), 30 * n) / lambda)};
+}
+
+/// The scalars of one island.
+struct Spread {
+  double sigma;
+  double quartiles;  ///< The distance between those of the last values.
+  Merit lowest_median;
+  Index lowest_at, level_for;  ///< The last is the iterations in a row with hardly any difference in merit.
+  Index converged;             ///< The distribution then stays as it is.
+};
+
+/// The sizes of one island's arrays.
+struct Shape {
+  int n, rows;  ///< `rows` is n, padded. Matrices are stored by columns, and only their lower triangle counts.
+  bool full;
+  int samples;  ///< Padded.
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION int matrix() const { return full ? rows * n : rows; }
+  /// The mean, two paths, the covariance and its factor.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Index state() const { return Index{3} * rows + Index{2} * matrix(); }
+  /// Weighted sums over the samples: of y, of z, and of y y^T.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Index sums() const { return Index{2} * n + (full ? n * (n + 1) / 2 : n); }
+  /// For factorise().
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION int work() const { return full ? matrix() + rows : 0; }
+  /// Rows of `samples`: z, then y = factor z, then the weights for the mean and for the covariance.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Index draws() const { return (Index{2} * n + 2) * samples; }
+};
+
+template <class T>
+struct Strategy {
+  Step<T> step;
+  Shape shape;
+  Constants constants;
+  int const* variables;  ///< Those that are not fixed.
+  double const* weights;
+  Points<T> points;
+  Merit* merits;
+  int const* order;
+  Spread* spreads;
+  double *states, *all_sums, *all_draws;
+  double* all_work;  ///< Null if it fits in scratch memory.
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double* mean(int island) const { return states + island * shape.state(); }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double* covariance(int island) const { return mean(island) + 3 * shape.rows; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double* factor(int island) const { return covariance(island) + shape.matrix(); }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double variance(int island, int i) const {
+    return covariance(island)[shape.full ? i * shape.rows + i : i];
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double* z(int island, int i) const {
+    return all_draws + island * shape.draws() + Index{i} * shape.samples;
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double* y(int island, int i) const { return z(island, shape.n + i); }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double* mean_weights(int island) const { return y(island, shape.n); }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double* covariance_weights(int island) const { return y(island, shape.n + 1); }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION T const* guest(int island) const {
+    return step.guest(island, step.islands.first(island + 1) - 1);
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double scaled(T const* point, int i) const {
+    Side<T> const side = step.box[variables[i]];
+    return side.half_width > 0 ? (double(point[variables[i]]) - side.middle) / side.half_width : 0;
+  }
+
+  /// Sets variable i of an island's first distribution.
+  KOKKOS_INLINE_FUNCTION void begin(int island, int i) const {
+    double* const centre = mean(island);
+    T const* const given = guest(island);
+    centre[i] = given != nullptr ? scaled(given, i) : 1.6 * step.draw(step.islands.first(island), i).uniform() - 0.8;
+    centre[shape.rows + i] = centre[2 * shape.rows + i] = 0;
+    for (int j = 0; j < (shape.full ? shape.n : 1); ++j) {
+      covariance(island)[j * shape.rows + i] = factor(island)[j * shape.rows + i] = !shape.full || j == i ? 1 : 0;
+    }
+    if (i == 0) spreads[island] = {first_sigma, 0, invalid_merit, 0, 0, 0};
+  }
+};
+
+template <class T>
+void draw_normals(Exec const& exec, Strategy<T> const& strategy) {
+  Index const samples = strategy.shape.samples, groups = ceil_div(strategy.shape.n, 4);
+  Kokkos::parallel_for(
+      "quadriga::optimize::draw_normals"_label, range(exec, strategy.step.islands.count * groups * samples),
+      QUADRIGA_LAMBDA(Index item) {
+        int const sample = int(item % samples), group = int(item / samples % groups),
+                  island = int(item / samples / groups);
+        Flight const flight = strategy.step.flight(strategy.step.islands.first(island) + sample);
+        RandomBits const bits = random_bits(flight.seed, flight.member * groups + group, flight.iteration);
+        NormalPair const one(bits.word[0], bits.word[1]), other(bits.word[2], bits.word[3]);
+        float const normals[4] = {one.first, one.second, other.first, other.second};
+        for (int k = 0, i = 4 * group; k < 4; ++k, ++i) {
+          if (i >= strategy.shape.n) continue;
+          strategy.z(island, i)[sample] = normals[k];
+          if (sample == 0 && flight.iteration == 0) strategy.begin(island, i);
+        }
+      });
+}
+
+template <class T>
+void shape_samples(Exec const& exec, Strategy<T> const& strategy) {
+  constexpr int width = abreast * (runs_on_host ? 2 : 1);
+  Index const blocks = strategy.shape.samples / width, n = strategy.shape.n;
+  Kokkos::parallel_for(
+      "quadriga::optimize::shape_samples"_label, range(exec, strategy.step.islands.count * n * blocks),
+      QUADRIGA_LAMBDA(Index item) {
+        Step<T> const& step = strategy.step;
+        int const first = int(item % blocks) * width, i = int(item / blocks % n), island = int(item / blocks / n);
+        double const* const row = strategy.factor(island) + i;
+        double y[width] = {};
+        for (int j = strategy.shape.full ? 0 : i; j <= i; ++j) {
+          double const entry = row[strategy.shape.full ? j * strategy.shape.rows : 0];
+          double const* const z = strategy.z(island, j) + first;
+          QUADRIGA_INDEPENDENT
+          for (int k = 0; k < width; ++k) y[k] = std::fma(entry, z[k], y[k]);
+        }
+        int const d = strategy.variables[i], base = step.islands.first(island), size = step.islands.size(island);
+        Side<T> const side = step.box[d];
+        double const mean = strategy.mean(island)[i], sigma = strategy.spreads[island].sigma;
+        T const* const guest = strategy.guest(island);
+        for (int k = 0, sample = first; k < width && sample < size; ++k, ++sample) {
+          strategy.y(island, i)[sample] = y[k];
+          if (!step.islands.owns(base + sample)) continue;
+          T const place = T(std::fma(std::fma(sigma, y[k], mean), double(side.half_width), double(side.middle)));
+          strategy.points(base + sample - step.islands.first_own, d) =
+              side.confine(guest != nullptr && sample + 1 == size ? guest[d] : place);
+        }
+      });
+}
+
+/// One team for each sample adds its penalty, and leaves the square of its length in place of its second weight.
+template <class T>
+void measure_samples(Exec const& exec, Strategy<T> const& strategy) {
+  Kokkos::parallel_for(
+      "quadriga::optimize::measure_samples"_label,
+      teams(exec, strategy.step.islands.members(), strategy.shape.n > 128 ? 128 : 32),
+      QUADRIGA_LAMBDA(Team const& team) {
+        int const member = team.league_rank(), island = strategy.step.islands.of(member), n = strategy.shape.n;
+        int const sample = member - strategy.step.islands.first(island);
+        Spread const spread = strategy.spreads[island];
+        double const* const mean = strategy.mean(island);
+        double square = 0, strayed = 0;
+        share_out(team, n, [&](int i) {
+          double const outside = math::fabs(std::fma(spread.sigma, strategy.y(island, i)[sample], mean[i])) - 1;
+          if (outside > 0) strayed += outside * outside / strategy.variance(island, i);
+          square = std::fma(strategy.z(island, i)[sample], strategy.z(island, i)[sample], square);
+        });
+        square = over_team<Kokkos::Sum>(team, square);
+        strayed = over_team<Kokkos::Sum>(team, strayed);
+        if (team.team_rank() != 0) return;
+        strategy.covariance_weights(island)[sample] = square + 1e-30;
+        double const penalty = 3 * spread.quartiles * (strayed / (spread.sigma * spread.sigma * n));
+        Merit& merit = strategy.merits[member];
+        if (!(penalty > 0) || merit >= first_infeasible || strategy.step.guest(island, member) != nullptr) return;
+        merit = merit_of(math::fmin(value_of(merit) + penalty, 1e308));
+      });
+}
+
+/// A guest was not drawn from the distribution, and has no weight.
+template <class T>
+void weigh_samples(Exec const& exec, Strategy<T> const& strategy) {
+  Kokkos::parallel_for(
+      "quadriga::optimize::weigh_samples"_label, range(exec, strategy.step.islands.members()),
+      QUADRIGA_LAMBDA(Index i) {
+        Islands const& islands = strategy.step.islands;
+        int const island = islands.of(int(i)), sample = strategy.order[i];
+        bool const is_guest = strategy.step.guest(island, islands.first(island) + sample) != nullptr;
+        double const weight = is_guest ? 0 : strategy.weights[i - islands.first(island)];
+        double const square = strategy.covariance_weights(island)[sample];
+        strategy.mean_weights(island)[sample] = weight > 0 ? weight : 0;
+        strategy.covariance_weights(island)[sample] = weight < 0 ? weight * strategy.shape.n / square : weight;
+      });
+}
+
+/// One team for each sum.
+template <class T>
+void sum_samples(Exec const& exec, Strategy<T> const& strategy) {
+  auto const sums = static_cast<int>(strategy.shape.sums());
+  Kokkos::parallel_for(
+      "quadriga::optimize::sum_samples"_label,
+      teams(exec, Index{strategy.step.islands.count} * sums, strategy.step.islands.smallest > 128 ? 128 : 32),
+      QUADRIGA_LAMBDA(Team const& team) {
+        int const island = team.league_rank() / sums, which = team.league_rank() % sums, n = strategy.shape.n;
+        int const size = strategy.step.islands.size(island);
+        double sum = 0;
+        if (which < 2 * n) {
+          double const *const weights = strategy.mean_weights(island), *const row = which < n
+                                                                                        ? strategy.y(island, which)
+                                                                                        : strategy.z(island, which - n);
+          sum = team_sum(team, size, [&](int k) { return weights[k] * row[k]; });
+        } else {
+          int const entry = which - 2 * n;  // By rows of the triangle.
+          int const i = strategy.shape.full ? int((math::sqrt(8.0 * entry + 2) - 1) / 2) : entry;
+          int const j = strategy.shape.full ? entry - i * (i + 1) / 2 : entry;
+          double const *const weights = strategy.covariance_weights(island), *const a = strategy.y(island, i),
+                              *const b = strategy.y(island, j);
+          sum = team_sum(team, size, [&](int k) { return weights[k] * a[k] * b[k]; });
+        }
+        if (team.team_rank() == 0) strategy.all_sums[team.league_rank()] = sum;
+      });
+}
+
+/// Factors `covariance` in `work`, which has room for it and one more column, and sets `factor` unless it is too nearly
+/// singular. The columns are scaled only at the end, so that each needs one barrier.
+KOKKOS_INLINE_FUNCTION bool factorise(Team const& team, Shape const& shape, double const* covariance, double* work,
+                                      double* factor) {
+  int const n = shape.n, rows = shape.rows;
+  double* const inverses = work + shape.matrix();
+  share_out(team, shape.matrix(), [&](int e) { work[e] = covariance[e]; });
+  team.team_barrier();
+  for (int j = 0; j < n; ++j) {
+    share_out(team, rows / abreast - j / abreast, [&](int block) {
+      int const first = (j / abreast + block) * abreast;
+      double sums[abreast] = {};
+      for (int k = 0; k < j; ++k) {
+        double const multiple = work[k * rows + j] * inverses[k];
+        QUADRIGA_INDEPENDENT
+        for (int i = 0; i < abreast; ++i) sums[i] += work[k * rows + first + i] * multiple;
+      }
+      double const diagonal = block == 0 ? work[j * rows + j] : 0;
+      for (int i = 0; i < abreast; ++i)
+        work[j * rows + first + i] = first + i < j ? 0 : work[j * rows + first + i] - sums[i];
+      if (block == 0) inverses[j] = work[j * rows + j] > 1e-15 * diagonal ? 1 / work[j * rows + j] : 0;
+    });
+    team.team_barrier();
+  }
+  if (team_max(team, n, [&](int j) { return inverses[j] > 0 ? 0 : 1; }) > 0) return false;
+  share_out(team, shape.matrix(), [&](int e) {
+    if (e % rows >= e / rows) factor[e] = work[e] * math::sqrt(inverses[e / rows]);
+  });
+  return true;
+}
+
+/// One team moves an island's distribution, and returns its new scalars.
+template <class T>
+KOKKOS_INLINE_FUNCTION Spread adapt(Team const& team, Strategy<T> const& strategy, int island, Spread spread,
+                                    double* work) {
+  Shape const& shape = strategy.shape;
+  Constants const& c = strategy.constants;
+  int const n = shape.n, first = strategy.step.islands.first(island), size = strategy.step.islands.size(island);
+  Index const iteration = strategy.step.iteration();
+  double const* const sums = strategy.all_sums + island * shape.sums();
+  double *const mean = strategy.mean(island), *const path = mean + shape.rows, *const sigma_path = path + shape.rows;
+  double *const covariance = strategy.covariance(island), *const factor = strategy.factor(island);
+
+  T const* const guest = strategy.order[first] == size - 1 ? strategy.guest(island) : nullptr;
+  share_out(team, n, [&](int i) {
+    sigma_path[i] = (1 - c.c_sigma) * sigma_path[i] + math::sqrt(c.c_sigma * (2 - c.c_sigma) * c.mu_eff) * sums[n + i];
+  });
+  double const norm = math::sqrt(team_sum(team, n, [&](int i) { return sigma_path[i] * sigma_path[i]; }));
+  double const warmth = math::sqrt(1 - math::pow(1 - c.c_sigma, 2.0 * double(iteration + 1)));
+  bool const steady = norm < (1.4 + 2.0 / (n + 1)) * c.expected_norm * warmth;
+  share_out(team, n, [&](int i) {
+    double const reach = 1 + 3 * spread.sigma * math::sqrt(strategy.variance(island, i));
+    mean[i] = guest != nullptr ? strategy.scaled(guest, i)
+                               : math::fmin(math::fmax(mean[i] + spread.sigma * sums[i], -reach), reach);
+    path[i] = (1 - c.c_c) * path[i] + (steady ? math::sqrt(c.c_c * (2 - c.c_c) * c.mu_eff) * sums[i] : 0);
+  });
+  team.team_barrier();
+  double const kept = 1 + (steady ? 0 : c.c_1 * c.c_c * (2 - c.c_c)) - c.c_1 - c.c_mu * c.weight_sum;
+  share_out(team, shape.matrix(), [&](int e) {
+    int const i = e % shape.rows, j = shape.full ? e / shape.rows : i;
+    if (i < j || i >= n) return;
+    double const old = covariance[e], sum = sums[2 * n + (shape.full ? i * (i + 1) / 2 + j : i)];
+    covariance[e] = kept * old + c.c_1 * path[i] * path[j] + c.c_mu * sum;
+    if (shape.full) return;
+    covariance[e] = math::fmax(covariance[e], old / 4);
+    factor[e] = math::sqrt(covariance[e]);
+  });
+  team.team_barrier();
+  // A large covariance changes slowly, and its factor may lag.
+  bool const singular =
+      shape.full && iteration % (1 + n / 32) == 0 && !factorise(team, shape, covariance, work, factor);
+  double const widest = math::sqrt(team_max(team, n, [&](int i) { return strategy.variance(island, i); }));
+  spread.sigma *= math::exp(math::fmin(1.0, c.c_sigma / c.d_sigma * (norm / c.expected_norm - 1)));
+  spread.sigma = math::fmin(spread.sigma, 1 / widest);
+
+  constexpr double epsilon = std::numeric_limits<T>::epsilon();
+  auto const merit_at = [&](int place) { return strategy.merits[first + strategy.order[first + place]]; };
+  int upper = size * 3 / 4;
+  while (upper > 0 && merit_at(upper) >= first_infeasible) upper /= 2;
+  if (upper > 0) spread.quartiles = value_of(merit_at(upper)) - value_of(merit_at(upper / 3));
+  spread.level_for = are_level(merit_at(0), merit_at(size * 3 / 4), 16 * epsilon) ? spread.level_for + 1 : 0;
+  if (merit_at(size / 2) < spread.lowest_median) {
+    spread.lowest_median = merit_at(size / 2);
+    spread.lowest_at = iteration;
+  }
+  spread.converged = singular || spread.level_for >= 5 || !(spread.sigma * widest > 1e-3 * epsilon) ||
+                     iteration - spread.lowest_at > c.patience;
+  return spread;
+}
+
+template <class T>
+void adapt_distributions(Exec const& exec, Strategy<T> const& strategy) {
+  Index const work = strategy.shape.work();
+  Kokkos::parallel_for(
+      "quadriga::optimize::adapt_distributions"_label,
+      teams_with_scratch(exec, strategy.step.islands.count, 256, strategy.all_work ? 1 : work + 1),
+      QUADRIGA_LAMBDA(Team const& team) {
+        int const island = team.league_rank();
+        Spread spread = strategy.spreads[island];
+        if (spread.converged != 0) return;
+        double* const room = strategy.all_work ? strategy.all_work + island * work : scratch_numbers(team, work + 1);
+        spread = adapt(team, strategy, island, spread, room);
+        if (team.team_rank() == 0) strategy.spreads[island] = spread;
+      });
+}
+
+template <class T>
+void review_spreads(Exec const& exec, Step<T> const& step, Spread const* spreads) {
+  Kokkos::parallel_for(
+      "quadriga::optimize::review_spreads"_label, range(exec, step.islands.count), QUADRIGA_LAMBDA(Index island) {
+        if (spreads[island].converged != 0) step.report_convergence();
+      });
+}
+
+template <class T>
+void hold_fixed(Exec const& exec, Side<T> const* box, Points<T> const& points) {
+  Kokkos::parallel_for(
+      "quadriga::optimize::hold_fixed"_label, range(exec, points.count * points.dimension),
+      QUADRIGA_LAMBDA(Index i) { points(i % points.count, i / points.count) = box[i / points.count].lower; });
+}
+
+template <class T>
+class Cmaes final : public Search<T> {
+ public:
+  Cmaes(Setting<T> const& setting, Islands const& islands, Shape const& shape, std::vector<int> const& variables)
+      : Search<T>(setting),
+        shape_(shape),
+        variables_(to_device(this->exec, "quadriga::optimize::free_variables"_label, variables)),
+        points_(islands.own, setting.problem->dimension()),
+        merits_(allocate<Merit>("quadriga::optimize::merits"_label, islands.members())),
+        spreads_(allocate<Spread>("quadriga::optimize::spreads"_label, islands.count)),
+        states_(zeros<double>(this->exec, "quadriga::optimize::distributions"_label, islands.count * shape.state())),
+        sums_(allocate<double>("quadriga::optimize::sample_sums"_label, islands.count * shape.sums())),
+        draws_(allocate<double>("quadriga::optimize::samples"_label, islands.count * shape.draws())),
+        ranking_(islands) {
+    std::vector<double> weights;
+    constants_ = make_constants(shape.n, islands.smallest, shape.full, weights);
+    weights_ = to_device(this->exec, "quadriga::optimize::sample_weights"_label, weights);
+    if (shape.work() >= most_fast_numbers) {
+      work_ = allocate<double>("quadriga::optimize::factor_work"_label, Index{islands.count} * shape.work());
+    }
+    hold_fixed(this->exec, setting.problem->box.data(), points_.points());
+  }
+
+  void iterate(Step<T> const& step) override {
+    Strategy<T> const strategy{
+        step,           shape_,           constants_,      variables_.data(), weights_.data(), points_.points(),
+        merits_.data(), ranking_.order(), spreads_.data(), states_.data(),    sums_.data(),    draws_.data(),
+        work_.data()};
+    draw_normals(this->exec, strategy);
+    shape_samples(this->exec, strategy);
+    this->jury.score(step, step.islands, strategy.points, strategy.merits + step.islands.first_own);
+    this->layout.gather(merits_);
+    measure_samples(this->exec, strategy);
+    ranking_.sort(this->exec, strategy.merits);
+    weigh_samples(this->exec, strategy);
+    sum_samples(this->exec, strategy);
+    adapt_distributions(this->exec, strategy);
+  }
+
+  void review(Step<T> const& last) const override { review_spreads(this->exec, last, spreads_.data()); }
+
+  void transfer(Transfer const& transfer) const override {
+    this->layout.keep_of_islands(transfer, "spreads", spreads_);
+    this->layout.keep_of_islands(transfer, "distributions", states_);
+  }
+
+ private:
+  Shape shape_;
+  Constants constants_{};
+  Vector<int> variables_;
+  Batch<T> points_;
+  Vector<Merit> merits_;
+  Vector<Spread> spreads_;
+  Vector<double> weights_, states_, sums_, draws_, work_;
+  Ranking ranking_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Search<T>> make_cmaes(Setting<T> const& setting) {
+  Islands const& islands = setting.layout.islands();
+  if (islands.smallest < 4) {
+    throw InputError("cmaes needs a population of at least 4 on each island, not " + std::to_string(islands.smallest));
+  }
+  std::vector<Side<T>> const box = to_host(setting.problem->context->exec(), setting.problem->box);
+  std::vector<int> variables;
+  for (int d = 0; d < std::ssize(box); ++d) {
+    if (box[d].lower < box[d].upper) variables.push_back(d);
+  }
+  if (variables.empty()) variables.push_back(0);
+  auto const n = static_cast<int>(variables.size());
+  Index const samples = round_up(Index{islands.smallest} + 1, 2 * abreast);
+  Shape const shape{n, int(round_up(n, abreast)), n <= largest_full_covariance,
+                    int(std::min<Index>(samples, 0x7ffffff8))};
+  setting.require(8.0 * islands.count * double(shape.state() + shape.sums() + shape.draws() + shape.work()) +
+                  double(sizeof(T)) * islands.own * double(box.size()) +
+                  (16 + Ranking::bytes_per_member) * islands.members());
+  return std::make_unique<Cmaes<T>>(setting, islands, shape, variables);
+}
+
+template std::unique_ptr<Search<float>> make_cmaes(Setting<float> const&);
+template std::unique_ptr<Search<double>> make_cmaes(Setting<double> const&);
+
+}  // namespace quadriga::optimize::detail

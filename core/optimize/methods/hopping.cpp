@@ -1,0 +1,237 @@
+// Monotonic basin hopping (Wales and Doye, J. Phys. Chem. A 101, 1997; Leary, J. Global Optim. 18, 2000).
+//
+// Each walker disturbs its point, has the result relaxed, and keeps it unless it is worse. One that has long gained
+// nothing starts afresh. Walkers know nothing of each other, so ranks exchange nothing.
+//
+// A cluster's atoms are shaken, or twisted, or the loosest are moved to hollows of the surface. Any other point has a
+// few of its variables drawn again.
+#include "quadriga/core/optimize/detail/search.hpp"
+#include "quadriga/core/runtime/kernel_lambda.hpp"
+
+namespace quadriga::optimize::detail {
+namespace {
+
+struct Walker {
+  Merit merit;  ///< Invalid if it is to start afresh.
+  Index stale;
+};
+
+/// Anywhere in the range, and half of the time with every order of magnitude alike, as suits a model's parameters.
+template <class T>
+KOKKOS_INLINE_FUNCTION T redraw(Side<T> const& side, RandomBits const& bits) {
+  T const uniform = side.anywhere(T(2 * bits.uniform() - 1));
+  if (bits.word[2] % 2 == 0) return uniform;
+  double const far = uniform < 0 ? side.lower : side.upper, near = uniform < 0 ? side.upper : side.lower;
+  double const span = near / far > 0 ? near / far : 1e-6;
+  return side.confine(T(far * math::pow(span, double(open_unit(bits.word[3])))));
+}
+
+struct Place {
+  double x, y, z;
+
+  KOKKOS_INLINE_FUNCTION Place operator+(Place const& b) const { return {x + b.x, y + b.y, z + b.z}; }
+  KOKKOS_INLINE_FUNCTION Place operator-(Place const& b) const { return {x - b.x, y - b.y, z - b.z}; }
+  KOKKOS_INLINE_FUNCTION Place operator*(double s) const { return {x * s, y * s, z * s}; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double dot(Place const& b) const { return x * b.x + y * b.y + z * b.z; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Place cross(Place const& b) const {
+    return {y * b.z - z * b.y, z * b.x - x * b.z, x * b.y - y * b.x};
+  }
+};
+
+/// One walker's next candidate, as it is being made.
+template <class T>
+class Hop {
+ public:
+  KOKKOS_INLINE_FUNCTION Hop(Step<T> const& step, Points<T> const& trials, int own, double spacing)
+      : step_(step), trials_(trials), own_(own), atoms_(step.dimension / 3), spacing_(spacing) {}
+
+  KOKKOS_INLINE_FUNCTION void make(bool afresh) {
+    RandomBits const bits = next();
+    float const kind = open_unit(bits.word[0]);
+    if (spacing_ == 0) return vary(afresh || kind < 0.2F ? 1 : (kind < 0.6F ? 0 : 0.3F), bits.word[1]);
+    if (afresh) return scatter();
+    recentre();
+    if (kind < 0.4F) return shake(0.28 + 0.12 * open_unit(bits.word[1]));
+    if (kind < 0.55F) return twist();
+    for (int moves = 1 + pick(bits.word[1], 2); moves > 0; --moves) move_loose_atom();
+  }
+
+ private:
+  KOKKOS_INLINE_FUNCTION RandomBits next() { return step_.draw(step_.islands.first_own + own_, draws_++); }
+
+  /// Draws one variable again, and each other with this chance.
+  KOKKOS_INLINE_FUNCTION void vary(float chance, std::uint32_t word) {
+    int const forced = pick(word, step_.dimension);
+    for (int d = 0; d < step_.dimension; ++d) {
+      RandomBits const bits = next();
+      if (d == forced || open_unit(bits.word[2]) < chance) trials_(own_, d) = redraw(step_.box[d], bits);
+    }
+  }
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Place atom(int i) const {
+    return {trials_(own_, 3 * i), trials_(own_, 3 * i + 1), trials_(own_, 3 * i + 2)};
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Place home(int i) const {
+    return {step_.box[3 * i].middle, step_.box[3 * i + 1].middle, step_.box[3 * i + 2].middle};
+  }
+  KOKKOS_INLINE_FUNCTION void put(int i, Place const& place) const {
+    trials_(own_, 3 * i) = step_.box[3 * i].confine(T(place.x));
+    trials_(own_, 3 * i + 1) = step_.box[3 * i + 1].confine(T(place.y));
+    trials_(own_, 3 * i + 2) = step_.box[3 * i + 2].confine(T(place.z));
+  }
+
+  KOKKOS_INLINE_FUNCTION Place in_cube() {
+    RandomBits const bits = next();
+    return Place{open_unit(bits.word[0]), open_unit(bits.word[1]), open_unit(bits.word[2])} * 2 - Place{1, 1, 1};
+  }
+  KOKKOS_INLINE_FUNCTION Place direction() {
+    Place const place = in_cube();  // Never zero, and near enough to isotropic.
+    return place * (1 / math::sqrt(place.dot(place)));
+  }
+
+  /// In a cube of about the volume that the atoms need.
+  KOKKOS_INLINE_FUNCTION void scatter() {
+    double const reach = 0.5 * spacing_ * math::cbrt(double(atoms_));
+    for (int i = 0; i < atoms_; ++i) {
+      Place const unit = in_cube();
+      auto const within = [&](int axis) { return math::fmin(reach, double(step_.box[3 * i + axis].half_width)); };
+      put(i, home(i) + Place{unit.x * within(0), unit.y * within(1), unit.z * within(2)});
+    }
+  }
+
+  /// Keeps the cluster from drifting to the walls, unless a fixed coordinate holds it.
+  KOKKOS_INLINE_FUNCTION void recentre() {
+    Place drift{0, 0, 0};
+    for (int i = 0; i < atoms_; ++i) drift = drift + (atom(i) - home(i)) * (1.0 / atoms_);
+    for (int d = 0; d < step_.dimension; ++d) {
+      if (!step_.box[d].slides()) return;
+    }
+    for (int i = 0; i < atoms_; ++i) put(i, atom(i) - drift);
+  }
+
+  KOKKOS_INLINE_FUNCTION void shake(double reach) {
+    for (int i = 0; i < atoms_; ++i) put(i, atom(i) + in_cube() * (reach * spacing_));
+  }
+
+  /// Turns the atoms on one side of a plane about its normal, and lifts them a little.
+  KOKKOS_INLINE_FUNCTION void twist() {
+    Place const axis = direction(), random = in_cube(), centre = home(0);
+    double const angle = 3.141592653589793 * random.x, cosine = math::cos(angle), sine = math::sin(angle);
+    for (int i = 0; i < atoms_; ++i) {
+      Place const arm = atom(i) - centre;
+      double const height = arm.dot(axis);
+      if (height < random.y * 0.5 * spacing_) continue;
+      put(i, centre + arm * cosine + axis.cross(arm) * sine + axis * (height * (1 - cosine) + 0.2 * spacing_));
+    }
+  }
+
+  /// A soft count of the atoms that an atom at `place` would touch, less a penalty for those that it would overlap.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double contacts(Place const& place, int skipped) const {
+    double count = 0;
+    for (int j = 0; j < atoms_; ++j) {
+      Place const arm = atom(j) - place;
+      double const square = arm.dot(arm) / (spacing_ * spacing_);
+      if (j != skipped && square < 2) count += square < 0.6 ? -3 : (square < 1.3 ? 1 : (2 - square) / 0.7);
+    }
+    return count;
+  }
+
+  KOKKOS_INLINE_FUNCTION void move_loose_atom() {
+    int loosest = 0;
+    double fewest = HUGE_VAL;
+    for (int i = 0; i < atoms_; ++i) {
+      double const count = contacts(atom(i), i) + 2 * open_unit(next().word[0]);
+      if (count < fewest) loosest = i;
+      if (count < fewest) fewest = count;
+    }
+    Place const old = atom(loosest);
+    Place hollow = old;
+    double most = -HUGE_VAL;
+    for (int attempt = 0; attempt < 2 * atoms_; ++attempt) {
+      Place const place = atom(attempt / 2) + direction() * spacing_, arm = place - old;
+      double const count = arm.dot(arm) < 0.5 * spacing_ * spacing_ ? -HUGE_VAL : contacts(place, loosest);
+      if (count > most) hollow = place;
+      if (count > most) most = count;
+    }
+    put(loosest, hollow);
+  }
+
+  Step<T> const& step_;
+  Points<T> const& trials_;
+  int own_, atoms_, draws_ = 0;
+  double spacing_;
+};
+
+template <class T>
+void hop(Exec const& exec, Step<T> const& step, Points<T> const& points, Points<T> const& trials, Walker const* walkers,
+         double spacing) {
+  Kokkos::parallel_for(
+      "quadriga::optimize::hop"_label, range(exec, trials.count), QUADRIGA_LAMBDA(Index own) {
+        int const member = step.islands.first_own + int(own);
+        T const* const guest = step.guest(step.islands.of(member), member);
+        bool const afresh = step.iteration() == 0 || walkers[own].merit == invalid_merit;
+        for (int d = 0; d < step.dimension && (guest != nullptr || !afresh); ++d) {
+          trials(own, d) = guest != nullptr ? step.box[d].confine(guest[d]) : points(own, d);
+        }
+        if (guest == nullptr) Hop<T>(step, trials, int(own), spacing).make(afresh);
+      });
+}
+
+template <class T>
+void land(Exec const& exec, Step<T> const& step, Points<T> const& points, Points<T> const& trials, Walker* walkers,
+          Merit const* merits, Index patience) {
+  Kokkos::parallel_for(
+      "quadriga::optimize::land"_label, range(exec, trials.count), QUADRIGA_LAMBDA(Index own) {
+        Walker walker = step.iteration() == 0 ? Walker{invalid_merit, 0} : walkers[own];
+        bool const moves = merits[own] <= walker.merit;
+        constexpr double same_minimum = 1e-5;
+        walker.stale = moves && !are_level(merits[own], walker.merit, same_minimum) ? 0 : walker.stale + 1;
+        if (moves) walker.merit = merits[own];
+        for (int d = 0; d < step.dimension && moves; ++d) points(own, d) = trials(own, d);
+        walkers[own] = walker.stale > patience ? Walker{invalid_merit, 0} : walker;
+      });
+}
+
+template <class T>
+class Hopping final : public Search<T> {
+ public:
+  Hopping(Setting<T> const& setting, Index own)
+      : Search<T>(setting),
+        spacing_(setting.problem->advice.atom_spacing),
+        points_(own, setting.problem->dimension()),
+        trials_(own, setting.problem->dimension()),
+        walkers_(allocate<Walker>("quadriga::optimize::walkers"_label, own)),
+        merits_(allocate<Merit>("quadriga::optimize::merits"_label, own)) {}
+
+  void iterate(Step<T> const& step) override {
+    hop(this->exec, step, points_.points(), trials_.points(), walkers_.data(), spacing_);
+    this->jury.score(step, step.islands, trials_.points(), merits_.data());
+    Index const patience = Index{step.dimension} * (spacing_ > 0 ? 1 : 10);
+    land(this->exec, step, points_.points(), trials_.points(), walkers_.data(), merits_.data(), patience);
+  }
+
+  void transfer(Transfer const& transfer) const override {
+    this->layout.keep_of_members(transfer, "points", points_.points());
+    this->layout.keep_of_members(transfer, "walkers", walkers_);
+  }
+
+ private:
+  double spacing_;
+  Batch<T> points_, trials_;
+  Vector<Walker> walkers_;
+  Vector<Merit> merits_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Search<T>> make_hopping(Setting<T> const& setting) {
+  Index const own = setting.layout.islands().own;
+  setting.require((2.0 * sizeof(T) * setting.problem->dimension() + 24) * double(own));
+  return std::make_unique<Hopping<T>>(setting, own);
+}
+
+template std::unique_ptr<Search<float>> make_hopping(Setting<float> const&);
+template std::unique_ptr<Search<double>> make_hopping(Setting<double> const&);
+
+}  // namespace quadriga::optimize::detail

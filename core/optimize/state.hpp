@@ -1,0 +1,27 @@
+// The state of a run as named flat arrays, whose indices do not depend on the number of ranks.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "quadriga/core/runtime/index.hpp"
+
+namespace quadriga::optimize {
+
+/// Every rank is given the same names and totals in the same order, each with its own part, which may be empty.
+class StateWriter {
+ public:
+  virtual ~StateWriter() = default;
+  virtual void write(std::string const& name, Index total, Index first, std::span<double const> part) = 0;
+  virtual void write(std::string const& name, Index total, Index first, std::span<Index const> part) = 0;
+};
+
+/// Every rank asks for the same names in the same order. It throws on every rank if an array is absent or too short.
+class StateReader {
+ public:
+  virtual ~StateReader() = default;
+  virtual void read(std::string const& name, Index first, std::span<double> part) = 0;
+  virtual void read(std::string const& name, Index first, std::span<Index> part) = 0;
+};
+
+}  // namespace quadriga::optimize

@@ -1,0 +1,140 @@
+#include "quadriga/io/optimize/table_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "quadriga/io/hdf5/library.hpp"
+#include "quadriga/io/hdf5/reader.hpp"
+#include "quadriga/io/optimize/detail/text_table.hpp"
+
+namespace quadriga::io {
+namespace {
+
+using detail::check;
+using detail::own;
+
+/// A dataset of records, as h5py writes a structured array.
+class Records {
+ public:
+  explicit Records(Location const& location) : place_(location.str()) {
+    guarded([&] {
+      detail::Handle const file = own(H5Fopen(location.file.c_str(), H5F_ACC_RDONLY, detail::file_access().get()));
+      dataset_ = own(H5Dopen2(file.get(), location.object.c_str(), H5P_DEFAULT));
+      type_ = own(H5Dget_type(dataset_.get()));
+      for (int i = 0; H5Tget_class(type_.get()) == H5T_COMPOUND && i < H5Tget_nmembers(type_.get()); ++i) {
+        std::unique_ptr<char, decltype(&H5free_memory)> const name(H5Tget_member_name(type_.get(), i), H5free_memory);
+        if (!name) throw detail::Hdf5Error();
+        names.emplace_back(name.get());
+      }
+    });
+  }
+
+  void read(std::string const& name, std::vector<double>& values) const {
+    guarded([&] {
+      H5T_class_t const kind = H5Tget_member_class(type_.get(), check(H5Tget_member_index(type_.get(), name.c_str())));
+      if (kind != H5T_INTEGER && kind != H5T_FLOAT)
+        throw InputError(place_ + ": the column " + quote(name) + " does not hold numbers");
+      detail::Handle const field = own(H5Tcreate(H5T_COMPOUND, sizeof(double)));
+      check(H5Tinsert(field.get(), name.c_str(), 0, H5T_NATIVE_DOUBLE));
+      if (!values.empty()) check(H5Dread(dataset_.get(), field.get(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    });
+  }
+
+  std::vector<std::string> names;
+
+ private:
+  void guarded(std::function<void()> const& work) const {
+    try {
+      work();
+    } catch (detail::Hdf5Error const& error) {
+      throw InputError(fmt::format("{}: cannot be read as HDF5: {}", place_, error.what()));
+    }
+  }
+
+  std::string place_;
+  detail::Handle dataset_, type_;
+};
+
+/// A group that holds nothing but one dataset of records stands for it.
+Location find_table(Location const& location) {
+  std::vector<std::string> const children = Hdf5Object(location).children();
+  if (children.size() != 1) return location;
+  Location const only = location / children[0];
+  return Hdf5Object(only).is_dataset() && !Records(only).names.empty() ? only : location;
+}
+
+std::vector<std::string> hdf5_names(Hdf5Object const& table) {
+  std::vector<std::string> names = table.is_dataset() ? Records(table.location()).names : table.children();
+  if (names.empty()) {
+    throw InputError(table.location().str() +
+                     ": has no named columns; a table is a group with a dataset for each, or a dataset of records");
+  }
+  return names;
+}
+
+std::vector<double> hdf5_column(Hdf5Object const& table, std::string const& name, std::optional<Index> rows,
+                                quadriga::detail::MemoryShare const& memory) {
+  Hdf5Object const column = table.is_dataset() ? Hdf5Object(table.location()) : table.dataset(name);
+  std::string const place = fmt::format("{}: the column {}", table.location().str(), quote(name));
+  std::vector<Index> const shape = column.shape();
+  if (std::ranges::count_if(shape, [](Index extent) { return extent != 1; }) > 1) {
+    throw InputError(fmt::format("{} is {}, not a vector", place, fmt::join(shape, " x ")));
+  }
+  if (rows && column.size() != *rows) {
+    throw InputError(fmt::format("{} has {} values, but the others have {}", place, column.size(), *rows));
+  }
+  memory.require({.host = 8.0 * double(column.size())}, place);
+  std::vector<double> values(column.size());
+  table.is_dataset() ? Records(table.location()).read(name, values) : column.read(0, std::span(values));
+  auto const bad = std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
+  if (bad != values.end()) throw InputError(fmt::format("{} has {} at index {}", place, *bad, bad - values.begin()));
+  return values;
+}
+
+}  // namespace
+
+TableFile::TableFile(Communicator const& comm, Location location, std::vector<std::string> const& expected)
+    : comm_(&comm), location_(std::move(location)) {
+  comm.agree([&] {
+    if (is_hdf5(location_)) {
+      location_ = find_table(location_);
+    } else {
+      text_ = std::make_unique<detail::TextTable>(location_.file, expected);
+    }
+    names_ = text_ ? text_->names() : hdf5_names(Hdf5Object(location_));
+  });
+}
+
+TableFile::TableFile(TableFile&&) noexcept = default;
+TableFile::~TableFile() = default;
+
+optimize::Table TableFile::read(std::vector<std::string> const& wanted) {
+  quadriga::detail::MemoryShare const memory(*comm_);
+  return comm_->agree([&] {
+    std::vector<int> numbers;
+    optimize::Table table;
+    for (std::string const& name : wanted) {
+      int const number = optimize::Expression::find_column(names_, name);
+      if (number < 0 || std::ranges::count(names_, names_[number]) > 1) {
+        std::vector<std::string> shown;
+        for (std::size_t i = 0; i < names_.size() && i < 20; ++i) shown.push_back(quote(names_[i]));
+        throw InputError(fmt::format("{}: has {} column {}; it has {}", location_.str(),
+                                     number < 0 ? "no" : "more than one", quote(name), fmt::join(shown, ", ")));
+      }
+      if (std::ranges::count(numbers, number) > 0) continue;
+      numbers.push_back(number);
+      table.names.push_back(names_[number]);
+    }
+    if (text_) table.columns = text_->read(numbers, memory);
+    for (std::size_t i = 0; i < numbers.size() && !text_; ++i) {
+      table.columns.push_back(hdf5_column(Hdf5Object(location_), table.names[i],
+                                          i == 0 ? std::nullopt : std::optional(table.rows()), memory));
+    }
+    if (table.rows() == 0) throw InputError(location_.str() + ": has no rows");
+    return table;
+  });
+}
+
+}  // namespace quadriga::io

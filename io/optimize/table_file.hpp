@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "quadriga/core/optimize/expression.hpp"
+#include "quadriga/core/runtime/communicator.hpp"
+#include "quadriga/io/location.hpp"
+
+namespace quadriga::io {
+
+namespace detail {
+class TextTable;
+}
+
+/// A table with named columns: text with a header row, or in HDF5 a group of datasets or a dataset of records.
+/// Every rank reads the whole of it. All calls but names() are collective, and throw InputError on every rank.
+class TableFile {
+ public:
+  /// In text, the header is told from titles by having the most of the `expected` names.
+  TableFile(Communicator const& comm, Location location, std::vector<std::string> const& expected);
+  TableFile(TableFile&&) noexcept;
+  ~TableFile();
+
+  [[nodiscard]] std::vector<std::string> const& names() const { return names_; }
+
+  /// Reads these columns, which must hold finite numbers. The others may hold anything. It can be called once.
+  [[nodiscard]] optimize::Table read(std::vector<std::string> const& wanted);
+
+ private:
+  Communicator const* comm_;
+  Location location_;
+  std::unique_ptr<detail::TextTable> text_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace quadriga::io

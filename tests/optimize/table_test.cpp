@@ -1,0 +1,47 @@
+#include "quadriga/io/optimize/table_file.hpp"
+#include "tests/optimize/support.hpp"
+
+namespace quadriga::optimize {
+namespace {
+
+Table read_text(std::string const& text) {
+  std::vector<std::string> const names{"x", "y"};
+  return io::TableFile(comm(), {test::scratch_file("table.txt", text)}, names).read(names);
+}
+
+TEST(TableFile, TakesTablesAsPeopleSaveThem) {
+  for (char const* text : {
+           "x,y\n1,2.5\n-3,400\n",
+           "\xef\xbb\xbf\"X\";\"Y\"\r\n\"1\";\"2.5\"\r\n\r\n;\r\n-3 ; 4D2;",
+           "y\tx\n2.5\t1\n+4e2\t\t-3  \n\n",
+           "Run 7: y against x, 12 May\n\n  x    y\n  mm   V\n  1  2.5 # first\n# none at 2\n -3  400",
+           "# x y\n1,2.5\n-3,400\n",
+           "x,y\n# x in mm, y in V\n1,2.5\n-3,400\n",
+           ",x,note,y\n0,1,\"a, \"\"b\"\"\",2.5\n1,-3,,400\n",
+           "taken at\tx (mm)\tremark\ty [V]\n2024-01-02 10:00\t1\t\t2.5\n2024-01-03 10:00\t-3\tit's fine\t400\n",
+           "y = b1 * x + e\nb1 = 1 2\nData:   x   y\n  1.0E0  2.5E0\n -3  400\n",
+       }) {
+    EXPECT_EQ(read_text(text).columns, (std::vector<Point>{{1, -3}, {2.5, 400}})) << text;
+  }
+}
+
+TEST(TableFile, NamesTheCauseWhereItCannotBeSure) {
+  std::vector<std::pair<std::string, std::string>> const cases{
+      {"1,2\n3,4\n", "no header row names a column"},
+      {"", "no header row"},
+      {"x,z\n1,2\n", "has no column 'y'; it has 'x', 'z'"},
+      {"x,y,y\n1,2,3\n", "more than one column 'y'"},
+      {"x,y\n", ":1: no row of numbers follows"},
+      {"x;y\n1;2,5\n",
+       ":2: expected a finite number in the column 'y', but found '2,5'; write it with a decimal point"},
+      {"x,y\n1,2,5\n3,4\n", ":2: this row has 3 fields"},
+      {"x,y\n1,2\n3", ":3: this row has 1 fields"},
+      {"x,y\n1,\n3,4\n", ":2: expected a finite number in the column 'y', but found nothing"},
+      {"x y\n1 2\n3 nan\n", ":3: expected a finite number in the column 'y', but found 'nan'"},
+      {"x,y\n1,2\n#N/A,4\n", ":3: expected a finite number in the column 'x'"}};
+  for (auto const& entry : cases)
+    EXPECT_THAT(test::input_error([&] { read_text(entry.first); }), HasSubstr(entry.second));
+}
+
+}  // namespace
+}  // namespace quadriga::optimize
