@@ -2,6 +2,7 @@
 
 #include "quadriga/core/krylov/detail/map.hpp"
 #include "quadriga/core/krylov/precond/chebyshev.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/algebra.hpp"
 #include "quadriga/core/sparse/detail/kernels.hpp"
 
@@ -53,6 +54,8 @@ std::unique_ptr<Operator<T>> make_preconditioner(Context const& context, Operato
   auto const inverse_diagonal = [&](bool positive, char const* user) {
     return detail::invert_diagonal(context, rows.shares, sparse::diagonal_of(context, rows), positive, user);
   };
+  // The factors are from measured peaks. ILU's fill, and the levels of AMG, are checked again as they grow.
+  double const entry_bytes = (8.0 + sizeof(Wide<T>)) * double(length(rows.values)), own = double(length(rows.offsets));
   switch (options.kind) {
     case Preconditioning::block_jacobi:
       return detail::make_block_diagonal<T>(
@@ -61,8 +64,10 @@ std::unique_ptr<Operator<T>> make_preconditioner(Context const& context, Operato
       return std::make_unique<detail::Chebyshev<T>>(context, a, rows, inverse_diagonal(false, "Chebyshev"),
                                                     options.degree, 1.5);
     case Preconditioning::ilu:
+      require_memory(context, {entry_bytes, 2 * entry_bytes + 32 * own}, "setting ILU up");
       return detail::make_ilu<T>(context, rows, options.ilu_level);
     case Preconditioning::amg:
+      require_memory(context, {.device = 2 * entry_bytes + 320 * own}, "setting AMG up");
       return detail::make_amg(context, a, rows);
     default:
       return detail::make_block_diagonal<T>(context, rows.shares, inverse_diagonal(options.positive, "Jacobi"), 1);

@@ -5,7 +5,7 @@ import re
 import h5py
 import numpy as np
 import pytest
-from conftest import RANKS
+from conftest import BIN, RANKS
 
 HUGE = 10**12
 BANNER = "%%MatrixMarket matrix "
@@ -56,3 +56,12 @@ def test_the_message_has_the_need_and_what_is_free(run, folder, number, command)
     result = run(*command.split(), ranks=RANKS[number % len(RANKS)], code=2, cwd=folder)
     assert re.search(r"needs? [\d.]+ TiB of .*memory.* has [\d.]+ [MGT]iB free", result["message"])
     assert result["peak_memory_bytes"] < 2e9
+
+
+@pytest.mark.parametrize("precond", ["ilu", "amg"])
+def test_a_preconditioner_that_outgrows_ulimit_is_refused_first(launch, run, precond):
+    if run("solve", "gen:poisson3d:2")["backend"] != "openmp" or "sanitize" in BIN.parts:
+        pytest.skip("a GPU's driver, or a sanitizer, maps more than any such limit")
+    result = launch("mpirun", "-n", 1, "prlimit", "--data=400000000", BIN / "quadriga-solve", "gen:poisson3d:100",
+                    "--precond", precond, "--json", environment={"OMP_NUM_THREADS": "1"})
+    assert result.code == 2 and f"setting {precond.upper()} up needs" in result["message"]
