@@ -1,10 +1,10 @@
 #include "apps/common/deck.hpp"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
+#include "apps/common/toml.hpp"
 #include "quadriga/io/text/text_file.hpp"
 
 namespace quadriga::app {

@@ -78,8 +78,9 @@ def test_a_deck_sets_options_and_the_command_line_wins(run, tmp_path):
     result = run("solve", "gen:poisson3d:5", "--config", deck, "--max-iterations", "1e3")
     assert (result["rows"], result["method"]) == (125, "minres-qlp")
     for text, cause in [("\nrtoll = 1", "deck.toml:2: 'rtoll' is not an option"),
-                        ("rtol = -1", "deck.toml:1: rtol: -1"), ("\n\nmethod = cg", "deck.toml:3: not valid TOML")]:
-        deck.write_text(text)
+                        ("rtol = -1", "deck.toml:1: rtol: -1"), ("\n\nmethod = cg", "deck.toml:3: not valid TOML"),
+                        ("[$a]", "deck.toml:1: not valid TOML"), ("\u03b1 = 1", "deck.toml:1: not valid TOML")]:
+        deck.write_text(text, encoding="utf-8")
         assert cause in run("solve", SMALL, "--config", deck, code=2)["message"]
 
 
