@@ -131,7 +131,7 @@ std::vector<DeckEntry const*> match_deck(Program const& program, Command const& 
 
 }  // namespace
 
-Request parse_command_line(Program const& program, Arguments arguments, CommonOptions& common) {
+Invocation parse_command_line(Program const& program, Arguments arguments, CommonOptions& common) {
   common.json = contains(arguments, "--json");
   common.command_line = program.name;
   for (std::string const& word : arguments) common.command_line += " " + shell_word(word);

@@ -84,7 +84,9 @@ int run(Program const& program, int argc, char** argv) {
   std::optional<Session> session;
   std::optional<Failure> failure;
   try {
-    Request const request = comm.agree([&] { return parse_command_line(program, {argv + 1, argv + argc}, options); });
+    Invocation const request = comm.agree([&] {
+      return parse_command_line(program, {argv + 1, argv + argc}, options);
+    });
     if (request.command == nullptr) {
       if (comm.rank() == 0) std::fputs(request.text.c_str(), stdout);
       return done;
