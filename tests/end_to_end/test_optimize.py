@@ -1,3 +1,4 @@
+import os
 import signal
 import xml.etree.ElementTree as ElementTree
 
@@ -77,7 +78,7 @@ def test_ranks_threads_and_stops_do_not_change_the_answer(run, tmp_path, name):
 def test_a_signal_leaves_a_checkpoint_that_no_other_problem_takes(run, tmp_path):
     words = ["optimize", "--function", "sphere", "--evaluations", "1e15", "--checkpoint", "state.h5"]
     with running(tmp_path, *words, ranks=2) as job:
-        job.process.send_signal(signal.SIGUSR1)
+        os.kill(job.ranks()[-1], signal.SIGUSR1)
         stopped = job.end()
     assert stopped.code == 75
     assert datasets(tmp_path / "state.h5")["best_value"] == stopped["best_value"]
@@ -91,6 +92,11 @@ def test_nan_ranks_last_and_is_counted(run):
     result = run("optimize", "--formula", "sqrt(-1 - x1^2)", "--bounds=-1:1", code=1)
     assert (result["status"], result["feasible"]) == ("no_valid_point", False)
     assert result["invalid_evaluations"] == result["evaluations"]
+
+
+def test_a_small_valid_region_is_searched_for_with_the_whole_budget(run):
+    result = run("optimize", "--formula", "sqrt(1e-5 - abs(x1 - 0.3))", "--bounds=-1:1", "--maximize")
+    assert result["best_point"] == [pytest.approx(0.3, abs=1e-12)]
 
 
 def test_default_settings_keep_to_the_bounds_and_ignore_the_scale(run):

@@ -97,7 +97,7 @@ bool Course::reached_target() const {
 }
 
 bool Course::is_near_best(Leader const& leader) const {
-  if (leader.merit == invalid_merit || best_.merit == invalid_merit) return leader.merit == best_.merit;
+  if (leader.merit == invalid_merit) return false;
   if (are_level(leader.merit, best_.merit, 1e-10)) return true;
   for (Index d = 0; d < bounds_.dimension(); ++d) {
     if (std::abs(leader.numbers[d] - best_.numbers[d]) > 1e-7 * (bounds_.upper[d] - bounds_.lower[d])) return false;

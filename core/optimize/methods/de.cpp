@@ -17,8 +17,7 @@
 namespace quadriga::optimize::detail {
 namespace {
 
-constexpr int largest_panel = 256, remembered = 6;
-constexpr float leading_share = 0.11F;
+constexpr int largest_panel = 256, remembered = 6, leading_percent = 11;
 
 struct Rates {
   float scale, crossover;
@@ -127,7 +126,7 @@ void make_trials(Exec const& exec, Herd<T> const& herd) {
           return;
         }
         RandomBits const tuning = step.draw(member, 0), choices = step.draw(member, 1);
-        int const leaders = int(leading_share * float(herd.panel) + 0.5F);
+        int const leaders = (leading_percent * herd.panel + 50) / 100;
         int const leader =
             herd.order[island * herd.panel + pick(choices.word[0], leaders > 2 || herd.panel < 2 ? leaders : 2)];
         int const donor = pick_other(choices.word[1], herd.panel, herd.seat_of(island, member, flight.iteration - 1));
