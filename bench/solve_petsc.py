@@ -9,7 +9,7 @@ import subprocess
 
 import harness
 
-SIDE, ITERATIONS = 128, 30
+SIDE, ITERATIONS = 128, 90
 
 
 def output(ranks: int, *words: object) -> str:
