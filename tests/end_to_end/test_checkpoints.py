@@ -1,5 +1,6 @@
 """Stopping and going on. Under a time limit of 0 a run takes one step, which makes these tests repeatable."""
 
+import fcntl
 import itertools
 import os
 import signal
@@ -167,9 +168,12 @@ def test_a_signal_gives_a_checkpoint_with_no_option_asking_for_one(launch, run, 
 
 def test_entries_that_were_bound_for_the_output_move_into_the_checkpoint(run, tmp_path):
     words = ["sht", "simulate", SPECTRA, "--grid", "healpix:2", "--count", 400]
-    with running(tmp_path, *words, "--chunk", 8, "-o", "x.h5:/skies", ranks=2) as job:
-        os.kill(job.ranks()[0], signal.SIGUSR1)
-        assert job.end().code == 75
+    with open(tmp_path / ".x.h5.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # The run waits for this at its first entry, and so cannot end too soon.
+        with running(tmp_path, *words, "--chunk", 8, "-o", "x.h5:/skies", ranks=2) as job:
+            os.kill(job.ranks()[0], signal.SIGUSR1)
+            lock.close()
+            assert job.end().code == 75
     assert os.listdir(tmp_path) == ["x.h5.skies.checkpoint"]
     ended = run(*words, "-o", "x.h5:/skies", "--resume", "--verify")
     assert 0 < ended["verified_entries"] < 400 and ended["verified"]
