@@ -46,10 +46,17 @@ def synthesis(ranks: int) -> Step:
     return Step(25.5e-3 / ranks, ranks - 1, 16 * size**2 * (ranks - 1) / ranks**2, 1)
 
 
+def evolution(ranks: int) -> Step:
+    """The ranks share a panel of 256 members, and the host looks at the counts in each iteration."""
+    population, variables = 2**24, 30
+    return Step(population / 1.55e9 / ranks, collectives=3, reduced=256 * (24 + 16 * variables))
+
+
 WORK: dict[str, Callable[[int], Step]] = {
     "A CG iteration, `gen:poisson3d:1024`": cg,
     "A search, Kronecker 28": search,
     "A synthesis, Gauss, lmax 8191": synthesis,
+    "An iteration of `de`, 30-D Rastrigin, population 2^24": evolution,
 }
 
 

@@ -40,10 +40,11 @@ Path save(Sample const& sample, Ways ways) {
   rows.insert(rows.end(), sample.rows.begin(), sample.rows.end());
 
   std::string text = ways[mark] ? "\xEF\xBB\xBF" : "";
-  if (ways[title]) text += "Anna's export, run 7 of 12" + end + "2024 data; not checked" + end;
+  if (ways[title]) text += "The lab's export, run 7 of 12" + end + "2024 data; not checked" + end;
   for (Row const& row : rows) {
     if (ways[blanks]) text += end;
-    for (std::string const& field : row) text.append(&field == &row[0] ? "" : separator).append(quote + field + quote);
+    for (std::string const& field : row)
+      text.append(&field == &row[0] ? "" : separator).append(quote).append(field).append(quote);
     text += (ways[trailing] ? " \t " : "") + end;
   }
   if (ways[blanks]) text += end + end;
