@@ -96,11 +96,7 @@ std::string key_of(Option const& option) {
 bool is_positional(Option const& option) { return !option.name.starts_with('-'); }
 
 void set(Option const& option, std::string const& value, std::string const& place) {
-  try {
-    option.set(value);
-  } catch (InputError const& error) {
-    throw InputError(place + ": " + error.what());
-  }
+  blaming(place, [&] { option.set(value); });
 }
 
 CLI::Option* declare(CLI::App& parser, Option const& option) {

@@ -26,6 +26,19 @@ struct Limits {
 [[nodiscard]] double to_seconds(std::string const& text);
 [[nodiscard]] std::vector<std::string> split(std::string const& text, char separator);
 
+/// The words that an option takes, and what each means.
+template <class T>
+using Choices = std::vector<std::pair<std::string, T>>;
+
+/// The word for `value`, or nothing if it has none.
+template <class T>
+[[nodiscard]] std::string word_for(Choices<T> const& choices, std::type_identity_t<T> const& value) {
+  for (auto const& [word, meaning] : choices) {
+    if (meaning == value) return word;
+  }
+  return {};
+}
+
 /// The options of one command, which the command line and an input deck both set.
 /// Names are written "--lmax" or "-o,--output". A variable's value at this point is the default that --help shows.
 class Options {
@@ -60,16 +73,12 @@ class Options {
 
   /// One of a few words, in any letter case. T may be a std::optional.
   template <class T>
-  void choice(std::string const& name, T& value,
-              std::type_identity_t<std::vector<std::pair<std::string, T>>> const& choices, std::string const& help) {
+  void choice(std::string const& name, T& value, std::type_identity_t<Choices<T>> const& choices,
+              std::string const& help) {
     std::vector<std::string> words;
-    std::string default_text;
-    for (auto const& [word, meaning] : choices) {
-      words.push_back(word);
-      if (meaning == value) default_text = word;
-    }
+    for (auto const& choice : choices) words.push_back(choice.first);
     auto const choose = [&value, choices](std::size_t which) { value = choices[which].second; };
-    word_choice(name, words, choose, help, default_text);
+    word_choice(name, words, choose, help, word_for(choices, value));
   }
 
   [[nodiscard]] std::vector<Option> const& list() const { return list_; }

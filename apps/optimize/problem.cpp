@@ -17,16 +17,6 @@ namespace {
 using optimize::Bounds;
 using optimize::Expression;
 
-/// Puts a name before the message of an InputError.
-template <class Work>
-auto blaming(std::string const& name, Work const& work) {
-  try {
-    return work();
-  } catch (InputError const& error) {
-    throw InputError(name + ": " + error.what());
-  }
-}
-
 optimize::Model load_model(Job& job, OptimizeRequest const& request) {
   std::vector<std::string> names = blaming("--fit", [&] { return Expression::possible_columns(request.fit); });
   if (!request.sigma.empty()) names.push_back(request.sigma);

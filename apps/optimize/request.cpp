@@ -16,7 +16,7 @@ using optimize::Method;
 /// The first are in the order of optimize::Function.
 std::vector<std::string> const function_names{"sphere", "ellipsoid", "rosenbrock", "rastrigin",
                                               "ackley", "griewank",  "schwefel",   "lennard-jones"};
-std::vector<std::pair<std::string, Method>> const method_names{
+Choices<Method> const method_names{
     {"auto", Method::automatic}, {"bees", Method::bees},   {"bees-simple", Method::bees_simple},
     {"de", Method::de},          {"cmaes", Method::cmaes}, {"hopping", Method::hopping}};
 
@@ -53,12 +53,10 @@ void define_bees(Options& options, optimize::BeesOptions& bees, std::string& las
 
 }  // namespace
 
-std::string name_of(Method method) {
-  return std::ranges::find(method_names, method, &std::pair<std::string, Method>::second)->first;
-}
+std::string name_of(Method method) { return word_for(method_names, method); }
 
 void OptimizeRequest::define(Options& options) {
-  std::vector<std::pair<std::string, std::string>> functions;
+  Choices<std::string> functions;
   functions.reserve(function_names.size());
   for (std::string const& name : function_names) functions.emplace_back(name, name);
   options.choice("--function", function, functions, "A built-in objective");

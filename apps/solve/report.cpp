@@ -17,11 +17,6 @@ using krylov::Method;
 using krylov::SolveResult;
 using krylov::Stop;
 
-template <class Names, class Value>
-std::string name_in(Names const& names, Value const& value) {
-  return std::ranges::find_if(names, [&](auto const& pair) { return pair.second == value; })->first;
-}
-
 char const* name_of(Stop stop) {
   constexpr std::array names{"converged", "least_squares", "iteration_limit", "stagnation", "breakdown", "interrupted"};
   return names.at(static_cast<std::size_t>(stop));
@@ -60,7 +55,7 @@ char const* advice(Request const& request, SolveResult const& result) {
 std::vector<std::string> remarks(Request const& request, SolveResult const& result) {
   std::vector<std::string> lines;
   if (*result.reason != '\0')
-    lines.push_back(fmt::format("chose {}: {}", name_in(method_names, result.method), result.reason));
+    lines.push_back(fmt::format("chose {}: {}", word_for(method_names, result.method), result.reason));
   if (result.stop == Stop::least_squares && request.damp == 0) {
     lines.emplace_back("b is not in the range of the matrix, so x is the least-squares solution");
   }
@@ -91,8 +86,8 @@ SolveResult overall(std::vector<SolveResult> const& results) {
 }
 
 void summarise(Summary& summary, Request const& request, SolveResult const& result) {
-  summary.set("method", name_in(method_names, result.method))
-      .set("precond", name_in(precond_names, result.preconditioned ? request.precond : std::nullopt))
+  summary.set("method", word_for(method_names, result.method))
+      .set("precond", word_for(precond_names, result.preconditioned ? request.precond : std::nullopt))
       .set("iterations", result.iterations)
       .set("residual_norm", result.residual_norm)
       .set("relative_residual", result.relative_residual)
@@ -136,8 +131,8 @@ io::Chart convergence_chart(Request const& request, Solved const& solved) {
   constexpr std::size_t most_curves = 6;
   SolveResult const all = overall(solved.results);
   std::string title =
-      std::filesystem::path(request.matrix).filename().string() + ": " + name_in(method_names, all.method);
-  if (all.preconditioned) title += " with " + name_in(precond_names, request.precond);
+      std::filesystem::path(request.matrix).filename().string() + ": " + word_for(method_names, all.method);
+  if (all.preconditioned) title += " with " + word_for(precond_names, request.precond);
   std::size_t const count = solved.results.size();
   if (count > most_curves) title += fmt::format(", first {} of {} systems", most_curves, count);
   io::Chart chart{title, {"Iteration"}, {"Residual |b - Ax|", true}, {}};
@@ -168,7 +163,7 @@ void write_report(Communicator const& comm, io::ResultFile& file, Solved const& 
   write_histories(comm, file, solved);
   SolveResult const all = overall(solved.results);
   file.set_text("status", name_of(all.stop));
-  file.set_text("method", name_in(method_names, all.method));
+  file.set_text("method", word_for(method_names, all.method));
   file.set_integer("iterations", all.iterations);
   file.set_real("residual_norm", all.residual_norm);
 }

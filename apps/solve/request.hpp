@@ -2,9 +2,8 @@
 
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
+#include "apps/common/options.hpp"
 #include "quadriga/core/krylov/method.hpp"
 
 namespace quadriga::app {
@@ -23,12 +22,12 @@ struct Request {
   bool single = false, single_reduction = false;
 };
 
-inline std::vector<std::pair<std::string, krylov::Method>> const method_names{
+inline Choices<krylov::Method> const method_names{
     {"auto", krylov::Method::automatic},        {"cg", krylov::Method::cg},       {"minres", krylov::Method::minres},
     {"minres-qlp", krylov::Method::minres_qlp}, {"gmres", krylov::Method::gmres}, {"fgmres", krylov::Method::fgmres},
     {"bicgstab", krylov::Method::bicgstab},     {"lsqr", krylov::Method::lsqr},   {"lsmr", krylov::Method::lsmr}};
 
-inline std::vector<std::pair<std::string, std::optional<krylov::Preconditioning>>> const precond_names{
+inline Choices<std::optional<krylov::Preconditioning>> const precond_names{
     {"none", std::nullopt},
     {"jacobi", krylov::Preconditioning::jacobi},
     {"block-jacobi", krylov::Preconditioning::block_jacobi},

@@ -93,11 +93,7 @@ void solve_in(Job& job, Request const& request) {
   io::MatrixRowsOf<W> const kept = job.options().verify ? systems.matrix : io::MatrixRowsOf<W>();
   Solves<T> solves(job, request, systems);
   std::optional<Setup<T>> setup;
-  try {
-    job.setup([&] { setup.emplace(context, request, systems.matrix); });
-  } catch (InputError const& error) {
-    throw InputError(request.matrix + ": " + error.what());
-  }
+  blaming(request.matrix, [&] { job.setup([&] { setup.emplace(context, request, systems.matrix); }); });
   bool const finished = solves.run(setup->solver(), setup->exact());
   setup.reset();
 

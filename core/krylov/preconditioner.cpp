@@ -83,11 +83,8 @@ std::unique_ptr<Operator<T>> make_normal_preconditioner(Context const& context, 
     return detail::make_block_diagonal<T>(context, shares, inverse_squared_norms(context.exec(), adjoint, damp), 1);
   }
   auto const normal = sparse::shifted(context, sparse::product(context, adjoint, rows, shares), Wide<T>(-damp * damp));
-  try {
-    return std::make_unique<WithMatrix<T>>(context, normal, options);
-  } catch (InputError const& error) {
-    throw InputError(std::string("in A^H A, which lsqr and lsmr precondition, ") + error.what());
-  }
+  return blaming("in A^H A, which lsqr and lsmr precondition",
+                 [&] { return std::make_unique<WithMatrix<T>>(context, normal, options); });
 }
 
 #define QUADRIGA_INSTANTIATE(T)                                                                                     \

@@ -18,6 +18,16 @@ class SystemError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Runs `work` and returns its result. If it throws an InputError, `place` and a colon are put before the message.
+template <class Work>
+auto blaming(std::string const& place, Work const& work) {
+  try {
+    return work();
+  } catch (InputError const& error) {
+    throw InputError(place + ": " + error.what());
+  }
+}
+
 /// An exception in a form that can travel between ranks. All but an InputError count as the system's failure.
 struct Failure {
   bool bad_input = false;
