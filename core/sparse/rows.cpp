@@ -101,12 +101,6 @@ Triplets<T> to_triplets(Exec const& exec, Vector<Entry> const& entries, Vector<d
   return triplets;
 }
 
-Rows<double> assemble(Context const& context, Index rows, Index columns, Vector<Entry> entries) {
-  Triplets<double> triplets = to_triplets<double>(context.exec(), entries, {});
-  entries = {};
-  return assemble(context, Partition::even(rows, context.ranks()), columns, std::move(triplets));
-}
-
 template Rows<float> assemble(Context const&, Partition const&, Index, Triplets<float>&&);
 template Rows<double> assemble(Context const&, Partition const&, Index, Triplets<double>&&);
 template Rows<ComplexSingle> assemble(Context const&, Partition const&, Index, Triplets<ComplexSingle>&&);

@@ -29,9 +29,6 @@ struct Triplets {
 template <Scalar T>
 [[nodiscard]] Rows<T> assemble(Context const& context, Partition const& shares, Index columns, Triplets<T>&& entries);
 
-/// The same for real entries, with the rows shared evenly.
-[[nodiscard]] Rows<double> assemble(Context const& context, Index rows, Index columns, Vector<Entry> entries);
-
 /// The indices of `entries`, with their values as the real parts. `imaginary` is empty, or has an item for each.
 /// T is double or ComplexDouble.
 template <Scalar T>

@@ -12,7 +12,6 @@ namespace quadriga::io {
 
 template <class T>
 using MatrixRowsOf = std::variant<sparse::Rows<T>, krylov::DenseRows<T>>;
-using MatrixRows = MatrixRowsOf<double>;
 
 /// From Matrix Market, where an array is dense, or from HDF5, where a 2-D dataset is. The rows are shared evenly.
 template <Scalar T = double>
@@ -24,10 +23,6 @@ template <Scalar T = double>
 template <Scalar T>
 [[nodiscard]] krylov::DenseRows<T> read_vectors(Context const& context, Location const& location,
                                                 std::string const& name, Partition const& shares);
-
-/// The same for one real vector of `size` items, which are shared evenly.
-[[nodiscard]] Vector<double> read_vector(Context const& context, Location const& location, std::string const& name,
-                                         Index size);
 
 /// Whether those functions would find complex numbers.
 [[nodiscard]] bool holds_complex_matrix(Context const& context, Location const& location);

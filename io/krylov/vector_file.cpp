@@ -62,12 +62,6 @@ krylov::DenseRows<T> read_vectors(Context const& context, Location const& locati
   return krylov::to_dense(context, detail::assemble_entries<T>(context, std::move(entries), shares));
 }
 
-Vector<double> read_vector(Context const& context, Location const& location, std::string const& name, Index size) {
-  auto const vectors = read_vectors<double>(context, location, name, Partition::even(size, context.ranks()));
-  if (vectors.columns == 1) return vectors.values;
-  throw InputError(fmt::format("{}: holds {} columns, where one is needed", location.str(), vectors.columns));
-}
-
 bool holds_complex_vectors(Context const& context, Location const& location, std::string const& name) {
   auto const in_file = [&] { return is_hdf5(location) ? open_vectors(location, name).location() : location; };
   Location const found = context.comm().agree(in_file);
