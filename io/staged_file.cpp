@@ -14,8 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string cannot_write(fs::path const& target) {
-  return fmt::format("{}: cannot be written: {}", target.string(), std::strerror(errno));
+std::string cannot_write(fs::path const& target, std::string const& cause = std::strerror(errno)) {
+  return fmt::format("{}: cannot be written: {}", target.string(), cause);
 }
 
 /// The file that writing to `target` changes: a symbolic link is followed, not replaced.
@@ -99,6 +99,16 @@ StagedFile::StagedFile(Communicator const& comm, fs::path const& target)
 
 StagedFile::~StagedFile() {
   if (lock_) unlink(path_.c_str());
+}
+
+void write_on_first_rank(Communicator const& comm, fs::path const& target,
+                         std::function<std::optional<std::string>(fs::path const&)> const& write) {
+  StagedFile staged(comm, target);
+  comm.agree([&] {
+    if (comm.rank() != 0) return;
+    if (auto const cause = write(staged.path())) throw SystemError(cannot_write(target, *cause));
+  });
+  staged.commit();
 }
 
 void flush_to_disk(Communicator const& comm, fs::path const& file, fs::path const& target) {

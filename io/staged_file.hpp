@@ -1,7 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "quadriga/core/runtime/communicator.hpp"
 
@@ -34,6 +37,11 @@ class StagedFile {
   std::filesystem::path target_, path_;
   std::unique_ptr<Lock> lock_;  ///< On rank 0, until the commit.
 };
+
+/// Has rank 0 write a whole file by itself, which then appears whole or not at all. `write` is given where to, and
+/// returns the cause if it fails. Collective.
+void write_on_first_rank(Communicator const& comm, std::filesystem::path const& target,
+                         std::function<std::optional<std::string>(std::filesystem::path const&)> const& write);
 
 /// Waits until what each rank has written to `file` is on the disk. An error names `target`. Collective.
 void flush_to_disk(Communicator const& comm, std::filesystem::path const& file, std::filesystem::path const& target);

@@ -84,8 +84,7 @@ io::Chart convergence_chart(OptimizeRequest const& request, OptimizeResult const
   }
   std::string const name =
       !request.function.empty() ? request.function : request.formula + request.plugin + request.fit;
-  return {fmt::format("{}: {:.10g} by {}", name.size() > 48 ? name.substr(0, 45) + "..." : name, best,
-                      name_of(request.search.method)),
+  return {fmt::format("{}: {:.10g} by {}", io::shortened(name, 45), best, name_of(request.search.method)),
           {"Iteration"},
           axis,
           {series}};
@@ -114,7 +113,7 @@ io::Chart fit_chart(OptimizeRequest const& request, optimize::Model const& model
     curve.x.push_back(x);
     curve.y.push_back(predictors.size() == 1 ? residual.value(side, point, row) : x);
   }
-  return {request.fit.size() > 80 ? request.fit.substr(0, 77) + "..." : request.fit,
+  return {request.fit,
           {predictors.size() == 1 ? residual.columns()[predictors[0]] : "Fitted value", spans_decades},
           {observed},
           {data, curve}};
@@ -150,7 +149,8 @@ void report_optimum(Job& job, OptimizeRequest const& request, OptimizeProblem co
   name_outcome(job, request, result);
   summarise_search(job, request, result);
   if (uncertainty) summarise_fit(job, request, problem, result, *uncertainty);
-  if (problem.model && !uncertainty) job.summary().set("standard_errors", as_vector(result.best_point));  // All NaN.
+  if (problem.model && !uncertainty)
+    job.summary().set("standard_errors", std::vector<double>(result.best_point.size(), NAN));
   job.write([&](io::ResultFile& file) {
     Index const n = problem.bounds.dimension();
     write_best(file, result);

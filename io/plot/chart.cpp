@@ -28,12 +28,11 @@ constexpr std::array series_colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", 
 /// As the content of an element, cut to `most` characters. XML has no way to write control characters or broken UTF-8.
 std::string xml_text(std::string const& text, std::size_t most) {
   using nlohmann::json;
-  std::string const valid = json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+  std::string const valid =
+      shortened(json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace)), most);
   std::string escaped;
-  std::size_t characters = 0;
   for (std::size_t i = 0; i < valid.size(); ++i) {
     auto const byte = static_cast<unsigned char>(valid[i]);
-    if ((byte & 0xc0) != 0x80 && ++characters > most) return escaped + "...";
     if (valid.compare(i, 3, "\xef\xbf\xbe") == 0 || valid.compare(i, 3, "\xef\xbf\xbf") == 0) {
       i += 2;
     } else if (byte == '&' || byte == '<' || byte == '>') {
@@ -205,18 +204,23 @@ class Drawing {
 
 }  // namespace
 
+std::string shortened(std::string const& text, std::size_t most) {
+  std::size_t characters = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((static_cast<unsigned char>(text[i]) & 0xc0) != 0x80 && ++characters > most) return text.substr(0, i) + "...";
+  }
+  return text;
+}
+
 std::string to_svg(Chart const& chart) { return Drawing(chart).draw(); }
 
 void write_chart(Communicator const& comm, std::filesystem::path const& file, Chart const& chart) {
-  StagedFile staged(comm, file);
-  comm.agree([&] {
-    if (comm.rank() != 0) return;
-    std::ofstream stream(staged.path());
+  write_on_first_rank(comm, file, [&](std::filesystem::path const& path) {
+    std::ofstream stream(path);
     stream << to_svg(chart);
     stream.close();
-    if (!stream) throw SystemError(fmt::format("{}: cannot be written: {}", file.string(), std::strerror(errno)));
+    return stream ? std::nullopt : std::optional<std::string>(std::strerror(errno));
   });
-  staged.commit();
 }
 
 }  // namespace quadriga::io

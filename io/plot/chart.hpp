@@ -30,6 +30,9 @@ struct Chart {
   std::vector<Series> series;
 };
 
+/// UTF-8 text, cut to `most` characters and "..." if it is longer. A chart does this to text that has no room.
+[[nodiscard]] std::string shortened(std::string const& text, std::size_t most);
+
 /// Points that fall on one pixel are merged, so that a long series still gives a small file.
 [[nodiscard]] std::string to_svg(Chart const& chart);
 

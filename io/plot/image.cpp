@@ -142,9 +142,7 @@ void draw_panel(Canvas& canvas, Panel const& panel, Index top) {
 }  // namespace
 
 void write_image(Communicator const& comm, std::filesystem::path const& file, std::vector<Panel> const& panels) {
-  StagedFile staged(comm, file);
-  comm.agree([&] {
-    if (comm.rank() != 0) return;
+  write_on_first_rank(comm, file, [&](std::filesystem::path const& path) {
     Index width = 0;
     std::vector<Index> tops{0};
     for (Panel const& panel : panels) {
@@ -153,11 +151,8 @@ void write_image(Communicator const& comm, std::filesystem::path const& file, st
     }
     Canvas canvas(width + 2 * margin, tops.back());
     for (std::size_t i = 0; i < panels.size(); ++i) draw_panel(canvas, panels[i], tops[i]);
-    if (auto const cause = canvas.save(staged.path())) {
-      throw SystemError(fmt::format("{}: cannot be written: {}", file.string(), *cause));
-    }
+    return canvas.save(path);
   });
-  staged.commit();
 }
 
 }  // namespace quadriga::io

@@ -52,6 +52,12 @@ def test_a_weighted_fit_agrees_with_scipy_from_the_true_parameters(run, tmp_path
     assert {"t", "data", "fit"} <= {item.text for item in ElementTree.parse(tmp_path / "fit.svg").iter()}
 
 
+def test_a_fit_with_no_valid_point_has_no_errors(run):
+    result = run("optimize", "--fit", "volts = sqrt(b1) + b2*t", "--data", TABLE, "--bounds=-2:-1", "--iterations", 2,
+                 code=1)
+    assert (result["status"], result["standard_errors"]) == ("no_valid_point", [None, None])
+
+
 def test_a_table_may_be_gzipped_or_hdf5(run, tmp_path):
     records = np.genfromtxt(TABLE, delimiter=",", skip_header=1, names=True)
     (tmp_path / "table.gz").write_bytes(gzip.compress(TABLE.read_bytes()))

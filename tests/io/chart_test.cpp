@@ -47,6 +47,11 @@ TEST(Chart, HoldsOnlyFiniteNumbersWhateverItIsGiven) {
   }
 }
 
+TEST(Chart, ShortensTextBetweenCharacters) {
+  EXPECT_EQ(shortened("τ = λx", 6), "τ = λx");
+  EXPECT_EQ(shortened("τ = λx", 5), "τ = λ...");
+}
+
 TEST(Chart, WritesOnlyWhatXmlCanHold) {
   EXPECT_THAT(to_svg({"<a>&\x01\xff\xef\xbf\xbf!", {}, {}, {}}), HasSubstr(">&#60;a&#62;&#38; \xef\xbf\xbd!</text>"));
 }
