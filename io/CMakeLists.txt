@@ -1,5 +1,5 @@
 quadriga_library(io
-  HOST file_signature.cpp generator.cpp location.cpp staged_file.cpp
+  HOST checkpoint.cpp file_signature.cpp generator.cpp location.cpp staged_file.cpp
        hdf5/library.cpp hdf5/lzf.cpp hdf5/reader.cpp hdf5/reader_items.cpp hdf5/result_file.cpp
        matrix/entries.cpp matrix/matrix_market.cpp matrix/sparse_group.cpp
        text/fields.cpp text/text_file.cpp text/titles.cpp

@@ -10,77 +10,52 @@
 #include "quadriga/io/generator.hpp"
 
 namespace quadriga::app {
-namespace {
 
-bool is_present(io::Location const& location) {
-  std::error_code unknown;
-  if (!std::filesystem::exists(location.file, unknown)) return false;
-  io::Location parent{location.file};
-  for (auto const& part : std::filesystem::path(location.object).relative_path()) {
-    if (!io::Hdf5Object(parent).contains(part)) return false;
-    parent = parent / part;
-  }
-  return true;
-}
-
-void require_same_problem(io::Hdf5Object const& checkpoint, Summary const& problem) {
-  std::string const name = checkpoint.location().str();
-  std::optional<std::string> const stored = checkpoint.text_attribute("problem");
-  if (!stored) throw InputError(name + ": is not a checkpoint; name another --checkpoint");
-  if (checkpoint.integer_attribute("format_version") > io::format_version) {
-    throw InputError(name + ": was written by a later version, whose checkpoints this one cannot read");
-  }
-  if (auto const difference = problem.difference_from(*stored)) {
-    throw InputError(fmt::format("{}: is a checkpoint of another problem: {}; remove it, or name another --checkpoint",
-                                 name, *difference));
-  }
-}
-
-}  // namespace
-
-Checkpoints::Checkpoints(Job& job, Summary problem_of_command, std::vector<std::string> files)
+Checkpoints::Checkpoints(Job& job, std::function<Summary()> describe, std::vector<std::string> files)
     : job_(job),
       options_(job.options().checkpoints),
       location_(io::Location::parse(options_.file)),
-      unread_files_(std::move(files)),
+      describe_(std::move(describe)),
+      files_(std::move(files)),
       last_conference_(job.elapsed()),
       last_save_(job.elapsed()) {
-  problem_.set("command", job.options().command_name).append(problem_of_command);
-  if (options_.expected) job.read([&] { problem(); });
+  if (options_.expected) job.setup([&] { problem(); });
   if (!job.options().repeat) delay_.emplace();
 }
 
 Summary const& Checkpoints::problem() {
+  if (problem_) return *problem_;
   Communicator const& comm = comm_of(job_.context());
-  for (std::size_t i = 0; i < unread_files_.size(); ++i) {
-    std::string const& name = unread_files_[i];
-    if (name.empty() || io::Generator::is_named_by(name)) continue;
-    io::Location const input = io::Location::parse(name);
+  Summary whole;
+  whole.set("command", job_.options().command_name).append(describe_());
+  for (std::size_t i = 0; i < files_.size(); ++i) {
+    if (files_[i].empty() || io::Generator::is_named_by(files_[i])) continue;
+    io::Location const input = io::Location::parse(files_[i]);
     std::string signature = comm.agree([&] { return comm.rank() == 0 ? io::file_signature(input.file) : ""; });
     comm.broadcast(signature, 0);
-    problem_.set(fmt::format("input {}", i + 1), signature + (input.names_object() ? ", " + input.object : ""));
+    whole.set(fmt::format("input {}", i + 1), signature + (input.names_object() ? ", " + input.object : ""));
   }
-  unread_files_.clear();
-  return problem_;
+  return problem_.emplace(std::move(whole));
 }
 
 std::optional<io::Hdf5Object> Checkpoints::resume() {
   if (!options_.resume) return std::nullopt;
   Communicator const& comm = comm_of(job_.context());
-  bool const present = comm.any(comm.agree([&] { return is_present(location_); }));
+  bool const present = comm.any(comm.agree([&] { return io::exists(location_); }));
   job_.summary().set("resumed", present);
   job_.note(present ? "going on from " + location_.str() : "there is no " + location_.str() + ", so starting afresh");
   if (!present) return std::nullopt;
   job_.used_checkpoint();
+  Summary const& own = problem();
   return comm.agree([&] {
     io::Hdf5Object checkpoint(location_);
-    require_same_problem(checkpoint, problem_);
+    if (auto const difference = own.difference_from(io::problem_of(checkpoint))) {
+      throw InputError(
+          fmt::format("{}: is a checkpoint of another problem: {}; remove it, or name another --checkpoint",
+                      location_.str(), *difference));
+    }
     return checkpoint;
   });
-}
-
-void Checkpoints::refuse_as_damaged() const {
-  throw InputError(location_.str() + ": is damaged; remove it, or name another --checkpoint");
 }
 
 Checkpoints::Reason Checkpoints::own_reason(double now) const {

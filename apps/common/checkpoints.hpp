@@ -8,7 +8,7 @@
 #include "apps/common/job.hpp"
 #include "apps/common/stop_signals.hpp"
 #include "quadriga/core/runtime/pause.hpp"
-#include "quadriga/io/hdf5/reader.hpp"
+#include "quadriga/io/checkpoint.hpp"
 
 namespace quadriga::app {
 
@@ -22,15 +22,16 @@ namespace quadriga::app {
 /// where advance() takes at least one step, and says whether the work is finished. All is collective.
 class Checkpoints {
  public:
-  /// `problem` has all that a resumed run must have in common with this one, alike on any number of ranks, beside the
-  /// contents of `files`. Of those, empty names and generators are passed over.
-  Checkpoints(Job& job, Summary problem, std::vector<std::string> files = {});
+  /// `describe` gives all that a resumed run must have in common with this one, alike on any number of ranks, beside
+  /// the contents of `files`. Of those, empty names and generators are passed over.
+  Checkpoints(Job& job, std::function<Summary()> describe, std::vector<std::string> files = {});
+
+  /// Both together. They may take a pass over the input, and so unless the user has asked for checkpoints, they wait
+  /// until one is written or this is called.
+  Summary const& problem();
 
   /// Under --resume, the checkpoint if there is one. Throws InputError if it is of another problem.
   [[nodiscard]] std::optional<io::Hdf5Object> resume();
-
-  /// For one whose contents cannot be right.
-  [[noreturn]] void refuse_as_damaged() const;
 
   /// Whether to save now. It is meant for every step: where steps are short, ranks confer only at every 16th.
   [[nodiscard]] bool due();
@@ -56,13 +57,13 @@ class Checkpoints {
   enum class Reason { none, interval, time_limit, request, termination };
 
   [[nodiscard]] Reason own_reason(double now) const;
-  Summary const& problem();
 
   Job& job_;
   CheckpointOptions const& options_;
   io::Location location_;
-  Summary problem_;
-  std::vector<std::string> unread_files_;
+  std::function<Summary()> describe_;
+  std::vector<std::string> files_;
+  std::optional<Summary> problem_;
   std::optional<TerminationDelay> delay_;
   Reason reason_ = Reason::none;
   bool stopped_ = false;

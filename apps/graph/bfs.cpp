@@ -143,12 +143,11 @@ class Graph500Command : public GraphCommand {
     auto const& levels = job.setup([&] { return search.run(roots.front()).levels; });  // This loads the kernels.
     if (options_.trace) trace_levels(job, levels);
 
-    Checkpoints checkpoints(job, std::move(describe_graph(job, graph).set("roots", std::ssize(roots))));
+    Checkpoints checkpoints(job, [&] { return std::move(describe_graph(job, graph).set("roots", std::ssize(roots))); });
     graph::Graph500Result result;
     if (auto const earlier = checkpoints.resume()) {
       context.comm().agree([&] {
-        Index const done = earlier->integer_attribute("done").value_or(-1);
-        if (done < 0 || done > std::ssize(roots)) checkpoints.refuse_as_damaged();
+        Index const done = io::saved_count(*earlier, "done", std::ssize(roots));
         result = {earlier->dataset("seconds").read<double>(0, done), earlier->dataset("edges").read<Index>(0, done)};
         result.valid = earlier->integer_attribute("valid") == 1;
       });

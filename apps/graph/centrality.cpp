@@ -81,11 +81,10 @@ class BetweennessCommand : public GraphCommand {
     Index const count = std::ssize(sources);
     Index done = 0;
 
-    Checkpoints checkpoints(job, std::move(describe_graph(job, graph).set("--sources", count)));
+    Checkpoints checkpoints(job, [&] { return std::move(describe_graph(job, graph).set("--sources", count)); });
     if (auto const earlier = checkpoints.resume()) {
       context.comm().agree([&] {
-        done = earlier->integer_attribute("done").value_or(-1);
-        if (done < 0 || done > count) checkpoints.refuse_as_damaged();
+        done = io::saved_count(*earlier, "done", count);
         auto const sums = earlier->dataset("sums").read<double>(graph.out.first, graph.out.rows());
         copy(context.exec(), centrality, sums);
         context.exec().fence();

@@ -64,12 +64,10 @@ graph::Vertex SourceCommand::find_source(Job& job, graph::Graph const& graph) {
 
 Summary describe_graph(Job& job, graph::Graph const& graph) {
   sparse::Fingerprint hash(job.context());
-  job.setup([&] {
-    hash.add(own_ids(job.context(), graph));
-    hash.add_lengths(graph.out.offsets);
-    hash.add(graph.out.neighbors);
-    if (graph.weights) hash.add(*graph.weights);
-  });
+  hash.add(own_ids(job.context(), graph));
+  hash.add_lengths(graph.out.offsets);
+  hash.add(graph.out.neighbors);
+  if (graph.weights) hash.add(*graph.weights);
   Summary problem;
   problem.set("vertices", graph.ids.count()).set("edges", graph.edges()).set("directed", graph.directed);
   problem.set("--seed", std::to_string(job.options().seed)).set("the graph's hash", hash.text());

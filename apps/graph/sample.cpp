@@ -66,7 +66,7 @@ class SampleCommand : public GraphCommand {
     auto sampler = job.setup([&] { return graph::Sampler(context, graph, in, options_); });
     Progress const progress = job.progress("batches");
 
-    Checkpoints checkpoints(job, describe(job, graph, listed));
+    Checkpoints checkpoints(job, [&] { return describe(job, graph, listed); });
     std::optional<graph::Sample> earlier;
     if (auto const saved = checkpoints.resume()) {
       earlier = job.read(

@@ -43,7 +43,7 @@ template <class T>
 void search(Job& job, OptimizeRequest const& request, OptimizeProblem const& problem,
             optimize::Objective<T> const& objective, optimize::Fit const* fit = nullptr) {
   Context const& context = job.context();
-  Checkpoints checkpoints(job, identity_of(request, problem), {request.data, request.plugin});
+  Checkpoints checkpoints(job, [&] { return identity_of(request, problem); }, {request.data, request.plugin});
   std::optional<optimize::Formula<T>> violation;
   if (problem.violation) violation.emplace(context.exec(), *problem.violation);
   auto optimizer = job.setup([&] {

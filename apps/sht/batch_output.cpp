@@ -34,7 +34,8 @@ BatchOutput::BatchOutput(Job& job, Request const& request, Task& task)
       task_(task),
       layout_(task.shape().layout),
       target_(io::Location::parse(job.options().output)),
-      checkpoints_(job, describe_batch(job, request, layout_), request.files()) {
+      checkpoints_(
+          job, [this, &request] { return describe_batch(job_, request, layout_); }, request.files()) {
   if (stores() && io::names_fits(target_)) io::require_fits_map(target_, layout_);
 }
 
@@ -45,7 +46,9 @@ Index BatchOutput::resume() {
     progress = comm.agree([&] { return earlier->dataset("progress").read<double>(0, progress_size); });
   }
   if (progress.empty()) return 0;
-  if (!(progress[0] >= 0 && progress[0] <= double(layout_.entries()))) checkpoints_.refuse_as_damaged();
+  if (!(progress[0] >= 0 && progress[0] <= double(layout_.entries()))) {
+    io::refuse_as_damaged(checkpoints_.location(), "progress");
+  }
   for (std::size_t i = 0; i < tally_members.size(); ++i) task_.tally.*tally_members[i] = progress[i + 1];
   if (stores()) {
     comm.barrier();  // Every rank has closed it.

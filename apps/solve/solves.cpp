@@ -38,7 +38,7 @@ Solves<T>::Solves(Job& job, Request const& request, Systems<W> const& systems)
     : job_(job),
       request_(request),
       systems_(systems),
-      checkpoints_(job, job.setup([&] { return describe_systems(job.context(), request, systems); })),
+      checkpoints_(job, [this] { return describe_systems(job_.context(), request_, systems_); }),
       x_(systems.b.size()),
       positions_(x_.size()),
       solved_{std::vector<krylov::SolveResult>(x_.size()), std::vector<std::vector<double>>(x_.size())} {
@@ -47,6 +47,7 @@ Solves<T>::Solves(Job& job, Request const& request, Systems<W> const& systems)
       std::visit([](auto const& rows) { return sparse::column_shares(rows.shares, rows.columns); }, systems.matrix);
   Index const own = shares.count(context.rank());
   job.setup([&] {
+    checkpoints_.problem();  // While the matrix is still there.
     require_memory(context, {.device = double(x_.size() * sizeof(T)) * double(own)}, "the solutions");
     for (Vector<T>& x : x_) x = allocate<T>("quadriga::krylov::x"_label, own);
   });
@@ -59,9 +60,8 @@ void Solves<T>::restore(io::Hdf5Object const& checkpoint, Partition const& share
   Index const count = std::ssize(x_);
   auto const table = io::read_vectors<W>(context, checkpoint.location(), "x", shares);
   context.comm().agree([&] {
-    Index const current = checkpoint.integer_attribute("system").value_or(-1);
-    if (table.columns != count || current < 0 || current >= count) checkpoints_.refuse_as_damaged();
-    resumed_at_ = current;
+    if (table.columns != count) io::refuse_as_damaged(checkpoint.location(), "x");
+    resumed_at_ = io::saved_count(checkpoint, "system", count - 1);
     auto const numbers = checkpoint.dataset("positions").read<Index>(0, 3 * count);
     io::Hdf5Object const histories = checkpoint.dataset("residual_history");
     auto const residuals = histories.read<double>(0, context.rank() == 0 ? histories.size() : 0);

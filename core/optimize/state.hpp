@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "quadriga/core/runtime/error.hpp"
 #include "quadriga/core/runtime/index.hpp"
 
 namespace quadriga::optimize {
@@ -22,6 +23,11 @@ class StateReader {
   virtual ~StateReader() = default;
   virtual void read(std::string const& name, Index first, std::span<double> part) = 0;
   virtual void read(std::string const& name, Index first, std::span<Index> part) = 0;
+
+  /// For an array whose values cannot be right. It throws.
+  virtual void refuse(std::string const& name) const {
+    throw InputError("the saved " + name + " is damaged, or is that of a run with other options");
+  }
 };
 
 }  // namespace quadriga::optimize

@@ -5,6 +5,7 @@
 
 #include "quadriga/core/graph/detail/messages.hpp"
 #include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/io/checkpoint.hpp"
 
 namespace quadriga::io {
 namespace {
@@ -14,10 +15,6 @@ struct SavedArc {
   graph::Vertex source, target;
   double weight;
 };
-
-InputError damaged(Hdf5Object const& group) {
-  return InputError(group.location().str() + ": is not a whole sample of this graph");
-}
 
 std::vector<SavedArc> read_arcs(Hdf5Object const& group, Index first, Index count, Index slots, Index vertices) {
   auto const slot = group.dataset("slot").read<Index>(first, count),
@@ -30,7 +27,7 @@ std::vector<SavedArc> read_arcs(Hdf5Object const& group, Index first, Index coun
   for (Index i = 0; i < count; ++i) {
     if (slot[i] >= slots || std::max(source[i], target[i]) >= vertices ||
         std::min<Index>({slot[i], source[i], target[i]}) < 0) {
-      throw damaged(group);
+      refuse_as_damaged(group.location(), "slot, source or target");
     }
     arcs[i] = {slot[i], id[i], source[i], target[i], weight[i]};
   }
@@ -65,8 +62,7 @@ graph::Sample read_saved_sample(Context const& context, Hdf5Object const& group,
   Communicator const& comm = context.comm();
   graph::Sample sample;
   Partition const shares = comm.agree([&] {
-    Index const done = group.integer_attribute("done").value_or(-1);
-    if (done < 0 || done > batches) throw damaged(group);
+    Index const done = saved_count(group, "done", batches);
     sample.offsets.assign(done * layers + 1, 0);
     auto const sizes = group.dataset("layers").read<Index>(0, 3 * layers);
     for (Index i = 0; i < layers; ++i) sample.layers.push_back({sizes[3 * i], sizes[3 * i + 1], sizes[3 * i + 2]});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 
 namespace quadriga::io::detail {
 namespace {
@@ -37,7 +38,7 @@ Handle::~Handle() {
 Handle file_access() {
   check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
   Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
-  // Files are replaced by renaming, never changed in place, and many cluster file systems refuse HDF5's locks.
+  // Jobs that write to one file take turns by a lock of their own, and many cluster file systems refuse HDF5's.
   check(H5Pset_file_locking(access.get(), false, true));
   // A compressed chunk that the cache cannot hold is unpacked again for each run of items that is read from it.
   constexpr std::size_t cache_slots = 10007, cache_bytes = std::size_t{256} << 20;
@@ -50,6 +51,12 @@ Handle complex_type(char const* real_name, char const* imaginary_name, hid_t par
   check(H5Tinsert(type.get(), real_name, 0, part));
   check(H5Tinsert(type.get(), imaginary_name, H5Tget_size(part), part));
   return type;
+}
+
+std::string member_name(Handle const& compound, unsigned member) {
+  std::unique_ptr<char, decltype(&H5free_memory)> const name(H5Tget_member_name(compound.get(), member), H5free_memory);
+  if (!name) throw Hdf5Error();
+  return name.get();
 }
 
 Handle memory_type(Element element) {

@@ -47,6 +47,8 @@ inline bool is_number(H5T_class_t kind) { return kind == H5T_INTEGER || kind == 
 [[nodiscard]] Handle memory_type(Element element);
 [[nodiscard]] Handle complex_type(char const* real_name, char const* imaginary_name, hid_t part = H5T_NATIVE_DOUBLE);
 
+[[nodiscard]] std::string member_name(Handle const& compound, unsigned member);
+
 /// An empty shape is a scalar.
 [[nodiscard]] Handle make_space(std::vector<Index> const& shape);
 [[nodiscard]] std::vector<Index> shape_of(Handle const& space);

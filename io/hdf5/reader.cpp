@@ -68,6 +68,19 @@ bool is_hdf5(Location const& location) {
   return location.names_object() || H5Fis_hdf5(location.file.c_str()) > 0;
 }
 
+bool exists(Location const& location) {
+  std::error_code unknown;
+  if (!std::filesystem::exists(location.file, unknown)) return false;
+  Location parent{location.file};
+  for (auto const& part : std::filesystem::path(location.object).relative_path()) {
+    Hdf5Object const group(parent);
+    if (group.is_dataset()) throw InputError(parent.str() + ": is a dataset, so it cannot hold " + location.object);
+    if (!group.contains(part)) return false;
+    parent = parent / part;
+  }
+  return true;
+}
+
 Hdf5Object::Hdf5Object(Location location) : location_(std::move(location)) {
   require_readable(location_.file);
   reading(location_, [&] {

@@ -48,6 +48,7 @@ namespace {
 using detail::check;
 using detail::Handle;
 using detail::is_number;
+using detail::member_name;
 using detail::own;
 using detail::reading;
 
@@ -70,12 +71,6 @@ void store_whole(Location const& location, std::span<long double const> from, In
     }
     *to++ = static_cast<Integer>(value);
   }
-}
-
-std::string member_name(Handle const& type, unsigned member) {
-  std::unique_ptr<char, decltype(&H5free_memory)> const name(H5Tget_member_name(type.get(), member), H5free_memory);
-  if (!name) throw detail::Hdf5Error();
-  return name.get();
 }
 
 /// Refuses a conversion to an integer that would change the value.

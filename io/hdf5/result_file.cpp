@@ -33,14 +33,8 @@ bool adds_to_file(Location const& target) {
 void ResultFile::check(Communicator const& comm, Location const& target) {
   StagedFile::check(comm, target.file);
   comm.agree([&] {
-    if (comm.rank() != 0 || !adds_to_file(target)) return;
-    Location parent{target.file};
-    for (auto const& part : fs::path(target.object).relative_path()) {
-      Hdf5Object const group(parent);
-      if (group.is_dataset()) throw InputError(parent.str() + ": is a dataset, so it cannot hold " + target.object);
-      if (!group.contains(part)) return;
-      parent = parent / part;
-    }
+    // Looking for the group refuses a file that is not HDF5, and a dataset on the way.
+    if (comm.rank() == 0 && adds_to_file(target)) static_cast<void>(io::exists(target));
   });
 }
 

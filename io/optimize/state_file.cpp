@@ -1,5 +1,7 @@
 #include "quadriga/io/optimize/state_file.hpp"
 
+#include "quadriga/io/checkpoint.hpp"
+
 namespace quadriga::io {
 namespace {
 
@@ -9,7 +11,7 @@ void read_part(Communicator const& comm, Hdf5Object const& checkpoint, std::stri
   comm.agree([&] {
     Hdf5Object const array(checkpoint.location() / ("state/" + name));
     if (!array.is_dataset() || array.size() < first + std::ssize(part)) {
-      throw InputError(array.location().str() + ": is too short; the checkpoint is damaged");
+      refuse_as_damaged(checkpoint.location(), "state/" + name);
     }
     if (!part.empty()) array.read(first, part);
   });
@@ -31,6 +33,10 @@ void OptimizerStateReader::read(std::string const& name, Index first, std::span<
 
 void OptimizerStateReader::read(std::string const& name, Index first, std::span<Index> part) {
   read_part(*comm_, *checkpoint_, name, first, part);
+}
+
+void OptimizerStateReader::refuse(std::string const& name) const {
+  refuse_as_damaged(checkpoint_->location(), "state/" + name);
 }
 
 }  // namespace quadriga::io

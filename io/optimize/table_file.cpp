@@ -18,24 +18,22 @@ using detail::own;
 /// A dataset of records, as h5py writes a structured array.
 class Records {
  public:
-  explicit Records(Location const& location) : place_(location.str()) {
-    guarded([&] {
+  explicit Records(Location const& location) : location_(location) {
+    detail::reading(location_, [&] {
       detail::Handle const file = own(H5Fopen(location.file.c_str(), H5F_ACC_RDONLY, detail::file_access().get()));
       dataset_ = own(H5Dopen2(file.get(), location.object.c_str(), H5P_DEFAULT));
       type_ = own(H5Dget_type(dataset_.get()));
       for (int i = 0; H5Tget_class(type_.get()) == H5T_COMPOUND && i < H5Tget_nmembers(type_.get()); ++i) {
-        std::unique_ptr<char, decltype(&H5free_memory)> const name(H5Tget_member_name(type_.get(), i), H5free_memory);
-        if (!name) throw detail::Hdf5Error();
-        names.emplace_back(name.get());
+        names.push_back(detail::member_name(type_, i));
       }
     });
   }
 
   void read(std::string const& name, std::vector<double>& values) const {
-    guarded([&] {
+    detail::reading(location_, [&] {
       H5T_class_t const kind = H5Tget_member_class(type_.get(), check(H5Tget_member_index(type_.get(), name.c_str())));
       if (kind != H5T_INTEGER && kind != H5T_FLOAT)
-        throw InputError(place_ + ": the column " + quote(name) + " does not hold numbers");
+        throw InputError(location_.str() + ": the column " + quote(name) + " does not hold numbers");
       detail::Handle const field = own(H5Tcreate(H5T_COMPOUND, sizeof(double)));
       check(H5Tinsert(field.get(), name.c_str(), 0, H5T_NATIVE_DOUBLE));
       if (!values.empty()) check(H5Dread(dataset_.get(), field.get(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
@@ -45,15 +43,7 @@ class Records {
   std::vector<std::string> names;
 
  private:
-  void guarded(std::function<void()> const& work) const {
-    try {
-      work();
-    } catch (detail::Hdf5Error const& error) {
-      throw InputError(fmt::format("{}: cannot be read as HDF5: {}", place_, error.what()));
-    }
-  }
-
-  std::string place_;
+  Location location_;
   detail::Handle dataset_, type_;
 };
 

@@ -139,6 +139,38 @@ def test_what_is_no_checkpoint_of_this_command_is_refused(run, tmp_path):
         assert message.startswith(name) and cause in message
 
 
+@pytest.mark.parametrize("words, part", [
+    (["solve", "gen:poisson3d:12"], "system"),
+    (["graph", "graph500", "gen:kronecker:8", "--roots", 5], "done"),
+    (BATCHES["labor"], "done"),
+    (BATCHES["simulate"], "progress"),
+    (["optimize", "--function", "sphere", "--method", "de"], "state"),
+], ids=["solve", "graph500", "sample", "sht", "optimize"])
+def test_a_damaged_checkpoint_is_refused_by_the_part_at_fault(run, tmp_path, words, part):
+    run(*words, "--checkpoint", "c.h5", *STOP, code=75)
+    with h5py.File(tmp_path / "c.h5", "r+") as file:
+        if part == "progress":
+            file[part][0] = np.nan
+        elif part == "state":
+            for name in list(file[part]):
+                del file[part][name]
+                file[part][name] = np.zeros(0)
+        else:
+            file.attrs[part] = 10**6
+    message = run(*words, "--checkpoint", "c.h5", "--resume", ranks=RANKS[-1], code=2)["message"]
+    assert message.startswith(f"c.h5: is damaged, in '{part}")
+
+
+@pytest.mark.parametrize("place", [0, 1, 8], ids=["stage", "turn", "method"])
+def test_an_optimisers_state_that_names_what_there_is_not_is_refused(run, tmp_path, place):
+    words = ["optimize", "--function", "sphere", "--checkpoint", "c.h5"]
+    run(*words, *STOP, code=75)
+    with h5py.File(tmp_path / "c.h5", "r+") as file:
+        file["state/course"][place] = 99
+    message = run(*words, "--resume", ranks=RANKS[-1], code=2)["message"]
+    assert message.startswith("c.h5: is damaged, in 'state/course'")
+
+
 @pytest.mark.parametrize("words, cause", [
     (["--time-limit", "soon"], "--time-limit: 'soon' is not a time"),
     (["--checkpoint", "x.h5", "-o", "x.h5"], "would replace the output"),

@@ -242,12 +242,15 @@ void Course::transfer(Transfer const& transfer) {
   if (!transfer.restores()) collect(lanes_[turn_]);
   transfer.counts("course", stage_, turn_, turn_start_, iterations_, evaluations_, invalid_, agreeing_, merit_,
                   found_by_);
-  auto const require_sane = [&](bool sane) {
+  auto const require_sane = [&](Transfer const& part, bool sane) {
     if (sane) return;
     start();
-    throw InputError("the saved state is damaged, or is that of a run with other options");
+    part.refuse("course");
   };
-  require_sane(turn_ >= 0 && turn_ < std::ssize(lanes_) && iterations_ >= 0 && iterations_ <= plan_.iterations);
+  auto const is_finder = [&](Lane const& lane) { return lane.entry.method == found_by_; };
+  require_sane(transfer, stage_ >= Stage::before_polish && stage_ <= Stage::ended && turn_ >= 0 &&
+                             turn_ < std::ssize(lanes_) && iterations_ >= 0 && iterations_ <= plan_.iterations &&
+                             std::ranges::any_of(lanes_, is_finder));
   history_.resize(std::min(iterations_, longest_history));
   transfer.whole("history", history_);
   transfer_leaders(transfer.under("best"), {&best_, 1});
@@ -256,8 +259,8 @@ void Course::transfer(Transfer const& transfer) {
     Lane& lane = lanes_[i];
     Transfer const own = transfer.under("search_" + std::to_string(i));
     own.counts("course", lane.population, lane.round, lane.iteration, lane.polished);
-    require_sane(lane.iteration >= 0 && lane.population >= lane.entry.population &&
-                 lane.population <= std::max(lane.entry.population, lane.entry.largest));
+    require_sane(own, lane.iteration >= 0 && lane.population >= lane.entry.population &&
+                          lane.population <= std::max(lane.entry.population, lane.entry.largest));
     transfer_leaders(own.under("leaders"), lane.leaders);
     if (lane.iteration > 0) runner(lane).transfer(own);
   }

@@ -47,6 +47,9 @@ class Transfer {
     ((counts = static_cast<Counts>(values[next++])), ...);
   }
 
+  /// Throws, for a restored array whose values cannot be right.
+  void refuse(std::string const& name) const { reader_->refuse(prefix_ + name); }
+
  private:
   StateWriter* writer_ = nullptr;
   StateReader* reader_ = nullptr;

@@ -1,0 +1,30 @@
+#include "quadriga/io/checkpoint.hpp"
+
+#include <fmt/format.h>
+
+#include "quadriga/io/hdf5/result_file.hpp"
+
+namespace quadriga::io {
+
+std::string problem_of(Hdf5Object const& checkpoint) {
+  std::string const name = checkpoint.location().str();
+  std::optional<std::string> const problem = checkpoint.text_attribute("problem");
+  if (!problem) throw InputError(name + ": is not a checkpoint; name another --checkpoint");
+  if (checkpoint.integer_attribute("format_version") > format_version) {
+    throw InputError(name + ": was written by a later version, whose checkpoints this one cannot read");
+  }
+  return *problem;
+}
+
+Index saved_count(Hdf5Object const& checkpoint, std::string const& attribute, Index most) {
+  Index const count = checkpoint.integer_attribute(attribute).value_or(-1);
+  if (count < 0 || count > most) refuse_as_damaged(checkpoint.location(), attribute);
+  return count;
+}
+
+void refuse_as_damaged(Location const& checkpoint, std::string const& part) {
+  throw InputError(
+      fmt::format("{}: is damaged, in '{}'; remove it, or name another --checkpoint", checkpoint.str(), part));
+}
+
+}  // namespace quadriga::io
