@@ -1,6 +1,7 @@
 #pragma once
 
 #include "apps/optimize/problem.hpp"
+#include "quadriga/core/optimize/uncertainty.hpp"
 
 namespace quadriga::app {
 

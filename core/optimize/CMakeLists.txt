@@ -1,10 +1,11 @@
 quadriga_library(expression
-  HOST expression.cpp model.cpp formula/code.cpp formula/lexer.cpp formula/parser.cpp formula/walk.cpp
+  HOST expression.cpp model.cpp uncertainty.cpp
+       formula/check.cpp formula/code.cpp formula/lexer.cpp formula/parser.cpp formula/walk.cpp
   LINK Quadriga::runtime)
 
 quadriga_library(objectives
   SOURCES built_in.cpp fit.cpp formula.cpp landscape.cpp lennard_jones.cpp
-  HOST cluster.cpp verify.cpp
+  HOST cluster.cpp landscape_verify.cpp
   LINK Quadriga::expression)
 if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
   # A team's reduction is a template, so its tuned form is a header, which detail/team.hpp picks by this.
@@ -12,7 +13,8 @@ if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
 endif()
 
 quadriga_library(optimize
-  SOURCES optimizer.cpp detail/islands.cpp detail/jury.cpp detail/quasi_newton.cpp detail/ranking.cpp
+  SOURCES optimizer.cpp
+          detail/device_engine.cpp detail/islands.cpp detail/jury.cpp detail/quasi_newton.cpp detail/ranking.cpp
           methods/bees.cpp methods/bees_simple.cpp methods/cmaes.cpp methods/de.cpp methods/hopping.cpp
-  HOST detail/course.cpp detail/plan.cpp
+  HOST detail/check_options.cpp detail/course.cpp detail/plan.cpp
   LINK Quadriga::objectives)

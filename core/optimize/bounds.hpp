@@ -6,6 +6,8 @@
 
 namespace quadriga::optimize {
 
+inline constexpr Index most_variables = 10'000'000;
+
 /// The range of each variable, both ends included. Equal ends hold a variable fixed.
 struct Bounds {
   std::vector<double> lower, upper;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "quadriga/core/optimize/bounds.hpp"
+#include "quadriga/core/optimize/formula/check.hpp"
 #include "quadriga/core/optimize/formula/parser.hpp"
 #include "quadriga/core/optimize/formula/walk.hpp"
 #include "quadriga/core/runtime/error.hpp"

@@ -3,6 +3,7 @@
 #include "quadriga/core/optimize/detail/relaxer.hpp"
 #include "quadriga/core/optimize/model.hpp"
 #include "quadriga/core/optimize/objective.hpp"
+#include "quadriga/core/optimize/uncertainty.hpp"
 
 namespace quadriga::optimize {
 

@@ -1,20 +1,9 @@
 // A model with its data, on the host.
 #pragma once
 
-#include "quadriga/core/optimize/bounds.hpp"
 #include "quadriga/core/optimize/expression.hpp"
 
 namespace quadriga::optimize {
-
-/// How well the data determine the parameters, by the model's linearisation at one point.
-struct Uncertainty {
-  Index degrees_of_freedom;   ///< The rows, less the parameters that are neither fixed nor integer.
-  double residual_deviation;  ///< The root of the residual sum of squares over those.
-  /// Scaled by the residual variance, so that only the ratios of the rows' sigmas matter. A parameter that is fixed or
-  /// integer has 0, and one that the data do not determine has NaN.
-  std::vector<double> standard_errors, covariance;
-  std::vector<double> unscaled_errors;  ///< Taking each sigma as its row's true standard deviation.
-};
 
 /// The objective is the sum over the rows of (residual / sigma)^2.
 class Model {
@@ -41,23 +30,4 @@ class Model {
   std::vector<double> rows_, weights_;
 };
 
-namespace detail {
-
-/// The triangle of a QR factorisation of the Jacobian, row by row, which does not square its condition number.
-class JacobianTriangle {
- public:
-  explicit JacobianTriangle(Bounds const& bounds);
-
-  /// Takes the weighted derivatives of one residual, and then the residual.
-  void add(std::span<double const> row);
-  [[nodiscard]] Uncertainty uncertainty() const;
-
- private:
-  Index dimension_, rows_ = 0;
-  std::vector<Index> free_;
-  std::vector<double> triangle_, row_;
-  double squares_ = 0;
-};
-
-}  // namespace detail
 }  // namespace quadriga::optimize

@@ -1,6 +1,7 @@
 // The optimiser's formulas, constraints and models: parsed, checked, compiled and evaluated on the host.
 #include <algorithm>
 
+#include "quadriga/core/optimize/formula/check.hpp"
 #include "quadriga/core/optimize/formula/code.hpp"
 #include "quadriga/core/optimize/formula/parser.hpp"
 #include "quadriga/core/optimize/formula/walk.hpp"

@@ -85,6 +85,7 @@ class Engine {
   /// Replaces `leader` by a better point nearby, if it finds one within `evaluations`. Reports only the counts.
   virtual Report polish(Leader& leader, Index evaluations) = 0;
 
+  [[nodiscard]] virtual Advice const& advice() const = 0;
   [[nodiscard]] virtual Effort relaxing() const = 0;
   [[nodiscard]] virtual Effort polishing() const = 0;
 };

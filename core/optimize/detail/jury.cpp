@@ -170,17 +170,16 @@ Report Jury<T>::report(bool collects) {
   if (collects) fetch_records();
   context.exec().fence();
   Ledger const& ledger = host_ledger_(0);
-  // The least over the ranks of each merit, of having converged, and of the time's complement. Signed, since some MPI
-  // libraries compare unsigned numbers as if they were.
-  std::array<Index, review_interval + 2> least{};
-  for (int i = 0; i < review_interval; ++i) least[i] = static_cast<Index>(ledger.merits[i] ^ sign_bit);
+  // The least over the ranks of each merit, of having converged, and of the nanoseconds' complement.
+  std::array<std::uint64_t, review_interval + 2> least{};
+  std::copy_n(ledger.merits, review_interval, least.begin());
   least[review_interval] = Index(ledger.converged) == islands_.count ? 1 : 0;
-  least[review_interval + 1] = static_cast<Index>(-1e9 * (seconds_now() - started_));
+  least[review_interval + 1] = ~static_cast<std::uint64_t>(1e9 * (seconds_now() - started_));
   std::array<Index, 2> sums{Index(ledger.counts.relaxing), Index(ledger.counts.invalid)};
-  context.comm().all_reduce(std::span<Index>(least), Reduce::min);
+  context.comm().all_reduce(std::span<std::uint64_t>(least), Reduce::min);
   context.comm().all_reduce(std::span<Index>(sums), Reduce::sum);
-  Report report{sums[0], sums[1], least[review_interval] == 1, {}, -1e-9 * double(least[review_interval + 1])};
-  for (int i = 0; i < review_interval; ++i) report.merits[i] = static_cast<Merit>(least[i]) ^ sign_bit;
+  Report report{sums[0], sums[1], least[review_interval] == 1, {}, 1e-9 * double(~least[review_interval + 1])};
+  std::copy_n(least.begin(), review_interval, report.merits.begin());
   return report;
 }
 
@@ -193,11 +192,6 @@ Index Jury<T>::collect(std::vector<Leader>& leaders) {
   }
   fetched_ = false;
   forget();
-  auto const least_over_ranks = [&](std::vector<std::uint64_t>& keys) {
-    for (auto& key : keys) key ^= sign_bit;
-    context.comm().all_reduce(std::span(reinterpret_cast<Index*>(keys.data()), keys.size()), Reduce::min);
-    for (auto& key : keys) key ^= sign_bit;
-  };
   auto const for_each_winner = [&](auto const& use) {
     for (int island = 0; island < islands_.count; ++island) {
       use(islands_.global_island + island, host_records_(winners_[island]), winners_[island]);
@@ -210,7 +204,7 @@ Index Jury<T>::collect(std::vector<Leader>& leaders) {
   }
   std::ranges::fill(merits_, invalid_merit);
   for_each_winner([&](Index island, Record const& record, Index) { merits_[island] = record.merit; });
-  least_over_ranks(merits_);
+  context.comm().all_reduce(std::span(merits_), Reduce::min);
   auto const gains = [&](Index island) { return merits_[island] < leaders[island].merit; };
   bool any_gains = false;
   for (Index island = 0; island < all_islands_; ++island) any_gains = any_gains || gains(island);
@@ -220,7 +214,7 @@ Index Jury<T>::collect(std::vector<Leader>& leaders) {
   for_each_winner([&](Index island, Record const& record, Index) {
     if (record.merit == merits_[island]) stamps_[island] = record.stamp;
   });
-  least_over_ranks(stamps_);
+  context.comm().all_reduce(std::span(stamps_), Reduce::min);
   Index const width = problem_->dimension() + 2;
   std::ranges::fill(words_, 0);
   for_each_winner([&](Index island, Record const& record, Index number) {

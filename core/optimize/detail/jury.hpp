@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quadriga/core/optimize/detail/draws.hpp"
 #include "quadriga/core/optimize/detail/islands.hpp"
 #include "quadriga/core/optimize/detail/relaxer.hpp"
 

@@ -9,27 +9,22 @@
 
 namespace quadriga::optimize::detail {
 
-/// A ranking numbers its items in 32 bits.
-inline constexpr Index largest_population = (Index{1} << 31) - 1;
-inline constexpr Index most_islands = 1 << 16;
+inline constexpr Index unlimited = std::numeric_limits<Index>::max();
 
 /// A method that takes part in a run.
 struct Entry {
   Method method;
   Index population, largest;  ///< Each restart doubles the population, and past `largest` it begins again.
   bool relaxes;
-  Index turn = std::numeric_limits<Index>::max();  ///< The evaluations after which the next entry takes over.
+  Index turn = unlimited;  ///< The evaluations after which the next entry takes over.
 };
 
 struct Plan {
   std::vector<Entry> entries;
-  Index iterations, evaluations;  ///< The limits. One that does not apply is the largest Index.
+  Index iterations, evaluations;  ///< The limits. One that does not apply is `unlimited`.
   bool polishes, polishes_each_turn;
   bool stops_on_agreement;  ///< Once enough independent searches have ended at the best point.
 };
-
-/// Throws InputError if the bounds or options make no sense.
-void check_options(Bounds const& bounds, OptimizeOptions const& options);
 
 [[nodiscard]] Plan make_plan(Bounds const& bounds, OptimizeOptions const& options, Advice const& advice,
                              bool constrained, Effort const& relaxing);

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "quadriga/core/optimize/detail/draws.hpp"
 #include "quadriga/core/optimize/detail/lbfgs.hpp"
 #include "quadriga/core/optimize/detail/relaxer.hpp"
 #include "quadriga/core/runtime/kernel_lambda.hpp"

@@ -60,6 +60,5 @@ inline constexpr int deepest_nesting = 200;            ///< Of brackets, signs a
 inline constexpr int deepest_sums = 8;                 ///< Sums and products inside each other.
 inline constexpr int most_pending_values = 32;         ///< Results that wait for another.
 inline constexpr Index most_operations = 200'000'000;  ///< In one evaluation.
-inline constexpr Index most_variables = 10'000'000;
 
 }  // namespace quadriga::optimize
