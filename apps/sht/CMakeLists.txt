@@ -1,4 +1,4 @@
 quadriga_program(quadriga-sht bin
-  SOURCES analysis.cpp batch_output.cpp from_maps.cpp synthesis.cpp task.cpp
-  HOST main.cpp pictures.cpp request.cpp
+  SOURCES analysis.cpp batch_output.cpp from_maps.cpp grouping.cpp synthesis.cpp task.cpp
+  HOST inputs.cpp main.cpp pictures.cpp
   LINK Quadriga::app Quadriga::sphere_io)

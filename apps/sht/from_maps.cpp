@@ -59,7 +59,7 @@ void FromMaps::plan(Index group) {
     std::vector<double> const mask = mask_file_->read();
     cleaning.mask = context.comm().agree([&] { return to_device(context.exec(), "quadriga::sht::mask", mask); });
   }
-  cleaning_.emplace(context, layout().grid, cleaning);
+  context.comm().agree([&] { cleaning_.emplace(context, layout().grid, cleaning); });
   transform_.emplace(context, layout().grid, layout().band, transform_options(group));
   if (way_ == Way::analysis) analysis_.emplace(*transform_, options_);
   if (checks_a_step()) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "apps/sht/inputs.hpp"
 #include "apps/sht/task.hpp"
 #include "quadriga/core/sphere/analysis.hpp"
 #include "quadriga/core/sphere/fields.hpp"

@@ -3,6 +3,7 @@
 
 #include "apps/common/program.hpp"
 #include "apps/sht/request.hpp"
+#include "quadriga/io/sphere/results.hpp"
 #include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::app::sht {

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "apps/sht/request.hpp"
+#include "apps/common/job.hpp"
 #include "quadriga/core/sphere/mollweide.hpp"
+#include "quadriga/core/sphere/spectra.hpp"
 
 namespace quadriga::app::sht {
 

@@ -1,4 +1,5 @@
 // The commands that end in the synthesis of coefficients that are read or drawn: synthesis and simulate.
+#include "apps/sht/inputs.hpp"
 #include "apps/sht/task.hpp"
 #include "quadriga/core/sphere/coefficients.hpp"
 
@@ -68,7 +69,7 @@ class Simulation final : public FromCoefficients {
 
   void plan(Index group) override {
     FromCoefficients::plan(group);
-    skies_.emplace(job_.context(), layout_.band, input_.model, input_.beam);
+    job_.context().comm().agree([&] { skies_.emplace(job_.context(), layout_.band, input_.model, input_.beam); });
   }
 
   void compute(Chunk const& group, Progress const&) override {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "apps/sht/batch_output.hpp"
-#include "quadriga/core/sphere/batch_stream.hpp"
+#include "apps/sht/grouping.hpp"
 
 namespace quadriga::app::sht {
 namespace {
@@ -22,10 +22,20 @@ std::vector<Host> fetch_as(Context const& context, Vector<T> const& values) {
   return host;
 }
 
-/// How many entries share their recurrences, and how many are on the device at a time.
-struct Grouping {
-  Index group, chunk;
-};
+/// Throws InputError for a batch whose items could not be counted.
+void require_storable_size(io::SkyLayout const& layout) {
+  constexpr Index most_items = Index{1} << 56;
+  Index const most = std::min(most_entries, most_items / std::max(layout.grid.pixels(), layout.band.size()));
+  if (layout.entries() <= most) return;
+  throw InputError("a batch of " + std::to_string(layout.entries()) + " is past the limit, which is " +
+                   std::to_string(most) + " at this size");
+}
+
+void report_layout(Summary& summary, io::SkyLayout const& layout) {
+  summary.set("grid", layout.grid.name()).set("lmax", layout.band.lmax()).set("mmax", layout.band.mmax());
+  summary.set("spin", layout.components.spin()).set("components", layout.components.count());
+  summary.set("batch", layout.entries()).set("pixels", layout.grid.pixels()).set("coefficients", layout.band.size());
+}
 
 class TaskRun {
  public:
@@ -40,18 +50,18 @@ class TaskRun {
         stores_(output_.stores() || !job.options().plot.empty()),
         progress_(job.progress("percent")) {
     require_storable_size(shape_.layout);
-    grouping_ = job.setup([&] { return choose_grouping(request.chunk); });
+    grouping_ = job.setup([&] { return choose_grouping(job, task, request.chunk, stores_); });
   }
 
   void run() {
-    report_layout(job_, shape_.layout);
+    report_layout(job_.summary(), shape_.layout);
     done_ = output_.resume();
     if (!job_.options().plot.empty() && (done_ == 0 || !plot_exists())) entry_to_draw_ = done_;
     sphere::BatchStream const stream = job_.setup([&] {
       task_.plan(grouping_.group);
       kept_ = context_.comm().agree(
           [&] { return zeros<double>(context_.exec(), "quadriga::sht::kept", grouping_.chunk * shape_.kept_size); });
-      return sphere::BatchStream(context_, batch_shape(grouping_), shape_.loads, stores_);
+      return sphere::BatchStream(context_, shape_.in_chunks_of(grouping_.chunk), shape_.loads, stores_);
     });
     sphere::BatchSteps steps;
     if (shape_.loads) {
@@ -75,51 +85,6 @@ class TaskRun {
   }
 
  private:
-  [[nodiscard]] sphere::BatchShape batch_shape(Grouping grouping) const {
-    return {entries_, grouping.chunk, shape_.input_size, shape_.output_size};
-  }
-
-  [[nodiscard]] MemoryNeed memory_need(Grouping grouping) const {
-    auto const bytes = [](Index doubles) { return static_cast<double>(doubles) * sizeof(double); };
-    MemoryNeed const plans = task_.memory_need(grouping.group);
-    MemoryNeed const buffers = sphere::BatchStream::memory_need(batch_shape(grouping), shape_.loads, stores_);
-    double const to_verify =
-        job_.options().verify ? 2 * bytes(shape_.input_size + shape_.kept_size + shape_.output_size) : 0;
-    double const to_reorder = stores_ && shape_.layout.ordering == io::Ordering::nested ? bytes(shape_.output_size) : 0;
-    return {plans.device + buffers.device + static_cast<double>(grouping.chunk) * bytes(shape_.kept_size),
-            plans.host + buffers.host + std::max(to_verify, to_reorder)};
-  }
-
-  [[nodiscard]] Grouping choose_grouping(std::optional<Index> asked_chunk) const {
-    constexpr Index shared_fields = 16;       // Beyond this, sharing a recurrence gains little.
-    constexpr Index chunk_numbers = 1 << 25;  // Enough to hide the cost of starting a chunk, and quick to pin.
-    require_memory(context_, memory_need({1, 1}), describe(shape_.layout));
-    Index const full_group = shape_.layout.components.count() == 1 ? shared_fields : shared_fields / 2;
-    // A run that may have to stop reads no further ahead than it must.
-    Index const chunk =
-        std::min(entries_, asked_chunk.value_or(job_.options().checkpoints.expected ? full_group : entries_));
-    Index const group = std::min(chunk, full_group);
-    auto const fits = [&](Grouping grouping) {
-      MemoryNeed const need = memory_need(grouping);
-      return has_room(context_, {1.1 * need.device, 1.1 * need.host});
-    };
-    if (chunk == 1) return {1, 1};
-    for (Index smaller = group; smaller >= 1 && (asked_chunk || 4 * smaller >= group); smaller /= 2) {
-      if (fits({smaller, chunk})) return {smaller, chunk};
-    }
-    if (asked_chunk) {
-      require_memory(context_, memory_need({1, chunk}), "--chunk " + std::to_string(chunk));
-      return {1, chunk};
-    }
-    Index const numbers =
-        context_.comm().all_reduce(shape_.input_size + shape_.kept_size + shape_.output_size, Reduce::max);
-    Grouping streamed{group, std::min(entries_, round_up(ceil_div(chunk_numbers, numbers), group))};
-    while (streamed.chunk > 1 && !fits(streamed)) streamed = {std::min(group, streamed.chunk / 2), streamed.chunk / 2};
-    job_.note("the batch does not fit in memory at once, and goes through in chunks of " +
-              std::to_string(streamed.chunk));
-    return streamed;
-  }
-
   template <class Visit>
   void for_each_group(Chunk const& chunk, Visit const& visit) const {
     for (Index from = 0; from < chunk.count; from += grouping_.group) {

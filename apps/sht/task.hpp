@@ -9,8 +9,11 @@
 
 #include "apps/sht/pictures.hpp"
 #include "apps/sht/request.hpp"
+#include "quadriga/core/runtime/scalar.hpp"
+#include "quadriga/core/sphere/batch_stream.hpp"
 #include "quadriga/core/sphere/direct_sum.hpp"
 #include "quadriga/core/sphere/transform.hpp"
+#include "quadriga/io/sphere/results.hpp"
 
 namespace quadriga::app::sht {
 
@@ -30,9 +33,7 @@ struct ShareSizes {
   Index map, alm;
 };
 
-inline Vector<sphere::Complex> as_complex(Vector<double> const& values) {
-  return Vector<sphere::Complex>(reinterpret_cast<sphere::Complex*>(values.data()), values.size() / 2);
-}
+inline Vector<sphere::Complex> as_complex(Vector<double> const& values) { return viewed_as<sphere::Complex>(values); }
 
 template <class Double>
 auto as_complex(std::span<Double> values) {
@@ -63,6 +64,10 @@ class Task {
     io::SkyLayout layout;
     Index input_size, kept_size, output_size;  ///< Doubles of one entry on this rank.
     bool loads;                                ///< There is a file to read.
+
+    [[nodiscard]] sphere::BatchShape in_chunks_of(Index chunk) const {
+      return {layout.entries(), chunk, input_size, output_size};
+    }
   };
 
   virtual ~Task() = default;

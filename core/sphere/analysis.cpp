@@ -21,21 +21,35 @@ void combine(Exec const& exec, double a, std::type_identity_t<ConstVector<T>> co
       QUADRIGA_LAMBDA(Index i) { y(i) = a * x(i) + b * y(i); });
 }
 
-double norm(Context const& context, ConstVector<double> const& map) {
-  double const squares = sparse::detail::sum_over<double>(
+/// What a field is multiplied by before it is squared, given the plain sum of its squares, so that none underflows.
+double magnification(double squares) { return squares < 1e-200 ? 0x1p600 : 1; }
+
+double sum_of_squares(Context const& context, ConstVector<double> const& map, double factor = 1) {
+  double const own = sparse::detail::sum_over<double>(
       context.exec(), "quadriga::sphere::sum_squares"_label, length(map),
-      QUADRIGA_LAMBDA(Index i) { return map(i) * map(i); });
-  return std::sqrt(context.comm().all_reduce(squares, Reduce::sum));
+      QUADRIGA_LAMBDA(Index i) { return (factor * map(i)) * (factor * map(i)); });
+  return context.comm().all_reduce(own, Reduce::sum);
+}
+
+/// |part| / |whole|, or 0 if the whole is zero.
+double relative_norm(Context const& context, ConstVector<double> const& part, ConstVector<double> const& whole) {
+  double squares = sum_of_squares(context, whole);
+  double const factor = magnification(squares);
+  if (factor != 1) squares = sum_of_squares(context, whole, factor);
+  return squares == 0 ? 0 : std::sqrt(sum_of_squares(context, part, factor)) / std::sqrt(squares);
 }
 
 /// The inner product of two fields of one or two components, in which an order above 0 also stands for its negative.
-double inner_product(Transform const& transform, ConstVector<Complex> const& x, ConstVector<Complex> const& y) {
+/// Both are first multiplied by `factor`.
+double inner_product(Transform const& transform, ConstVector<Complex> const& x, ConstVector<Complex> const& y,
+                     double factor = 1) {
   Context const& context = transform.context();
   Index const zonal = context.rank() == 0 ? transform.band().lmax() + 1 : 0, size = transform.band_share().size();
   double const own = sparse::detail::sum_over<double>(
       context.exec(), "quadriga::sphere::inner_product"_label, length(x), QUADRIGA_LAMBDA(Index i) {
-        double const real = x(i).real() * y(i).real();
-        return (i < size ? i : i - size) < zonal ? real : 2 * (real + x(i).imag() * y(i).imag());
+        Complex const a = factor * x(i), b = factor * y(i);
+        double const real = a.real() * b.real();
+        return (i < size ? i : i - size) < zonal ? real : 2 * (real + a.imag() * b.imag());
       });
   return context.comm().all_reduce(own, Reduce::sum);
 }
@@ -114,7 +128,7 @@ Analysis::Analysis(Transform& transform, AnalysisOptions options)
     image_ = allocate<Complex>("quadriga::sphere::image", coefficients);
   });
   // Kokkos takes the scratch memory of a reduction on first use.
-  norm(context, scratch_map_);
+  sum_of_squares(context, scratch_map_);
   inner_product(transform, gradient_, gradient_);
 }
 
@@ -172,7 +186,9 @@ AnalysisResult Analysis::solve(ConstVector<double> const& map, Vector<Complex> c
   quadrature(map, gradient, entries, false);
   copy(exec, direction, gradient);
   for (Field& field : fields) {
-    field.squares = inner_product(*transform_, of(gradient, field), of(gradient, field));
+    Vector<Complex> const g = of(gradient, field);
+    field.factor = magnification(inner_product(*transform_, g, g));
+    field.squares = inner_product(*transform_, g, g, field.factor);
     field.enough = options_.tolerance * options_.tolerance * field.squares;
   }
   Index steps = 0;
@@ -183,10 +199,10 @@ AnalysisResult Analysis::solve(ConstVector<double> const& map, Vector<Complex> c
     for (Field& field : fields) {
       if (!is_open(field)) continue;
       Vector<Complex> const g = of(gradient, field), d = of(direction, field);
-      double const length = field.squares / inner_product(*transform_, d, of(image, field));
+      double const length = field.squares / inner_product(*transform_, d, of(image, field), field.factor);
       combine(exec, length, d, 1, of(alm, field));
       combine(exec, -length, of(image, field), 1, g);
-      double const before = std::exchange(field.squares, inner_product(*transform_, g, g));
+      double const before = std::exchange(field.squares, inner_product(*transform_, g, g, field.factor));
       combine(exec, 1, g, field.squares / before, d);
     }
   }
@@ -203,8 +219,8 @@ double Analysis::residual(ConstVector<double> const& map, ConstVector<Complex> c
     auto const maps = items(map, transform_->map_size(), first, count);
     Vector<double> const left = misfit(maps, items(alm, transform_->alm_size(), first, count), count);
     for (Field const& field : fields_of(count)) {
-      double const whole = norm(context, items(maps, pixels, field.first, field.count));
-      double const own = whole == 0 ? 0 : norm(context, items(left, pixels, field.first, field.count)) / whole;
+      double const own = relative_norm(context, items(left, pixels, field.first, field.count),
+                                       items(maps, pixels, field.first, field.count));
       if (std::isnan(own) || own > worst) worst = own;
     }
   }

@@ -18,7 +18,7 @@ struct AnalysisOptions {
 
 struct AnalysisResult {
   Index iterations = 0;   ///< The most that any entry took.
-  bool converged = true;  ///< False only if `converge` ran out of steps.
+  bool converged = true;  ///< False only if `converge` ran out of steps, or overflowed.
 };
 
 /// A plan for going from maps to coefficients. On a regular grid that is exact at once, and no steps are taken.
@@ -53,6 +53,7 @@ class Analysis {
   /// The components of one field of a batch, and how far conjugate gradients are with it.
   struct Field {
     Index first, count;
+    double factor = 1;  ///< Keeps the squares of a very faint field in range.
     double squares = 0, enough = 0;
   };
 

@@ -1,4 +1,5 @@
 // Plans that make coefficients. Arguments are this rank's shares, with the axes (entry, component, share).
+// One of another size is an InputError on that rank.
 #pragma once
 
 #include "quadriga/core/sphere/fields.hpp"

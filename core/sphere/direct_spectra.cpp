@@ -43,8 +43,7 @@ std::vector<std::complex<double>> DirectSum::filtered(HostCoefficients alm, Filt
   return result;
 }
 
-// In units of its two components' own deviations, a product has the mean r, their correlation, and the variance 1 +
-// r^2.
+// In units of the deviations of two components whose correlation is r, their product has mean r and variance 1 + r^2.
 double DirectSum::deviation(HostCoefficients alm, std::span<Matrix3 const> roots, Filters const& beam) const {
   std::size_t const size = alm.size() / components.count();
   detail::Worst worst;

@@ -84,6 +84,13 @@ Sums total(Communicator const& comm, Index size, Index count, Add const& add) {
   return sums;
 }
 
+/// The root of the sum of all ranks' `squares`, which may be beyond the range of a double.
+double root_of_total(Communicator const& comm, Real squares) {
+  double root = 0;
+  for (double const part : comm.all_gather(static_cast<double>(std::sqrt(squares)))) root = std::hypot(root, part);
+  return root;
+}
+
 /// The sum along one ring of value(j) exp(-i m phi_j).
 template <class Value>
 Wide ring_sum(Grid const& grid, Index ring, Index m, Value const& value) {
@@ -186,9 +193,9 @@ struct FieldCheck {
             std::abs(std::complex(map[at], count == 1 ? 0 : map[rows.size() + at]) - expected[r * most_pixels + j]));
       }
     }
-    double squares = 0;
-    for (auto const& value : alm) squares += 2 * std::norm(value);
-    double const norm = std::sqrt(direct.comm.all_reduce(squares, Reduce::sum));
+    Real squares = 0;
+    for (auto const& value : alm) squares += 2 * std::norm(Wide(value));
+    double const norm = root_of_total(direct.comm, squares);
     return worst.relative_to(direct.comm, norm * static_cast<double>(Real(direct.band.lmax() + 1) / std::sqrt(4 * pi)));
   }
 
@@ -238,18 +245,24 @@ struct FieldCheck {
         }
       }
     }
+    return worst.relative_to(comm, largest_coefficient(map, fit, weights));
+  }
 
-    // Cauchy and Schwarz bound a coefficient by the weighted norms of the map and of Y_lm, whose mean square is 1 / 4
-    // pi.
-    Sums const norms = total(comm, 2, count * rows.rows(), [&](Index item, std::vector<Wide>& sums) {
-      Index const row = item / count, start = item % count * rows.size();
-      double const weight = weights.empty() ? 1 : std::abs(weights[grid.pair_of(rows.ring(row))]);
-      for (Index i = start + rows.first(row); i < start + rows.first(row + 1); ++i) {
-        sums[0] += weight * (map[i] * map[i] + (fit.empty() ? 0 : fit[i] * fit[i]));
+  /// Cauchy and Schwarz's bound: the weighted norm of the maps times that of a Y_lm, whose mean square is 1 / (4 pi).
+  [[nodiscard]] double largest_coefficient(std::span<double const> map, std::span<double const> fit,
+                                           std::span<double const> weights) const {
+    Real of_maps = 0, of_harmonic = 0;
+    for (Index row = 0; row < rows.rows(); ++row) {
+      Real const weight = weights.empty() ? 1 : std::abs(weights[grid.pair_of(rows.ring(row))]);
+      for (Index start = 0; start < count * rows.size(); start += rows.size()) {
+        for (Index i = start + rows.first(row); i < start + rows.first(row + 1); ++i) {
+          of_maps += weight * (Real{map[i]} * map[i] + (fit.empty() ? 0 : Real{fit[i]} * fit[i]));
+        }
       }
-      sums[1] += weight * Real(grid.ring_size(rows.ring(row))) / (4 * pi * Real(count));
-    });
-    return worst.relative_to(comm, std::sqrt(norms[0].real() * norms[1].real()));
+      of_harmonic += weight * Real(grid.ring_size(rows.ring(row))) / (4 * pi);
+    }
+    double const norm = root_of_total(direct.comm, of_maps);
+    return norm * root_of_total(direct.comm, of_harmonic);
   }
 
   DirectSum const& direct;

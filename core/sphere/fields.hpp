@@ -1,4 +1,5 @@
 // Work on maps and coefficients before and after a transform. Arguments are this rank's shares.
+// One of another size is an InputError on that rank.
 #pragma once
 
 #include <cstdint>
@@ -43,6 +44,7 @@ struct CleaningResult {
 /// A plan for making maps fit to analyse: pixels without data become zero.
 class Cleaning {
  public:
+  /// Does not communicate. Throws InputError for a monopole of a field that has no scalar.
   Cleaning(Context const& context, Grid const& grid, CleaningOptions options = {});
 
   /// Takes one entry. `clean` may be `map` itself. Collective.
@@ -51,7 +53,7 @@ class Cleaning {
  private:
   Context const* context_;
   CleaningOptions options_;
-  Index row_size_;
+  Index row_size_, pixels_ = 0;
   Vector<double> row_areas_;  ///< Of one pixel in each row. None where all pixels are alike.
 };
 

@@ -60,6 +60,12 @@ Grid Grid::healpix(Index nside) {
   return {Kind::healpix, nside, 4 * nside - 1, 4 * nside};
 }
 
+std::optional<Grid> Grid::healpix_with(Index pixels) {
+  Index const nside = std::llround(std::sqrt(static_cast<double>(std::max<Index>(pixels, 0)) / 12));
+  if (nside < 1 || nside > largest_nside || 12 * nside * nside != pixels) return std::nullopt;
+  return healpix(nside);
+}
+
 Grid Grid::minimal(Kind kind, Index lmax) {
   Index const ntheta = kind == Kind::driscoll_healy ? 2 * lmax + 2 : lmax + (kind == Kind::clenshaw_curtis ? 2 : 1);
   return regular(kind, ntheta, 2 * lmax + (kind == Kind::mcewen_wiaux ? 1 : 2));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,9 @@ class Grid {
   [[nodiscard]] static Grid regular(Kind kind, Index ntheta, Index nphi);
   [[nodiscard]] static Grid gauss(Index ntheta, Index nphi) { return regular(Kind::gauss, ntheta, nphi); }
   [[nodiscard]] static Grid healpix(Index nside);
+
+  /// The HEALPix grid of that many pixels, if there is one.
+  [[nodiscard]] static std::optional<Grid> healpix_with(Index pixels);
 
   /// The usual regular grid for fields up to `lmax`: it has the fewest rings that determine them.
   [[nodiscard]] static Grid minimal(Kind kind, Index lmax);

@@ -1,5 +1,9 @@
 #include "quadriga/core/sphere/shares.hpp"
 
+#include <fmt/core.h>
+
+#include "quadriga/core/runtime/error.hpp"
+
 namespace quadriga::sphere {
 
 GridShare::GridShare(Grid const& grid, int rank, int ranks) {
@@ -8,6 +12,17 @@ GridShare::GridShare(Grid const& grid, int rank, int ranks) {
     rings_.push_back(ring);
     firsts_.push_back(firsts_.back() + grid.ring_size(ring));
   }
+}
+
+Index GridShare::end_of_run(Index row) const {
+  Index end = row + 1;
+  while (end < rows() && ring(end) == ring(end - 1) + 1) ++end;
+  return end;
+}
+
+void detail::require_share(char const* items, std::size_t given, Index expected) {
+  if (static_cast<Index>(given) == expected) return;
+  throw InputError(fmt::format("an argument has {} {}, but this rank's shares have {}", given, items, expected));
 }
 
 }  // namespace quadriga::sphere

@@ -1,6 +1,7 @@
 // How coefficients and maps are dealt over ranks. A share keeps the order of the whole, so one rank holds just that.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "quadriga/core/sphere/grid.hpp"
@@ -44,8 +45,16 @@ class GridShare {
   [[nodiscard]] Index first(Index row) const { return firsts_[row]; }
   [[nodiscard]] Index size() const { return firsts_.back(); }
 
+  /// The first row after `row` whose ring does not follow the one before, or rows().
+  [[nodiscard]] Index end_of_run(Index row) const;
+
  private:
   std::vector<Index> rings_, firsts_{0};
 };
+
+namespace detail {
+/// Throws InputError unless an argument has as many `items`, such as "pixels", as this rank's shares do.
+void require_share(char const* items, std::size_t given, Index expected);
+}  // namespace detail
 
 }  // namespace quadriga::sphere

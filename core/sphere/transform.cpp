@@ -184,11 +184,8 @@ BandShare const& Transform::band_share() const { return stages_->band_share; }
 void Transform::measure(TransformCosts* costs) { stages_->costs = costs; }
 
 void Transform::check_sizes(ConstVector<Complex> const& alm, ConstVector<double> const& map, Index entries) const {
-  if (length(alm) != entries * alm_size() || length(map) != entries * map_size()) {
-    throw InputError("a transform was given " + std::to_string(alm.size()) + " coefficients and " +
-                     std::to_string(map.size()) + " pixels, but this rank's shares have " +
-                     std::to_string(entries * alm_size()) + " and " + std::to_string(entries * map_size()));
-  }
+  detail::require_share("coefficients", alm.size(), entries * alm_size());
+  detail::require_share("pixels", map.size(), entries * map_size());
   if (map.size() > 0 && grid_share().size() % 2 == 0 && !detail::is_aligned(map.data())) {
     throw InputError("a map must start at a multiple of 16 bytes");
   }

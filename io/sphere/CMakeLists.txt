@@ -3,6 +3,6 @@ quadriga_library(sphere_io
   HOST beam_file.cpp coefficient_file.cpp fits_results.cpp map_file.cpp results.cpp ring_weights.cpp settings.cpp
        spectrum_file.cpp wind_file.cpp
        detail/coordinates.cpp detail/degree_table.cpp detail/fits_table.cpp detail/fits_map.cpp detail/hdf5_layout.cpp
-       detail/hdf5_map.cpp detail/writing.cpp
+       detail/hdf5_map.cpp detail/listed_degrees.cpp detail/writing.cpp
   LINK Quadriga::io Quadriga::sphere)
 target_link_libraries(quadriga_sphere_io PRIVATE fmt::fmt PkgConfig::CFITSIO)

@@ -26,8 +26,8 @@ Hdf5Object open_dataset(Location const& location) {
 Band band_of(Index length, SkySettings const& stored, SkySettings const& asked) {
   auto const lmax = stored.lmax ? stored.lmax : asked.lmax;
   if (!lmax) throw InputError("has no attribute lmax; give --lmax, and --mmax if that is smaller");
-  Band const band(*lmax, stored.mmax.value_or(asked.mmax.value_or(*lmax)));
   if (!stored.mmax && stored.lmax && length == Band(*lmax, *lmax).size()) return {*lmax, *lmax};
+  Band const band(*lmax, stored.mmax.value_or(asked.mmax.value_or(*lmax)));
   if (band.size() != length) {
     throw InputError(fmt::format("holds {} coefficients, but lmax {} and mmax {} have {}", length, band.lmax(),
                                  band.mmax(), band.size()));
@@ -80,18 +80,11 @@ std::optional<Index> CoefficientFile::batch() const { return source_->axes.batch
 void CoefficientFile::read(Band const& wanted, Index entry, std::span<std::complex<double>> shares) const {
   sphere::BandShare const orders(wanted, comm_->rank(), comm_->size());
   comm_->agree([&] {
-    for (Index c = 0; c < source_->axes.field.components.count(); ++c) {
+    Index const components = source_->axes.field.components.count();
+    sphere::detail::require_share("coefficients", shares.size(), components * orders.size());
+    for (Index c = 0; c < components; ++c) {
       source_->read(wanted, orders, entry, c, shares.subspan(c * orders.size(), orders.size()));
     }
-  });
-}
-
-std::vector<std::complex<double>> CoefficientFile::read(Band const& wanted, Index entry) const {
-  return comm_->agree([&] {
-    sphere::BandShare const orders(wanted, comm_->rank(), comm_->size());
-    std::vector<std::complex<double>> share(orders.size());
-    source_->read(wanted, orders, entry, 0, share);
-    return share;
   });
 }
 

@@ -30,9 +30,6 @@ class CoefficientFile {
   /// `wanted`. Collective.
   void read(sphere::Band const& wanted, Index entry, std::span<std::complex<double>> shares) const;
 
-  /// The same for the first chosen component alone.
-  [[nodiscard]] std::vector<std::complex<double>> read(sphere::Band const& wanted, Index entry = 0) const;
-
  private:
   struct Source;
 

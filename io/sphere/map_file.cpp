@@ -46,13 +46,14 @@ Index number_of(Grid const& grid, Ordering ordering, GridShare const& share, Ind
 }  // namespace
 
 MapFile::MapFile(Context const& context, Location const& location, SkySettings const& asked,
-                 std::vector<Index> const& fields)
+                 std::vector<Index> const& fields, SkySettings const& assumed)
     : context_(&context), name_(location.str()) {
   source_ = comm_of(context).agree([&] {
-    return std::make_shared<detail::MapSource>(is_hdf5(location) ? detail::open_hdf5_map(location, asked, fields)
-                                                                 : detail::open_fits_map(location.file, asked, fields));
+    return std::make_shared<detail::MapSource>(is_hdf5(location)
+                                                   ? detail::open_hdf5_map(location, asked, fields, assumed)
+                                                   : detail::open_fits_map(location.file, asked, fields, assumed));
   });
-  ordering_ = asked.ordering.value_or(stored().ordering.value_or(Ordering::ring));
+  ordering_ = asked.ordering.value_or(stored().ordering.value_or(assumed.ordering.value_or(Ordering::ring)));
   if (ordering_ == Ordering::nested) detail::naming(name_, [&] { sphere::require_nestable(grid()); });
 }
 
@@ -62,7 +63,9 @@ FieldChoice MapFile::field() const { return source_->field; }
 std::optional<Index> MapFile::batch() const { return source_->batch; }
 
 void MapFile::read(Index entry, std::span<double> shares) const {
-  Index const components = source_->field.components.count(), size = std::ssize(shares) / components;
+  Communicator const& comm = comm_of(*context_);
+  Index const components = source_->field.components.count(), size = GridShare(grid(), comm.rank(), comm.size()).size();
+  comm.agree([&] { sphere::detail::require_share("pixels", shares.size(), components * size); });
   for (Index c = 0; c < components; ++c) read_component(entry, c, shares.subspan(c * size, size));
 }
 
@@ -95,8 +98,8 @@ void MapFile::read_component(Index entry, Index component, std::span<double> sha
 void MapFile::read_rings(Index entry, Index component, std::span<double> share) const {
   Communicator const& comm = comm_of(*context_);
   GridShare const rows(grid(), comm.rank(), comm.size());
-  for (Index row = 0, end = 1; row < rows.rows(); row = end++) {
-    while (end < rows.rows() && rows.ring(end) == rows.ring(end - 1) + 1) ++end;
+  for (Index row = 0, end = 0; row < rows.rows(); row = end) {
+    end = rows.end_of_run(row);
     source_->read_values(entry, component, grid().ring_first(rows.ring(row)),
                          share.subspan(rows.first(row), rows.first(end) - rows.first(row)));
   }
@@ -125,7 +128,7 @@ void MapFile::read_scattered(Index entry, Index component, std::span<double> sha
       pixels[i] = {GridShare::owner(grid(), ring, comm.size()), places[ring] + along, values[i]};
     }
   };
-  std::vector<bool> taken(share.size());
+  auto taken = comm.agree([&] { return std::vector<bool>(share.size()); });
   auto const take = [&](std::span<detail::RoutedPixel const> pixels) {
     for (detail::RoutedPixel const& pixel : pixels) {
       if (taken[pixel.at]) {

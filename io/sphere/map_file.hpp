@@ -17,10 +17,10 @@ struct MapSource;
 /// Maps in HDF5 or HEALPix FITS, open for reading. Every fault in the file is an InputError on every rank.
 class MapFile {
  public:
-  /// Reads what describes the maps. The grid, spin and ordering in `asked` replace the file's. `fields` is as
-  /// FieldChoice::from takes it. Collective.
+  /// Reads what describes the maps. The grid, spin and ordering in `asked` replace the file's. The grid and
+  /// ordering in `assumed` hold where neither says. `fields` is as FieldChoice::from takes it. Collective.
   MapFile(Context const& context, Location const& location, SkySettings const& asked = {},
-          std::vector<Index> const& fields = {});
+          std::vector<Index> const& fields = {}, SkySettings const& assumed = {});
 
   [[nodiscard]] sphere::Grid const& grid() const;
   [[nodiscard]] SkySettings const& stored() const;

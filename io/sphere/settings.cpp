@@ -57,7 +57,7 @@ FieldChoice FieldChoice::from(std::vector<Index> const& fields, Index available,
                     count == 1 ? "one field" : "three fields", spin));
   }
   auto const components = count == 3 ? sphere::Components::polarised() : sphere::Components::of_spin(spin);
-  return {indices.front(), fields.empty() && available > count, indices, components};
+  return {indices, components, fields.empty() && available > count};
 }
 
 }  // namespace quadriga::io

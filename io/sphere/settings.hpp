@@ -30,10 +30,9 @@ struct SkySettings {
 
 /// The fields of a file that are read: components in HDF5, or columns in FITS.
 struct FieldChoice {
-  Index index = 0;             ///< The first.
-  bool leaves_others = false;  ///< The file has more, and the request did not choose among them.
   std::vector<Index> indices = {0};
   sphere::Components components = {};
+  bool leaves_others = false;  ///< The file has more, and the request did not choose among them.
 
   /// `fields` names a scalar, the two components of a field with spin, or I, Q and U. If it names none, a file gives
   /// its first three as I, Q and U, or else its first two if there is a spin, or else its first. An `asked_spin` of 0

@@ -7,9 +7,9 @@
 #include <map>
 #include <numbers>
 
-#include "quadriga/io/sphere/detail/degree_table.hpp"
 #include "quadriga/io/sphere/detail/fits_table.hpp"
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
+#include "quadriga/io/sphere/detail/listed_degrees.hpp"
 #include "quadriga/io/sphere/results.hpp"
 #include "quadriga/io/text/fields.hpp"
 
@@ -81,13 +81,13 @@ NamedSpectra spectra_in_text(Location const& location, bool holds_cl) {
 }
 
 NamedSpectra spectra_in_fits(Location const& location) {
-  auto const table = detail::FitsTable::read(location.file);
-  if (table.text("ORDERING")) throw InputError(location.str() + ": is a map, where spectra are expected");
-  std::vector<std::string> names;
-  for (Index column = 0; column < table.columns(); ++column) names.push_back(spectrum_named(table.column_name(column)));
-  auto const columns = detail::FitsTable::read_series(location.file, most_degrees);
-  names.resize(std::max(names.size(), columns.size()));
-  return detail::naming(location.str(), [&] { return by_name(names, columns); });
+  if (detail::FitsTable::read(location.file).text("ORDERING")) {
+    throw InputError(location.str() + ": is a map, where spectra are expected");
+  }
+  detail::DegreeTable const table = detail::read_fits_degree_table(location.file, most_degrees);
+  std::vector<std::string> names(table.columns.size());
+  std::ranges::transform(table.headings.front(), names.begin(), spectrum_named);
+  return detail::naming(location.str(), [&] { return by_name(names, table.columns); });
 }
 
 std::vector<double> one_spectrum(Hdf5Object const& dataset) {
@@ -97,7 +97,9 @@ std::vector<double> one_spectrum(Hdf5Object const& dataset) {
         fmt::format("{}: has the shape ({}), where one spectrum is expected; take one of a batch, or its mean",
                     dataset.location().str(), fmt::join(shape, ", ")));
   }
-  return dataset.read<double>(0, std::min(dataset.size(), most_degrees));
+  std::vector<double> values = dataset.read<double>(0, std::min(dataset.size(), most_degrees));
+  values.insert(values.begin(), detail::first_degree_beside(dataset, dataset.size()), 0.0);
+  return values;
 }
 
 NamedSpectra spectra_in_hdf5(Location const& location, SkySettings const& asked, SkySettings& stored) {

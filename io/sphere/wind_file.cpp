@@ -90,10 +90,11 @@ bool WindFile::grid_is_assumed() const { return source_->coordinates.is_assumed;
 void WindFile::read(Index entry, std::span<double> share) const {
   comm_->agree([&] {
     sphere::GridShare const rows(grid(), comm_->rank(), comm_->size());
+    sphere::detail::require_share("pixels", share.size(), rows.size());
     Index const nphi = grid().nphi();
     auto const in_file = [&](Index row) { return axes().south_first ? grid().mirror(rows.ring(row)) : rows.ring(row); };
-    for (Index row = 0, end = 1; row < rows.rows(); row = end++) {
-      while (end < rows.rows() && rows.ring(end) == rows.ring(end - 1) + 1) ++end;
+    for (Index row = 0, end = 0; row < rows.rows(); row = end) {
+      end = rows.end_of_run(row);
       auto const run = share.subspan(row * nphi, (end - row) * nphi);
       source_->dataset.read(entry * grid().pixels() + std::min(in_file(row), in_file(end - 1)) * nphi, run);
       for (Index i = 0; axes().south_first && 2 * i + 1 < end - row; ++i) {
@@ -107,6 +108,20 @@ void WindFile::read(Index entry, std::span<double> share) const {
                                    in_file(i / nphi), i % nphi, entry));
     }
   });
+}
+
+void require_alike(WindFile const& u, WindFile const& v) {
+  auto const held = [](WindFile const& file) {
+    return fmt::format("({}) on {}", fmt::join(file.axes().leading, ", "), file.grid().name());
+  };
+  if (held(u) != held(v)) {
+    throw InputError(
+        fmt::format("{}: holds {}, but {} holds {}", v.location().str(), held(v), u.location().str(), held(u)));
+  }
+  std::vector<double> const &of_u = u.axes().longitudes, &of_v = v.axes().longitudes;
+  if (of_u.empty() || of_v.empty() || detail::is_same_longitude(of_u[0], of_v[0], u.grid().nphi())) return;
+  throw InputError(fmt::format("{}: starts at longitude {:g}, but {} starts at {:g}", v.location().str(), of_v[0],
+                               u.location().str(), of_u[0]));
 }
 
 void create_wind_fields(ResultFile& file, SkyLayout const& layout, WindAxes const& axes, double radius) {

@@ -43,6 +43,9 @@ class WindFile {
   std::shared_ptr<Source const> source_;
 };
 
+/// Throws InputError unless the two components have the same entries, grid and first longitude.
+void require_alike(WindFile const& u, WindFile const& v);
+
 inline constexpr std::array wind_fields{"vorticity", "divergence", "streamfunction", "potential"};
 
 /// Makes those datasets, with their coordinates.

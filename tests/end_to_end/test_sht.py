@@ -195,12 +195,30 @@ def test_cross_spectrum(sht, tmp_path):
     assert sht.last["verified"]
 
 
+def test_a_mask_that_does_not_state_its_grid_or_ordering_takes_that_of_the_run(sht, tmp_path):
+    sky, mask = noise(2, 5, 8)
+    expected = sht("analysis", save(tmp_path / "product.h5", "map", sky * mask, grid="f1"))
+    save(tmp_path / "sky.h5", "map", sky, grid="f1")
+    assert error(sht("analysis", "sky.h5", "--mask", save(tmp_path / "bare.h5", "map", mask)), expected) < 1e-14
+    other = save(tmp_path / "other.h5", "map", mask, grid="gl")
+    assert error(sht("analysis", "sky.h5", "--grid", "f1", "--mask", other), expected) < 1e-14
+
+    sky, mask = noise(2, 48)
+    expected = sht("analysis", save(tmp_path / "product.h5", "map", sky * mask))
+    source = [save(tmp_path / "sky.h5", "map", sky[nest_to_ring(2)]), "--ordering", "nested"]
+    for path in [write_fits(tmp_path / "bare.fits", [mask[nest_to_ring(2)]]),
+                 write_fits(tmp_path / "ring.fits", [mask], ORDERING="RING")]:
+        assert error(sht("analysis", *source, "--mask", path, ranks=2), expected) < 1e-14
+
+
 def test_options_cut_and_pad_stored_coefficients(sht, tmp_path):
     alm = random_alm(4, 4)
     path = save(tmp_path / "alm.h5", "alm", alm, lmax=4, mmax=4)
     cut = save(tmp_path / "cut.h5", "alm", alm[[0, 1, 2, 5, 6]])
     grid = ["--grid", "gl:8x16"]
     assert error(sht("synthesis", path, "--lmax", 7, *grid, ranks=2), sht("synthesis", path, *grid)) < 1e-14
+    whole = save(tmp_path / "whole.h5", "alm", alm, lmax=4)
+    assert error(sht("synthesis", whole, "--lmax", 7, "--mmax", 6, *grid), sht("synthesis", path, *grid)) < 1e-14
     smaller = ["--lmax", 2, "--mmax", 1, *grid]
     assert error(sht("synthesis", path, *smaller, ranks=3), sht("synthesis", cut, *smaller)) < 1e-14
 
@@ -247,6 +265,10 @@ def faulty(tmp_path):
     save(tmp_path / "huge.h5", "alm", 1e60 * random_alm(3, 3), lmax=3)
     write_fits(tmp_path / "sign.fits", [sky] * 3, POLCCONV="OTHER", **cards)
     save(tmp_path / "gridless.h5", "map", noise(5, 8))
+    save(tmp_path / "cc.h5", "map", noise(5, 8), grid="cc")
+    save(tmp_path / "gl.h5", "map", noise(5, 8), grid="gl")
+    save(tmp_path / "lmax.h5", "map", sky, lmax=-3)
+    write_fits(tmp_path / "spin.fits", [sky] * 2, SPIN=-2, **cards)
     save(tmp_path / "five.h5", "map", noise(5, 48), nside=2)
 
 
@@ -263,6 +285,9 @@ def faulty(tmp_path):
     ("analysis sound.fits --fields 1", "has no field 1", 1),
     ("analysis sound.fits --grid healpix:8", "NSIDE is 16, but --grid says healpix:8", 1),
     ("analysis sound.fits --mask small.fits", "small.fits: a mask is one map on healpix:16", 1),
+    ("analysis gl.h5 --mask cc.h5", "cc.h5: a mask is one map on gl:5x8, but this holds 1 on cc:5x8", 1),
+    ("analysis lmax.h5", "lmax.h5:/map: lmax is -3", 1),
+    ("analysis spin.fits", "spin.fits: spin is -2", 1),
     ("analysis sound.fits --ring-weights small.fits", "holds 48 weights, but nside 16 has 32", 1),
     ("analysis sound.fits --lmax 4 --mmax 5", "mmax is 5", 1),
     ("analysis sound.fits --iterations lots", "neither a whole number nor converge", 1),

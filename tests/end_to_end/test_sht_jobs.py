@@ -18,6 +18,12 @@ def sht(run, tmp_path):
     return starter(run, tmp_path)
 
 
+def save_all(path, **variables):
+    with h5py.File(path, "w") as file:
+        file.update(variables)
+    return path
+
+
 def ascii_table(path, columns):
     return np.array(fits_data(path).split(), float).reshape(-1, columns).T
 
@@ -66,7 +72,10 @@ def test_a_beam_from_any_file_does_what_its_width_does(sht, data, tmp_path):
     image = data / "sht/wmap/gaussbeam_10arcmin_lmax512_pol.fits"
     beam = np.frombuffer(image.read_bytes(), ">f8", 4 * 513, 2880).reshape(4, 513).astype("f8")
     np.savetxt(tmp_path / "beam.csv", np.c_[np.arange(513), beam[:2].T], delimiter=",", header="l,T,P")
-    for path in [image, "beam.csv", save(tmp_path / "b.h5", "b", beam), write_fits(tmp_path / "b.fits", list(beam))]:
+    np.savetxt(tmp_path / "turned.csv", np.c_[beam[1], beam[0], np.arange(513)], delimiter=",", header="P,T,l")
+    listed = write_fits(tmp_path / "listed.fits", [np.arange(513), *beam], TTYPE1="ELL")
+    for path in [image, listed, "beam.csv", "turned.csv", save(tmp_path / "b.h5", "b", beam),
+                 write_fits(tmp_path / "b.fits", list(beam))]:
         assert error(sht(*source, "--beam", path), expected) < 1e-8
 
 
@@ -123,7 +132,10 @@ def test_every_form_of_a_table_gives_the_same_sky(sht, tmp_path):
     write_fits(tmp_path / "cl.fits", list(padded), TTYPE1="TEMPERATURE", TTYPE2="GRADIENT", TTYPE3="CURL", TTYPE4="G-T")
     with h5py.File(tmp_path / "cl.h5", "w") as file:
         file.update({f"cl/{name}": values for name, values in zip(SPECTRA, padded)})
-    for words in ["lensing.txt", "class.txt", "cl.txt --cl", "sheet.csv.gz", "cl.fits", "cl.h5"]:
+    write_fits(tmp_path / "ell.fits", [*cl.T, rows[:, 0]], TTYPE1="TT", TTYPE2="EE", TTYPE3="BB", TTYPE4="TE",
+               TTYPE5="ELL")
+    save_all(tmp_path / "ell.h5", ell=np.arange(2, 13), **dict(zip(SPECTRA, cl.T)))
+    for words in ["lensing.txt", "class.txt", "cl.txt --cl", "sheet.csv.gz", "cl.fits", "cl.h5", "ell.fits", "ell.h5"]:
         assert error(sht("simulate", *words.split()), expected) < 1e-14
 
 
@@ -140,17 +152,11 @@ def test_the_deck_of_a_simulation_runs(run, tmp_path):
     assert run("sht", "--config", "inputs/simulate.toml", ranks=2)["verified"]
 
 
-def save_winds(path, **variables):
-    with h5py.File(path, "w") as file:
-        file.update(variables)
-    return path
-
-
 def test_winds_match_windspharm(sht, data, ranks, tmp_path):
     def reference(name):
         return np.load(data / f"sht/geo/windspharm_regular/{name}.ref.npy")
 
-    path = save_winds(tmp_path / "winds.h5", u=reference("uwnd"), v=reference("vwnd"))
+    path = save_all(tmp_path / "winds.h5", u=reference("uwnd"), v=reference("vwnd"))
     assert sht("wind", path, path, "--verify", ranks=ranks).shape == (1, 1, 73, 144)
     for name, short in FLOWS.items():
         assert error(load(tmp_path / "out.h5", name)[0, 0], reference(short)) < 2e-7  # Those are floats.
@@ -177,8 +183,8 @@ def test_netcdf_winds_have_a_time_axis_and_may_be_south_first_and_packed(sht, da
     ("dh", np.arange(-75, 91, 15)), ("mw", 90 - 180 * np.arange(1, 24, 2) / 23)])
 def test_latitudes_tell_the_grid(sht, tmp_path, kind, latitudes):
     angle = np.radians(latitudes)[:, None] + np.zeros(8)
-    path = save_winds(tmp_path / "w.h5", U=3 * np.cos(angle), V=np.cos(angle), Lat=latitudes.astype("f4"),
-                      lon=np.arange(-180, 180, 45))
+    path = save_all(tmp_path / "w.h5", U=3 * np.cos(angle), V=np.cos(angle), Lat=latitudes.astype("f4"),
+                    lon=np.arange(-180, 180, 45))
     assert error(sht("wind", path, path, "--radius", 2, "--mmax", 2, ranks=2), 3 * np.sin(angle)) < 1e-13
     assert error(load(tmp_path / "out.h5", "potential"), 2 * np.sin(angle)) < 1e-13
     assert sht.last["grid"] == f"{kind}:12x8"
@@ -187,7 +193,7 @@ def test_latitudes_tell_the_grid(sht, tmp_path, kind, latitudes):
 def test_missing_winds_are_zero_and_counted(sht, tmp_path):
     u, v = (100 * noise(2, 5, 8)).astype("i2")
     u[2, 3] = v[1, 1] = 0
-    path = save_winds(tmp_path / "w.h5", u=u, v=v)
+    path = save_all(tmp_path / "w.h5", u=u, v=v)
     expected = sht("wind", path, path)
     with h5py.File(path, "a") as file:
         file["u"][2, 3] = file["u"].attrs["_FillValue"] = -32767
@@ -203,14 +209,18 @@ def faulty(tmp_path):
             "header": "# L TT EE BB\n2 1 1 1 0\n", "beam": "1\n0.9\n"}.items():
         (tmp_path / f"{name}.txt").write_text(text)
     save(tmp_path / "batch.h5", "cl/TT", np.ones((2, 5)))
+    write_fits(tmp_path / "binned.fits", [np.array([2, 12, 22]), np.ones(3)], TTYPE1="ELL", TTYPE2="TT")
+    save_all(tmp_path / "late.h5", ell=np.arange(2, 9), beam=np.ones(7))
     field = noise(5, 8)
-    save_winds(tmp_path / "good.h5", u=field, v=field)
-    save_winds(tmp_path / "other.h5", v=noise(2, 5, 8))
-    save_winds(tmp_path / "nameless.h5", a=field, b=field)
-    save_winds(tmp_path / "region.h5", u=field, lat=np.linspace(60, 20, 5))
-    save_winds(tmp_path / "cyclic.h5", u=field, lon=np.linspace(0, 360, 8))
-    save_winds(tmp_path / "turned.h5", u=field.T, lat=np.linspace(90, -90, 5))
-    save_winds(tmp_path / "infinite.h5", u=np.where(np.arange(8) == 6, np.inf, field))
+    save_all(tmp_path / "east.h5", u=field, lon=np.arange(0, 360, 45))
+    save_all(tmp_path / "west.h5", v=field, lon=np.arange(-180, 180, 45))
+    save_all(tmp_path / "good.h5", u=field, v=field)
+    save_all(tmp_path / "other.h5", v=noise(2, 5, 8))
+    save_all(tmp_path / "nameless.h5", a=field, b=field)
+    save_all(tmp_path / "region.h5", u=field, lat=np.linspace(60, 20, 5))
+    save_all(tmp_path / "cyclic.h5", u=field, lon=np.linspace(0, 360, 8))
+    save_all(tmp_path / "turned.h5", u=field.T, lat=np.linspace(90, -90, 5))
+    save_all(tmp_path / "infinite.h5", u=np.where(np.arange(8) == 6, np.inf, field))
     (tmp_path / "classic.nc").write_bytes(b"CDF\x01" + bytes(60))
 
 
@@ -225,11 +235,14 @@ def faulty(tmp_path):
     ("simulate no_l.txt", "where a degree l is expected", 1),
     ("simulate header.txt", "header names 4 columns, but its rows have 5", 1),
     ("simulate batch.h5", "where one spectrum is expected", 1),
+    ("simulate binned.fits", "binned.fits: l is 12, where 3 should follow", 1),
+    ("smooth gen:random --lmax 4 --beam late.h5", "late.h5: starts at l = 2", 1),
     ("smooth gen:random --lmax 4", "give the beam", 1),
     ("smooth gen:random --lmax 4 --fwhm 10", "needs a unit", 1),
     ("smooth gen:random --lmax 4 --beam beam.txt", "ends at l = 1, but lmax is 4", 3),
     ("spectrum good.h5:/u gen:random:2 --grid cc", "gen:random:2: holds 2 on cc:5x8", 1),
     ("wind good.h5 other.h5", "holds (2) on cc:5x8", 1),
+    ("wind east.h5 west.h5", "west.h5:/v: starts at longitude -180", 1),
     ("wind other.h5 good.h5", "name the eastward wind", 1),
     ("wind nameless.h5 nameless.h5", "as in nameless.h5:/a", 1),
     ("wind region.h5 good.h5", "are not those of a global", 3),

@@ -35,6 +35,23 @@ TEST_F(DirectSums, AcceptAnAdjointAndRejectASpoiledOne) {
   EXPECT_GT(error(), direct.tolerance());
 }
 
+TEST_F(DirectSums, JudgeFieldsWhoseSquaresAreOutOfRange) {
+  for (double const scale : {1e-200, 1e200}) {
+    auto const scaled = [](auto values, double factor) {
+      for (auto& value : values) value *= factor;
+      return values;
+    };
+    auto const given_alm = plain::share(direct.band, scaled(alm, scale));
+    auto const given_map = plain::share(direct.grid, scaled(map, scale));
+    auto const made_map = plain::share(direct.grid, plain::synthesis(direct.grid, direct.band, alm));
+    auto const made_alm = plain::share(direct.band, plain::adjoint(direct.grid, direct.band, map));
+    EXPECT_LT(direct.synthesis_error(given_alm, scaled(made_map, scale)), direct.tolerance());
+    EXPECT_GT(direct.synthesis_error(given_alm, scaled(made_map, 1.001 * scale)), direct.tolerance());
+    EXPECT_LT(direct.adjoint_error(given_map, {}, scaled(made_alm, scale)), direct.tolerance());
+    EXPECT_GT(direct.adjoint_error(given_map, {}, scaled(made_alm, 1.001 * scale)), direct.tolerance());
+  }
+}
+
 TEST_F(DirectSums, AcceptFieldsWithSpinAndRejectASpoiledSecondComponent) {
   for (Index const spin : {1, 2, 5}) {
     Grid const grid = Grid::regular(Grid::Kind::clenshaw_curtis, 6, 5);

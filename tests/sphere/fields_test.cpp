@@ -41,6 +41,29 @@ TEST(Fields, CleaningTakesTheMonopoleFromTheScalarAndCountsAPixelOnce) {
   EXPECT_LT(plain::difference(download(map), plain::share(grid, {-1, 1, 0, 4, 0, 0, 7, 8, 9})), 1e-15);
 }
 
+TEST(Fields, ArgumentsOfAnotherSizeAreRefused) {
+  Context const& context = test::context();
+  Grid const grid = Grid::healpix(2);
+  Band const band(5, 5);
+  auto const map = poisoned_reals(GridShare(grid, context.rank(), context.ranks()).size());
+  auto const alm = poisoned_complexes(BandShare(band, context.rank(), context.ranks()).size());
+  auto const longer_map = poisoned_reals(length(map) + 1);
+  auto const longer_alm = poisoned_complexes(length(alm) + 1);
+  Exchange exchange(context);
+  Filtering const filtering(context, band, 1, gaussian_beam({}, band.lmax(), 1));
+  std::vector<std::function<void()>> const calls{
+      [&] { randomize(context, grid, {}, longer_map); },
+      [&] { randomize(context, band, {}, longer_alm); },
+      [&] { cross_spectrum(context, exchange, band, alm, longer_alm, poisoned_reals(6)); },
+      [&] { cross_spectrum(context, exchange, band, alm, alm, poisoned_reals(5)); },
+      [&] { Cleaning(context, grid, {longer_map}).run(map, map); },
+      [&] { Cleaning(context, grid).run(longer_map, map); },
+      [&] { filtering.run(longer_alm, alm); },
+      [&] { filtering.run(alm, longer_alm); },
+      [&] { Skies(context, band, {}).draw({}, longer_alm); }};
+  for (auto const& call : calls) EXPECT_THAT(test::input_error(call), testing::HasSubstr("shares have"));
+}
+
 // The wind u = sin(theta), v = 2 sin(theta) is a solid rotation, and a flow from the south pole to the north.
 TEST(Filters, GiveTheVorticityAndDivergenceOfATextbookWind) {
   constexpr double radius = 5;

@@ -211,6 +211,37 @@ TEST_P(Transforms, AFaintPolarisationConvergesBesideABrightScalar) {
   EXPECT_LT(analysis.residual(map, back), 1e-10);
 }
 
+TEST_P(Transforms, AMapWhoseSquaresUnderflowConvergesLikeAnyOther) {
+  Grid const grid = Grid::healpix(4);
+  Transform transform = plan(grid, {8, 8});
+  Analysis analysis(transform, {.iterations = 100, .converge = true});
+  auto const analyse = [&, map = plain::share(grid, plain::random_map(grid, random))](double scale) {
+    plain::Map scaled = map;
+    for (double& value : scaled) value *= scale;
+    auto const alm = poisoned_complexes(transform.alm_size());
+    EXPECT_TRUE(analysis.run(upload(scaled), alm).converged);
+    plain::Coefficients found = download(alm);
+    for (auto& value : found) value /= scale;
+    return std::pair(found, analysis.residual(upload(scaled), alm));
+  };
+  auto const [expected, residual] = analyse(1);
+  for (double const scale : {1e-101, 1e-160, 1e-250}) {
+    auto const faint = analyse(scale);
+    EXPECT_LT(plain::difference(faint.first, expected), 1e-10) << scale;
+    EXPECT_NEAR(faint.second, residual, 1e-10) << scale;
+  }
+}
+
+TEST_P(Transforms, PolarisationBelowDegreeTwoIsItsScalarAlone) {
+  for (Grid::Kind const kind : Grid::kinds) {
+    for (Index const lmax : {0, 1}) {
+      Grid const grid = kind == Grid::Kind::healpix ? Grid::healpix(1) : Grid::minimal(kind, lmax);
+      double const error = round_trip_error(grid, {lmax, lmax}, {.converge = true}, Components::polarised(), 3);
+      EXPECT_LT(error, 1e-10) << grid.name();
+    }
+  }
+}
+
 TEST_P(Transforms, IgnoreTheImaginaryPartOfOrderZeroAndDegreesBelowTheSpin) {
   Band const band(6, 6);
   for (Index const spin : {0, 2, 4}) {

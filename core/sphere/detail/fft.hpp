@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <numbers>
 
 #include "quadriga/core/runtime/kernel.hpp"
 #include "quadriga/core/sphere/complex.hpp"
@@ -12,6 +13,13 @@
 namespace quadriga::sphere::detail {
 
 inline bool is_aligned(double const* values) { return reinterpret_cast<std::uintptr_t>(values) % sizeof(Complex) == 0; }
+
+/// exp(i pi numerator / denominator), for numerator >= 0.
+KOKKOS_INLINE_FUNCTION Complex half_turns(Index numerator, Index denominator) {
+  Index const nearest = (numerator + denominator) % (2 * denominator) - denominator;
+  double const angle = std::numbers::pi * static_cast<double>(nearest) / static_cast<double>(denominator);
+  return {math::cos(angle), math::sin(angle)};
+}
 
 /// `count` sequences of `length` items, one after another.
 struct FftShape {

@@ -9,7 +9,6 @@
 #include "quadriga/core/runtime/vector.hpp"
 #include "quadriga/core/sphere/detail/cells.hpp"
 #include "quadriga/core/sphere/detail/fft.hpp"
-#include "quadriga/core/sphere/detail/ring_phases.hpp"
 
 namespace quadriga::sphere::detail {
 namespace {

@@ -1,5 +1,4 @@
-// The Legendre sums in Kokkos alone. A thread carries a few ring pairs of one order in registers, for one or two
-// fields.
+// The Legendre sums in Kokkos alone. A thread keeps a few ring pairs of one order in registers, for one or two fields.
 #include "quadriga/core/sphere/detail/cells.hpp"
 #include "quadriga/core/sphere/detail/legendre.hpp"
 

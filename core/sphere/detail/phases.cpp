@@ -84,15 +84,9 @@ OrderPhases Phases::by_order(int fields) const {
 }
 
 RingPhases Phases::by_ring(int field, int fields) const {
-  if (ranks_ == 1)
-    return {of_rings_.data() + field * rings_ * columns_, rings_, 1, static_cast<int>(columns_), 0, 0, 1};
-  return {of_rings_.data(),
-          own_rings_,
-          ranks_,
-          static_cast<int>(orders_ / ranks_),
-          static_cast<int>(orders_ % ranks_),
-          field,
-          fields};
+  int const orders = static_cast<int>(orders_), stride = static_cast<int>(columns_);
+  if (ranks_ == 1) return {of_rings_.data() + field * rings_ * columns_, rings_, 1, stride, 0, 0, 1};
+  return {of_rings_.data(), own_rings_, ranks_, orders / ranks_, orders % ranks_, field, fields};
 }
 
 void Phases::send_to_rings(int fields) {

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "quadriga/core/sphere/detail/cells.hpp"
-#include "quadriga/core/sphere/detail/ring_phases.hpp"
 
 namespace quadriga::sphere::detail {
 namespace {

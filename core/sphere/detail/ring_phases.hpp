@@ -1,12 +1,8 @@
 // What the FFT stage works from: a rank's rings, and their phases at every order.
 #pragma once
 
-#include <numbers>
-#include <vector>
-
-#include "quadriga/core/runtime/partition.hpp"
+#include "quadriga/core/runtime/index.hpp"
 #include "quadriga/core/sphere/complex.hpp"
-#include "quadriga/core/sphere/shares.hpp"
 
 namespace quadriga::sphere::detail {
 
@@ -17,13 +13,6 @@ struct Row {
   int reach;  ///< Higher orders are negligible on it.
   bool shifted;
 };
-
-/// exp(i pi numerator / denominator), for numerator >= 0.
-KOKKOS_INLINE_FUNCTION Complex half_turns(Index numerator, Index denominator) {
-  Index const nearest = (numerator + denominator) % (2 * denominator) - denominator;
-  double const angle = std::numbers::pi * static_cast<double>(nearest) / static_cast<double>(denominator);
-  return {math::cos(angle), math::sin(angle)};
-}
 
 /// One field's phases on a rank's rings, as the exchange leaves them: [rank that has the order][row][field][order].
 struct RingPhases {

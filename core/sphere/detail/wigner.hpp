@@ -32,8 +32,8 @@ class Wigner {
   template <class Visit>
   void for_each_degree(Real cos, Real sin, Visit const& visit) const {
     constexpr Real large = 0x1p300L;
-    Real const far = (1 + std::abs(cos)) / 2,
-               near = sin * sin / (4 * far);  // The half angle's squared sine and cosine.
+    // The larger and the smaller of the half angle's squared sine and cosine.
+    Real const far = (1 + std::abs(cos)) / 2, near = sin * sin / (4 * far);
     auto const log_power = [](Real square, Index times) {
       return times == 0 ? 0 : Real(times) / 2 * std::log2(square);
     };

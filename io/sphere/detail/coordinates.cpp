@@ -39,8 +39,7 @@ bool is_coordinate(Hdf5Object const& variable, std::string const& name, std::str
 /// The coordinate that is beside the dataset, or else at the file's root, or none.
 std::vector<double> find_coordinate(Hdf5Object const& dataset, std::string const& axis, char bearing, Index extent) {
   Location const& location = dataset.location();
-  for (std::string const& folder : {std::filesystem::path(location.object).parent_path().string(), std::string("/")}) {
-    Hdf5Object const group({location.file, folder});
+  for (Hdf5Object const& group : {group_of(dataset), Hdf5Object(Location{location.file})}) {
     std::string misfit;
     for (std::string const& name : group.children()) {
       Hdf5Object const variable(group.location() / name);
@@ -55,16 +54,20 @@ std::vector<double> find_coordinate(Hdf5Object const& dataset, std::string const
   return {};
 }
 
-/// Coordinates are often floats or rounded. Different kinds of grid are apart by a quarter of a spacing somewhere.
+/// In spacings. Coordinates are often floats or rounded, and different kinds of grid are a quarter apart somewhere.
+constexpr double coordinate_slack = 0.05;
+
 bool is_near(std::vector<double> const& found, std::vector<double> const& expected, double spacing) {
-  return std::ranges::equal(found, expected, [&](double a, double b) { return std::abs(a - b) <= 0.05 * spacing; });
+  return std::ranges::equal(found, expected,
+                            [&](double a, double b) { return std::abs(a - b) <= coordinate_slack * spacing; });
 }
 
 void require_whole_circle(std::vector<double> const& longitudes) {
   double const spacing = 360 / static_cast<double>(longitudes.size());
   for (std::size_t j = 0; j < longitudes.size(); ++j) {
-    double const offset = std::remainder(longitudes[j] - longitudes[0] - static_cast<double>(j) * spacing, 360);
-    if (std::abs(offset) <= 0.05 * spacing) continue;
+    if (is_same_longitude(longitudes[j], longitudes[0] + static_cast<double>(j) * spacing, std::ssize(longitudes))) {
+      continue;
+    }
     throw InputError(
         fmt::format("its {} longitudes run from {:g} to {:g}; they must go eastward once round the sphere in "
                     "equal steps, and not repeat the first",
@@ -86,6 +89,10 @@ Grid grid_with(std::vector<double> const& latitudes, bool south_first, Index nph
 }
 
 }  // namespace
+
+bool is_same_longitude(double a, double b, Index nphi) {
+  return std::abs(std::remainder(a - b, 360)) <= coordinate_slack * 360 / static_cast<double>(nphi);
+}
 
 std::vector<double> latitudes_in_degrees(Grid const& grid, bool south_first) {
   std::vector<double> latitudes = grid.colatitudes();

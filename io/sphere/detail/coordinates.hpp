@@ -17,6 +17,9 @@ struct Coordinates {
 /// Throws InputError if they are not those of a whole sphere on a regular grid, or disagree with `named`.
 [[nodiscard]] Coordinates coordinates_of(Hdf5Object const& dataset, std::optional<GridChoice> const& named);
 
+/// Of two in degrees, but for the rounding that files have on rings of `nphi` pixels.
+[[nodiscard]] bool is_same_longitude(double a, double b, Index nphi);
+
 /// In degrees north, in the order of a file's rows.
 [[nodiscard]] std::vector<double> latitudes_in_degrees(sphere::Grid const& grid, bool south_first);
 

@@ -86,15 +86,10 @@ void add_row(std::vector<double> const& row, DegreeTable& table) {
   if (table.columns.empty()) {
     if (row.size() > most_columns)
       throw LineError(fmt::format("has {} columns; is there a row for each l?", row.size()));
-    if (skipped > 0 && (row[0] < 0 || row[0] > sphere::Band::largest_degree || row[0] != std::floor(row[0]))) {
-      throw LineError(fmt::format("the column of degrees holds {}, where a degree l is expected", row[0]));
-    }
-    table.first_degree = skipped > 0 ? static_cast<Index>(row[0]) : 0;
+    table.first_degree = skipped > 0 ? to_degree(row[0]) : 0;
     table.columns.assign(row.size() - skipped, std::vector<double>(table.first_degree));
   }
-  if (std::size_t const next = table.columns[0].size(); skipped > 0 && row[0] != static_cast<double>(next)) {
-    throw LineError(fmt::format("l is {}, where {} should follow; every degree needs a row, in order", row[0], next));
-  }
+  if (skipped > 0) require_next_degree(row[0], std::ssize(table.columns[0]));
   if (table.columns[0].size() > most_rows) throw LineError(fmt::format("has more than {} rows", most_rows));
   for (std::size_t i = 0; i < table.columns.size(); ++i) table.columns[i].push_back(row[i + skipped]);
 }
@@ -109,6 +104,16 @@ std::string letters_of(std::string word) {
 bool names_degree(std::string const& word) {
   std::string const letters = letters_of(word);
   return letters == "l" || letters == "ell" || letters == "multipole";
+}
+
+Index to_degree(double value) {
+  if (value >= 0 && value <= sphere::Band::largest_degree && value == std::floor(value)) return Index(value);
+  throw LineError(fmt::format("the column of degrees holds {}, where a degree l is expected", value));
+}
+
+void require_next_degree(double value, Index next) {
+  if (value == static_cast<double>(next)) return;
+  throw LineError(fmt::format("l is {}, where {} should follow; every degree needs a row, in order", value, next));
 }
 
 DegreeTable read_degree_table(std::filesystem::path const& file,

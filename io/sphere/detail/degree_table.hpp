@@ -9,8 +9,7 @@
 
 namespace quadriga::io::detail {
 
-/// A text table with a row for each degree. A header may say which column is l. Else it is the first, unless that is
-/// the only one.
+/// A table with a row for each degree.
 struct DegreeTable {
   Index first_degree = 0;
   std::vector<std::vector<double>> columns;  ///< All but l. Each starts at l = 0, with zeros below the first degree.
@@ -25,8 +24,12 @@ struct DegreeTable {
 
 [[nodiscard]] bool names_degree(std::string const& word);
 
-/// A column whose name `is_wanted` rejects may hold anything, and is read as zeros. Does not communicate. Throws
-/// InputError, with the line.
+/// The first value in a column of degrees, and each later one. Both throw LineError.
+[[nodiscard]] Index to_degree(double value);
+void require_next_degree(double value, Index next);
+
+/// Reads text. A header may say which column is l. Else it is the first, unless that is the only one. A column whose
+/// name `is_wanted` rejects may hold anything, and is read as zeros. Does not communicate. Throws InputError.
 [[nodiscard]] DegreeTable read_degree_table(std::filesystem::path const& file,
                                             std::function<bool(std::string const&)> const& is_wanted = {});
 

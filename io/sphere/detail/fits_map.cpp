@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "quadriga/core/sphere/unseen.hpp"
 #include "quadriga/io/sphere/detail/fits_table.hpp"
@@ -55,7 +54,7 @@ Grid grid_of(std::optional<Index> nside, std::optional<Index> pixels, SkySetting
     throw InputError(fmt::format("NSIDE is {}, but --grid says {}", *nside, grid->name()));
   }
   if (nside) grid = Grid::healpix(*nside);
-  if (!grid && pixels) grid = healpix_with(*pixels);
+  if (!grid && pixels) grid = Grid::healpix_with(*pixels);
   if (!grid) throw InputError("has no NSIDE card, and its length does not give one; is it a HEALPix map?");
   if (pixels && *pixels != grid->pixels()) {
     throw InputError(fmt::format("holds {} pixels, but nside {} has {}", *pixels, grid->nside(), grid->pixels()));
@@ -65,13 +64,8 @@ Grid grid_of(std::optional<Index> nside, std::optional<Index> pixels, SkySetting
 
 }  // namespace
 
-std::optional<Grid> healpix_with(Index pixels) {
-  Index const nside = std::llround(std::sqrt(static_cast<double>(pixels) / 12));
-  if (nside < 1 || nside > Grid::largest_nside || 12 * nside * nside != pixels) return std::nullopt;
-  return Grid::healpix(nside);
-}
-
-MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& asked, std::vector<Index> const& fields) {
+MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& asked, std::vector<Index> const& fields,
+                        SkySettings const& assumed) {
   auto const table = std::make_shared<FitsTable>(FitsTable::read(file));
   std::string const name = file.string(), scheme = card(*table, "INDXSCHM");
   bool const partial = scheme == "explicit" || (scheme.empty() && card(*table, "OBJECT") == "partial");
@@ -79,11 +73,12 @@ MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& as
   if (table->columns() <= skipped) throw InputError(name + ": its table has no column of values");
   SkySettings stored;
   stored.spin = table->integer("SPIN");
+  if (stored.spin && !asked.spin) naming(name, [&] { (void)sphere::Components::of_spin(*stored.spin); });
   Index const available = table->columns() - skipped;
   Index const usable = fields.empty() ? sky_columns(*table, skipped) : available;
   FieldChoice field = FieldChoice::from(fields, usable, name, asked.spin, stored.spin);
   field.leaves_others = fields.empty() && available > field.components.count();
-  Index const items = table->items(field.index + skipped);
+  Index const items = table->items(field.indices.front() + skipped);
   if (partial && table->items(0) != items) {
     throw InputError(fmt::format("{}: holds {} pixel numbers but {} values", name, table->items(0), items));
   }
@@ -91,8 +86,8 @@ MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& as
   std::vector<double> signs;
   for (Index const index : field.indices) {
     if (Index const own = table->items(index + skipped); own != items) {
-      throw InputError(
-          fmt::format("{}: field {} has {} values, but field {} has {}", name, index, own, field.index, items));
+      throw InputError(fmt::format("{}: field {} has {} values, but field {} has {}", name, index, own,
+                                   field.indices.front(), items));
     }
     if (holds_u(*table, skipped, index) && !convention.empty() && convention != "iau" && convention != "cosmo") {
       throw InputError(fmt::format("{}: POLCCONV is {}, which is neither COSMO nor IAU", name, quote(convention)));
@@ -105,7 +100,9 @@ MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& as
   Grid const grid = naming(name, [&] {
     Grid const found = grid_of(nside, partial ? std::nullopt : std::optional(items), asked);
     if (ordering) stored.ordering = parse_ordering(*ordering);
-    if (!ordering && !asked.ordering) throw InputError("has no ORDERING card; give --ordering ring or nested");
+    if (!ordering && !asked.ordering && !assumed.ordering) {
+      throw InputError("has no ORDERING card; give --ordering ring or nested");
+    }
     return found;
   });
 

@@ -56,7 +56,7 @@ FitsTable FitsTable::read(std::filesystem::path const& file) {
   return table;
 }
 
-std::vector<std::vector<double>> FitsTable::read_series(std::filesystem::path const& file, Index most_items) {
+std::vector<FitsTable::Series> FitsTable::read_series(std::filesystem::path const& file, Index most_items) {
   constexpr Index most_series = 16;
   FitsTable table(file.string(), false);
   table.open(file);
@@ -67,9 +67,11 @@ std::vector<std::vector<double>> FitsTable::read_series(std::filesystem::path co
     throw InputError(fmt::format("{}: its image has {} axes, where one or two are expected", table.name_, axes));
   bool const is_image = axes > 0 && extents[0] > 0;
   if (!is_image) table.move_to_table();
-  std::vector<std::vector<double>> series;
+  std::vector<Series> series;
   for (Index i = 0; i < std::min<Index>(is_image ? extents[1] : table.columns(), most_series); ++i) {
-    auto& values = series.emplace_back(std::min<Index>(is_image ? extents[0] : table.items(i), most_items));
+    series.push_back({is_image ? "" : table.column_name(i), {}});
+    std::vector<double>& values = series.back().values;
+    values.resize(std::min<Index>(is_image ? extents[0] : table.items(i), most_items));
     if (is_image) {
       table.call("its image is cut short or damaged", fits_read_img, TDOUBLE, i * extents[0] + 1, std::ssize(values),
                  nullptr, values.data(), &any_null);

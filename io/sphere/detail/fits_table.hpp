@@ -17,9 +17,13 @@ class FitsTable {
  public:
   [[nodiscard]] static FitsTable read(std::filesystem::path const& file);
 
+  struct Series {
+    std::string name;  ///< As column_name() gives it. A row of an image has none.
+    std::vector<double> values;
+  };
+
   /// The rows of the file's primary image, if it has one of one or two axes; or else its table's columns.
-  [[nodiscard]] static std::vector<std::vector<double>> read_series(std::filesystem::path const& file,
-                                                                    Index most_items);
+  [[nodiscard]] static std::vector<Series> read_series(std::filesystem::path const& file, Index most_items);
 
   /// These two name `target` in errors. A new table has columns of doubles, or of floats if `single`.
   [[nodiscard]] static FitsTable create(std::filesystem::path const& file, std::string const& target,

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "quadriga/io/sphere/detail/ordering.hpp"
 
 namespace quadriga::io::detail {
@@ -12,9 +14,13 @@ Hdf5Object with_long_axis_last(Hdf5Object dataset) {
   return turned ? dataset.transposed() : std::move(dataset);
 }
 
+Hdf5Object group_of(Hdf5Object const& object) {
+  Location const& location = object.location();
+  return Hdf5Object({location.file, std::filesystem::path(location.object).parent_path().string()});
+}
+
 SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked) {
-  Location const& location = dataset.location();
-  Hdf5Object const group({location.file, std::filesystem::path(location.object).parent_path().string()});
+  Hdf5Object const group = group_of(dataset);
   auto const integer = [&](char const* name) {
     auto const own = dataset.integer_attribute(name);
     return own ? own : group.integer_attribute(name);
@@ -27,8 +33,11 @@ SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked)
   auto const nside = integer("nside"), ntheta = integer("ntheta"), nphi = integer("nphi");
   auto const grid = text("grid"), ordering = text("ordering");
 
-  naming(location.str(), [&] {
+  naming(dataset.location().str(), [&] {
     if (stored.spin && !asked.spin) (void)sphere::Components::of_spin(*stored.spin);
+    if (stored.lmax && !asked.lmax) {
+      (void)sphere::Band(*stored.lmax, asked.mmax ? 0 : std::min(stored.mmax.value_or(0), *stored.lmax));
+    }
     if (ordering) stored.ordering = parse_ordering(*ordering);
     if (asked.grid && asked.grid->grid) return;
     if (grid && !asked.grid) stored.grid = GridChoice::parse(*grid);

@@ -13,6 +13,9 @@ namespace quadriga::io::detail {
 /// longitudes. Any other dataset is as it is stored.
 [[nodiscard]] Hdf5Object with_long_axis_last(Hdf5Object dataset);
 
+/// The group that holds an object.
+[[nodiscard]] Hdf5Object group_of(Hdf5Object const& object);
+
 /// The attributes of an object, or else of the group that holds it. Throws InputError for a grid that is not offered,
 /// unless `asked` replaces it.
 [[nodiscard]] SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked);

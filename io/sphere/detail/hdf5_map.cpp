@@ -19,7 +19,7 @@ Grid grid_of(std::vector<Index> const& shape, std::optional<GridChoice> const& n
     if (axes < 2) throw InputError(has_shape + ", but a map on that grid ends in the axes (ntheta, nphi)");
     grid = Grid::regular(named->kind, shape[axes - 2], shape[axes - 1]);
   } else {
-    if (axes > 0) grid = healpix_with(shape.back());
+    if (axes > 0) grid = Grid::healpix_with(shape.back());
     bool const plainly_healpix = grid && (axes == 1 || shape[axes - 2] <= 3);
     if (!named && !plainly_healpix) {
       throw InputError(has_shape + " and no attribute that names its grid; give --grid healpix, gl, cc, f1, dh or mw");
@@ -34,13 +34,15 @@ Grid grid_of(std::vector<Index> const& shape, std::optional<GridChoice> const& n
 
 }  // namespace
 
-MapSource open_hdf5_map(Location const& location, SkySettings const& asked, std::vector<Index> const& fields) {
+MapSource open_hdf5_map(Location const& location, SkySettings const& asked, std::vector<Index> const& fields,
+                        SkySettings const& assumed) {
   auto const dataset = std::make_shared<Hdf5Object>(with_long_axis_last(Hdf5Object(location).find_dataset("map")));
   std::string const name = dataset->location().str();
   if (dataset->is_complex()) throw InputError(name + ": is complex, and a map is real; are these coefficients?");
   SkySettings const stored = stored_settings(*dataset, asked);
   std::vector<Index> const shape = dataset->shape();
-  Grid const grid = naming(name, [&] { return grid_of(shape, stored.grid ? stored.grid : asked.grid); });
+  auto const& named = stored.grid ? stored.grid : asked.grid ? asked.grid : assumed.grid;
+  Grid const grid = naming(name, [&] { return grid_of(shape, named); });
   std::size_t const map_axes = grid.kind() == Grid::Kind::healpix ? 1 : 2;
   LeadingAxes const axes(dataset->location(), std::span(shape).first(shape.size() - map_axes), fields, asked.spin,
                          stored.spin);

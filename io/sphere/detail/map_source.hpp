@@ -23,12 +23,10 @@ struct MapSource {
   std::function<void(Index first, std::span<double>)> read_numbers;
 };
 
-/// The HEALPix grid of that many pixels, if there is one.
-[[nodiscard]] std::optional<sphere::Grid> healpix_with(Index pixels);
-
+/// The arguments are those of a MapFile.
 [[nodiscard]] MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& asked,
-                                      std::vector<Index> const& fields);
+                                      std::vector<Index> const& fields, SkySettings const& assumed);
 [[nodiscard]] MapSource open_hdf5_map(Location const& location, SkySettings const& asked,
-                                      std::vector<Index> const& fields);
+                                      std::vector<Index> const& fields, SkySettings const& assumed);
 
 }  // namespace quadriga::io::detail

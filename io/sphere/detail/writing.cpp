@@ -15,9 +15,9 @@ namespace {
 using sphere::Grid;
 
 /// This rank's stretch of a map in NESTED order.
-std::vector<double> nested_stretch(Context const& context, Grid const& grid, std::span<double const> map) {
+std::vector<double> nested_stretch(Context const& context, Grid const& grid, sphere::GridShare const& rows,
+                                   std::span<double const> map) {
   Communicator const& comm = comm_of(context);
-  sphere::GridShare const rows(grid, comm.rank(), comm.size());
   Partition const stretches = Partition::even(grid.pixels(), comm.size());
   auto stretch = comm.agree([&] { return std::vector<double>(stretches.count(comm.rank())); });
   Index row = 0;
@@ -41,14 +41,15 @@ MapPieces::MapPieces(Context const& context, SkyLayout const& layout, std::span<
                      bool south_first) {
   Communicator const& comm = comm_of(context);
   Grid const& grid = layout.grid;
+  sphere::GridShare const rows(grid, comm.rank(), comm.size());
+  sphere::detail::require_share("pixels", map.size(), rows.size());
   require_storable(context, layout, map);
   if (layout.ordering == Ordering::nested) {
     sphere::require_nestable(grid);
-    stretch_ = nested_stretch(context, grid, map);
+    stretch_ = nested_stretch(context, grid, rows, map);
     append<double>(pieces_, first + even_split(grid.pixels(), comm.size(), comm.rank()), stretch_);
     return;
   }
-  sphere::GridShare const rows(grid, comm.rank(), comm.size());
   for (Index row = 0; row < rows.rows(); ++row) {
     Index const ring = rows.ring(row);
     append(pieces_, first + grid.ring_first(south_first ? grid.mirror(ring) : ring),

@@ -1,4 +1,4 @@
-#include "apps/sht/request.hpp"
+#include "apps/sht/inputs.hpp"
 
 #include <fmt/format.h>
 
@@ -78,23 +78,12 @@ void note_other_fields(Job& job, std::string const& name, io::FieldChoice const&
                        field.indices.size() == 1 ? "is" : "are"));
 }
 
-/// A file that states its own ordering keeps it.
-io::MapFile open_in_own_order(Job& job, std::string const& name, io::SkySettings asked,
-                              std::vector<Index> const& fields) {
-  io::Location const location = io::Location::parse(name);
-  if (!asked.ordering) return {job.context(), location, asked, fields};
-  io::Ordering const ordering = *std::exchange(asked.ordering, io::Ordering::ring);
-  asked.ordering = io::MapFile(job.context(), location, asked, fields).stored().ordering.value_or(ordering);
-  return {job.context(), location, asked, fields};
-}
-
 Input<io::MapFile> open_map_file(Job& job, Request const& request, std::string const& name, Reordering reordering) {
-  io::SkySettings const& asked = request.settings;
-  bool const overrules = reordering == Reordering::on_reading;
-  io::MapFile file = overrules ? io::MapFile(job.context(), io::Location::parse(name), asked, request.fields)
-                               : open_in_own_order(job, name, asked, request.fields);
+  io::SkySettings asked = request.settings, assumed;
+  if (reordering == Reordering::on_writing) std::swap(asked.ordering, assumed.ordering);
+  io::MapFile file(job.context(), io::Location::parse(name), asked, request.fields, assumed);
   note_other_fields(job, name, file.field());
-  if (overrules && asked.ordering && file.stored().ordering && asked.ordering != file.stored().ordering) {
+  if (asked.ordering && file.stored().ordering && asked.ordering != file.stored().ordering) {
     job.note(name + ": --ordering contradicts the file's own ordering, and is taken in its place");
   }
   io::SkyLayout const layout{
@@ -154,20 +143,7 @@ WindInput open_winds(Job& job, Request const& request) {
   Communicator const& comm = comm_of(job.context());
   io::WindFile const u(comm, io::Location::parse(request.input), Direction::eastward, request.settings);
   io::WindFile const v(comm, io::Location::parse(request.second_input), Direction::northward, request.settings);
-  auto const held = [](io::WindFile const& file) {
-    io::WindAxes const& axes = file.axes();
-    return fmt::format("({}) on {}", fmt::join(axes.leading, ", "), file.grid().name());
-  };
-  if (held(u) != held(v)) {
-    throw InputError(
-        fmt::format("{}: holds {}, but {} holds {}", v.location().str(), held(v), u.location().str(), held(u)));
-  }
-  if (auto const& a = u.axes().longitudes, &b = v.axes().longitudes;
-      !a.empty() && !b.empty() &&
-      std::abs(std::remainder(a[0] - b[0], 360)) > 0.05 * 360 / static_cast<double>(a.size())) {
-    throw InputError(fmt::format("{}: starts at longitude {:g}, but {} starts at {:g}", v.location().str(), b[0],
-                                 u.location().str(), a[0]));
-  }
+  io::require_alike(u, v);
   if (u.grid_is_assumed() || v.grid_is_assumed()) {
     job.note(fmt::format("with no latitude coordinate, the grid is taken as {}, north first; --grid names another",
                          u.grid().name()));
@@ -210,11 +186,12 @@ ModelInput open_model(Job& job, Request const& request) {
 }
 
 io::MapFile open_mask(Job& job, Request const& request, Grid const& grid) {
-  io::SkySettings asked;
-  asked.grid = io::GridChoice{grid.kind(), std::nullopt};
-  asked.ordering = request.settings.ordering;
+  io::SkySettings asked, assumed;
   asked.spin = 0;
-  io::MapFile mask = open_in_own_order(job, request.mask, asked, {});
+  assumed.ordering = request.settings.ordering;
+  // Only --grid overrules the kind of grid that a mask states, as it does the map's.
+  (request.settings.grid ? asked : assumed).grid = io::GridChoice{grid.kind(), std::nullopt};
+  io::MapFile mask(job.context(), io::Location::parse(request.mask), asked, {}, assumed);
   if (mask.grid() != grid || mask.batch().value_or(1) != 1) {
     throw InputError(fmt::format("{}: a mask is one map on {}, but this holds {} on {}", request.mask, grid.name(),
                                  mask.batch().value_or(1), mask.grid().name()));
@@ -229,27 +206,6 @@ sphere::Filters open_beam(Job& job, Request const& request, io::SkyLayout const&
   return comm_of(job.context()).agree([&] {
     return io::read_beam(io::Location::parse(request.beam), layout.components, layout.band.lmax());
   });
-}
-
-void require_storable_size(io::SkyLayout const& layout) {
-  constexpr Index most_items = Index{1} << 56;
-  Index const most = std::min(most_entries, most_items / std::max(layout.grid.pixels(), layout.band.size()));
-  if (layout.entries() <= most) return;
-  throw InputError(fmt::format("a batch of {} is past the limit, which is {} at this size", layout.entries(), most));
-}
-
-void report_layout(Job& job, io::SkyLayout const& layout) {
-  job.summary().set("grid", layout.grid.name()).set("lmax", layout.band.lmax()).set("mmax", layout.band.mmax());
-  job.summary().set("spin", layout.components.spin()).set("components", layout.components.count());
-  job.summary()
-      .set("batch", layout.entries())
-      .set("pixels", layout.grid.pixels())
-      .set("coefficients", layout.band.size());
-}
-
-std::string describe(io::SkyLayout const& layout) {
-  return fmt::format("transforming {} to lmax {} on {}", layout.batch ? "each entry" : "one field", layout.band.lmax(),
-                     layout.grid.name());
 }
 
 }  // namespace quadriga::app::sht

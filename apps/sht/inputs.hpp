@@ -1,0 +1,55 @@
+// Opening a request's inputs. Its options and their own settings together decide the grid and the band.
+// Every function is collective.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "apps/sht/request.hpp"
+#include "quadriga/core/sphere/filters.hpp"
+#include "quadriga/io/sphere/coefficient_file.hpp"
+#include "quadriga/io/sphere/map_file.hpp"
+#include "quadriga/io/sphere/wind_file.hpp"
+
+namespace quadriga::app::sht {
+
+/// An input that is open. With no file, it is random.
+template <class File>
+struct Input {
+  std::optional<File> file;
+  io::SkyLayout layout;
+};
+
+/// One or two inputs of maps with the same layout. Each reader fills in this rank's share of an entry, with all its
+/// components; where there is none, the input is random.
+struct MapSources {
+  io::SkyLayout layout;
+  std::vector<std::function<void(Index entry, std::span<double>)>> readers;
+};
+
+struct WindInput {
+  MapSources maps;  ///< Of spin 1.
+  io::WindAxes axes;
+};
+
+struct ModelInput {
+  io::SkyLayout layout;
+  sphere::SkyModel model;
+  sphere::Filters beam;
+};
+
+/// What --ordering does to a file that states its own: it overrules that, or it is for the maps that are written.
+enum class Reordering { on_reading, on_writing };
+
+[[nodiscard]] Input<io::CoefficientFile> open_coefficients(Job& job, Request const& request);
+[[nodiscard]] MapSources open_maps(Job& job, Request const& request, Reordering reordering = Reordering::on_reading);
+[[nodiscard]] WindInput open_winds(Job& job, Request const& request);
+[[nodiscard]] ModelInput open_model(Job& job, Request const& request);
+[[nodiscard]] io::MapFile open_mask(Job& job, Request const& request, sphere::Grid const& grid);
+
+/// No filters if the request has no beam.
+[[nodiscard]] sphere::Filters open_beam(Job& job, Request const& request, io::SkyLayout const& layout);
+
+}  // namespace quadriga::app::sht
