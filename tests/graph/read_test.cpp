@@ -30,8 +30,23 @@ TEST(Read, EdgeListsAsPeopleSaveThem) {
            "minutes,to,from\n0.5,900,5\n150,1099511627776,900\n",
            ",source,target,weight\n0,5,900,0.5\n1,900,1099511627776,150\n",
            "Target,Source,Type,Weight\n900,5,Directed,0.5\n1099511627776,900,Directed,150\n",
+           "target,source,id,weight,label\n900,5,70,0.5,\n1099511627776,900,71,150,late\n",
+           "target,source,weight\n,,minutes\n900,5,0.5\n1099511627776,900,150\n",
+           "target source\n900 5 0.5\n1099511627776 900 150\n",
+           "source target edge weight\n5 900 0.5\n900 1099511627776 150\n",
+           "Calls from A to B\n5 900 0.5\n900 1099511627776 150\n",
+           "\"from\" \"to\" \"weight\"\n\"1\" 5 900 0.5\n\"2\" 900 1099511627776 150\n",
+           "\"from\",\"to\"\n\"5\",\"900\",\"0.5\"\n\"900\",\"1099511627776\",\"150\"\n",
        }) {
     EXPECT_EQ(plain_graph(read({"edges.csv", text})), expected) << text;
+  }
+}
+
+TEST(Read, AHeaderHoldsWhereTheRowsAreOfAnotherWidth) {
+  for (char const* text : {"target,source,label\n2,1,\n", "\"from\" \"to\"\n\"7\" 1 2\n", "to\tfrom\tweight\n2\t1\n"}) {
+    Graph const graph = read({"narrow.csv", text});
+    EXPECT_EQ(plain_graph(graph), (PlainGraph{{1, {{2, 1}}}, {2, {}}})) << text;
+    EXPECT_FALSE(graph.weights.has_value()) << text;
   }
 }
 
@@ -85,6 +100,7 @@ TEST(Read, AFaultIsNamedWithItsLine) {
            {{"bad.txt", "1 2 0.5\n2 3\n"}, "bad.txt:2: the line ends where a weight"},
            {{"bad.txt", "1 2\n2 3 0.5\n"}, "bad.txt:2: expected only source and target, as on line 1"},
            {{"bad.txt", "1 2 1\n2 3 nan\n"}, "bad.txt:2: expected a weight"},
+           {{"bad.txt", "source,target,id,weight\n1,2,70,\n"}, "bad.txt:2: the line ends where a weight"},
            {{"bad.txt", "1;2;0,5\n"}, "bad.txt:1: fields are separated by both"},
            {{"bad.txt", "1 -2\n"}, "bad.txt:1: the target's id is -2"},
            {{"bad.txt", "1 9223372036854775808\n"}, "bad.txt:1: expected the target's id"},

@@ -18,10 +18,9 @@ struct Columns {
 /// Source, target and weight come first, unless a header row puts them elsewhere.
 Columns choose_columns(Heading const& heading) {
   Columns const named{heading.source_column(), heading.target_column(), heading.column({"weight", "weights"})};
-  if (named.source < 0 || named.target < 0 || std::ssize(heading.names) != heading.columns) {
-    return {0, 1, heading.columns > 2 ? 2 : -1};
-  }
-  if (named.weight >= 0 || std::max(named.source, named.target) > 2 || heading.columns == 2) return named;
+  if (named.source < 0 || named.target < 0) return {0, 1, heading.columns > 2 ? 2 : -1};
+  if (heading.columns == 2) return {named.source, named.target};
+  if (named.weight >= 0 || std::max(named.source, named.target) > 2) return named;
   int const other = 3 - named.source - named.target;
   bool const numbers_rows = other == heading.column({"", "id", "index", "unnamed: 0"});
   return {named.source, named.target, numbers_rows ? -1 : other};

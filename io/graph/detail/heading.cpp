@@ -34,10 +34,23 @@ bool may_be_row(std::vector<std::string> const& found, int ids, int columns) {
   return std::any_of(found.begin(), found.begin() + std::min<Index>(ids, std::ssize(found)), starts_like_number);
 }
 
-/// Whether a line is plainly a header row, so that what follows it is data.
-bool names_ends(std::string const& line) {
-  Heading const heading{{}, column_names(line), 0};
+/// Whether these are plainly a header row, so that what follows it is data.
+bool names_ends(std::vector<std::string> const& names) {
+  Heading const heading{{}, names, 0};
   return heading.source_column() >= 0 && heading.target_column() >= 0;
+}
+
+/// The names that a line gives the `columns` of the first `row`. They need not be as many: empty cells at the end of a
+/// row are not counted, and a header may leave columns unnamed.
+std::vector<std::string> header_names(std::string const& line, std::string const& row, int columns) {
+  std::vector<std::string> names = column_names(line);
+  // R's write.table numbers the rows in quotes, and has no name for that column.
+  bool const numbers_rows = row.starts_with('"') && std::ranges::count(row, '"') < 2 * columns;
+  if (numbers_rows && std::ssize(names) + 1 == columns) names.insert(names.begin(), "");
+  if (std::ssize(names) == columns || line.find_first_of(",;\t") != std::string::npos) return names;
+  // Another number of words is a title, such as "Calls from A to B", unless it starts by naming the ends.
+  names.resize(2);
+  return names_ends(names) ? names : std::vector<std::string>();
 }
 
 [[noreturn]] void fail_as_row(TextFile const& file, Index line, std::string const& text) {
@@ -55,6 +68,7 @@ int Heading::column(std::initializer_list<std::string_view> candidates) const {
 Heading read_heading(TextFile& file, int ids) {
   Heading heading;
   std::string first_title, last_title;
+  std::string header;  // The last line that names the ends of an edge. A row of units may follow it.
   Index first_line = 0, last_line = 0;
   int titles = 0;
   for (; auto const line = file.peek(); file.skip()) {
@@ -70,8 +84,9 @@ Heading read_heading(TextFile& file, int ids) {
       });
       break;
     }
-    if (names_ends(last_title) && found.size() == words_in(last_title).size())
+    if (names_ends(column_names(last_title)) && found.size() == words_in(last_title).size())
       fail_as_row(file, file.line_number(), *line);
+    if (ids > 1 && names_ends(column_names(*line))) header = *line;
     last_title = *line;
     last_line = file.line_number();
     if (++titles == 1) {
@@ -84,7 +99,7 @@ Heading read_heading(TextFile& file, int ids) {
   if (heading.columns == 0 && titles > 1) fail_as_row(file, first_line, first_title);
 
   if (may_be_row(words_in(last_title), ids, heading.columns)) fail_as_row(file, last_line, last_title);
-  heading.names = column_names(last_title);
+  heading.names = header_names(header.empty() ? last_title : header, file.peek().value_or(""), heading.columns);
   return heading;
 }
 

@@ -11,7 +11,7 @@ namespace quadriga::io::detail {
 /// What stands above the first row of a table of ids.
 struct Heading {
   std::string first_comment;
-  std::vector<std::string> names;  ///< Of the columns, in lower case, from the last line that is not a comment.
+  std::vector<std::string> names;  ///< From a header row, in lower case. It may have more or fewer than `columns`.
   int columns = 0;                 ///< In the first row. 0 if there is no row.
 
   /// The first column with one of these names, or -1.
