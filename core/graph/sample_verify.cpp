@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "quadriga/core/graph/detail/messages.hpp"
@@ -40,6 +41,12 @@ double plain_factor(std::vector<PlainArc> arcs, double fanout) {
   return over / under;
 }
 
+void divide_by_mean(std::span<double> weights) {
+  double mean = 0;
+  for (double const weight : weights) mean += weight / static_cast<double>(weights.size());
+  for (double& weight : weights) weight /= mean > 0 ? mean : 1;
+}
+
 class PlainSampler {
  public:
   PlainSampler(Context const& context, Graph const& graph, InArcs const& in, SampleOptions const& options)
@@ -68,7 +75,6 @@ class PlainSampler {
       for (Index count = degree - fanout + 1; !labor && degree > fanout && count <= degree; ++count) {
         if (!chosen.insert(draws.below(row.vertex, count)).second) chosen.insert(count - 1);
       }
-      double total = 0;
       for (Index i = 0; i < degree; ++i) {
         PlainArc const& arc = row.arcs[i];
         double const chance = labor ? std::min(row.factor * arc.importance, 1.0) : 1;
@@ -78,11 +84,9 @@ class PlainSampler {
                                  : static_cast<double>(drawn) * 0x1p-32 < chance;
         if (!kept) continue;
         arcs.push_back(Index{arc.source} << 32 | row.vertex);
-        total += weights.emplace_back(arc.weight / chance);
+        weights.push_back(arc.weight / chance);
       }
-      for (Index i = start; i < std::ssize(weights) && total > 0; ++i) {
-        weights[i] *= static_cast<double>(std::ssize(weights) - start) / total;
-      }
+      divide_by_mean(std::span(weights).subspan(start));
     }
   }
 
@@ -93,8 +97,13 @@ class PlainSampler {
     double const largest =
         weighted_ && first < end ? *std::max_element(weights_.begin() + first, weights_.begin() + end) : 1;
     for (Index arc = first; arc < end; ++arc) {
-      double const weight = !weighted_ ? 1 : weights_[arc] > 0 ? std::max(weights_[arc] / largest, 1e-100) : 0;
-      if (weight > 0 || options_->method != SampleMethod::labor) row.arcs.push_back({sources_[arc], weight, weight});
+      double const weight = weighted_ ? weights_[arc] : 1;
+      if (options_->method != SampleMethod::labor) {
+        row.arcs.push_back({sources_[arc], weight, weight});
+      } else if (weight > 0) {  // LABOR squares it, which must neither overflow nor underflow.
+        double const relative = std::max(weight / largest, 1e-100);
+        row.arcs.push_back({sources_[arc], relative, relative});
+      }
     }
     return row;
   }

@@ -179,6 +179,21 @@ TEST(Sampler, WeightsAreOverTheChanceWithMeanOne) {
   }
 }
 
+TEST(Sampler, NeighborSamplingScalesWeightsThatAreFarBelowADroppedOne) {
+  Entries entries{{0, 50, 1}};
+  for (Index source = 1; source < 50; ++source) entries.push_back({source, 50, 1e-200 * static_cast<double>(source)});
+  Graph const graph = make_graph(entries, true);
+  InArcs const in = in_arcs(context(), graph);
+  Batches const batches = batches_of(graph, {50});
+  SampleOptions const options{{2}, false, 0, SampleMethod::neighbor, 0, true};
+  Sampler sampler(context(), graph, in, options);
+  Sample const& sample = sampler.run(batches);
+  auto const kept = whole(sample.sources);
+  double const mean = (kept.at(0) + kept.at(1)) / 2.0;
+  expect_near(whole(sample.weights.value()), {kept[0] / mean, kept[1] / mean}, 1e-14);
+  EXPECT_TRUE(verify_sample(context(), graph, in, batches, options, sample));
+}
+
 TEST(Labor, LayerDependencyReusesTheDraws) {
   // Vertex 200 is a seed of the first layer, and through 202 of the second.
   Graph const graph = two_fans();
