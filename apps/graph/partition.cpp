@@ -1,3 +1,5 @@
+#include "quadriga/core/graph/partition.hpp"
+
 #include <unistd.h>
 
 #include <cstdio>
@@ -58,7 +60,7 @@ class PartitionCommand : public GraphCommand {
     job.summary().set("part_sizes", result->sizes).set("balance", result->balance).set("edge_cut", result->edge_cut);
     job.verify([&] { return graph::verify_partition(context, graph, options_, *result); });
     job.write([&](io::ResultFile& file) {
-      io::write_partition(file, context, graph, *result);
+      io::write_values(file, context, graph, "part", result->part);
       file.set_integer("parts", options_.parts);
     });
   }

@@ -38,7 +38,7 @@ void require_launch(LaunchOptions const& options) {
 
 InNeighbors in_neighbors(Context const& context, Graph const& graph) {
   Exec const& exec = context.exec();
-  Adjacency const sources = graph.directed ? in_arcs(context, graph).sources : graph.out;
+  Adjacency const sources = in_adjacency(context, graph);
   detail::Ghosts ghosts(context, graph.vertices, sources);
   detail::Places const places = ghosts.places();
   Adjacency const local = ghosts.local();

@@ -2,6 +2,7 @@
 #include "quadriga/core/graph/batches.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <string>
 
 #include "quadriga/core/graph/detail/kernels.hpp"
@@ -9,7 +10,6 @@
 #include "quadriga/core/runtime/random.hpp"
 #include "quadriga/core/sparse/convert.hpp"
 #include "quadriga/core/sparse/router.hpp"
-#include "quadriga/core/sparse/scan.hpp"
 #include "quadriga/core/sparse/sort.hpp"
 
 namespace quadriga::graph {
@@ -46,11 +46,9 @@ Batches make_batches(Context const& context, Graph const& graph, std::optional<V
   Index const rows = graph.out.rows(), first = graph.out.first;
   bool const all = !listed;
   auto const mentions = listed ? first_mentions(context, graph, *listed) : Vector<Index>();
-  auto const slots = tabulate<Index>(
-      exec, "quadriga::graph::mark_seeds"_label, rows + 1,
-      KOKKOS_LAMBDA(Index i) { return i < rows && (all || mentions(i) != unlisted); });
-  sparse::exclusive_scan(exec, slots);
-
+  auto const slots = detail::offsets_of(
+      exec, "quadriga::graph::mark_seeds"_label, rows,
+      KOKKOS_LAMBDA(Index i) { return all || mentions(i) != unlisted; });
   Index const count = read_item(exec, slots, rows);
   auto seeds = allocate<Index>("quadriga::graph::seeds"_label, count);
   auto keys = allocate<Index>("quadriga::graph::seed_keys"_label, count);

@@ -171,8 +171,7 @@ class Betweenness::State {
         search_(context, graph_, {}, graph.directed ? std::optional(Direction::push) : std::nullopt) {
     sides_.push_back({&context, {context, graph_.vertices, graph_.out}, sparse::Router(context)});
     if (graph.directed)
-      sides_.push_back(
-          {&context, {context, graph_.vertices, in_arcs(context, graph_).sources}, sparse::Router(context)});
+      sides_.push_back({&context, {context, graph_.vertices, in_adjacency(context, graph_)}, sparse::Router(context)});
     Index const places = sides_.front().ghosts.size() + sides_.back().ghosts.size();
     require_memory(context, {.device = static_cast<double>(32 * (places + graph_.out.rows()))}, "counting paths");
     totals_ = allocate<double>("quadriga::graph::dependencies"_label, graph_.out.rows());

@@ -1,26 +1,37 @@
-// Each arc becomes one key, with its source above its target. The keys go to the owners of their sources and are
-// sorted there, which puts duplicates side by side and the arcs in CSR order.
 #include "quadriga/core/graph/build.hpp"
 
+#include <cmath>
+#include <limits>
+#include <string>
 #include <utility>
 
-#include "quadriga/core/graph/detail/kernels.hpp"
+#include "quadriga/core/graph/detail/arc_keys.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/sparse/convert.hpp"
 #include "quadriga/core/sparse/router.hpp"
-#include "quadriga/core/sparse/scan.hpp"
-#include "quadriga/core/sparse/sort.hpp"
 
 namespace quadriga::graph {
 namespace {
 
 using detail::tabulate;
 
-struct KeyedArcs {
-  int bits;  ///< Of each of the two ends.
-  Vector<Index> keys;
-  std::optional<Vector<double>> weights;
-};
+void require_sound(Context const& context, EdgeList const& edges) {
+  auto const ends = edges.ends;
+  auto const weights = edges.weights.value_or(Vector<double>());
+  if (context.comm().any(length(ends) % 2 != 0 || (edges.weights && 2 * length(weights) != length(ends)))) {
+    throw InputError("an edge list needs two ends for each entry, and one weight for each if it has any");
+  }
+  Index const last = edges.vertices ? edges.vertices->count() - 1 : std::numeric_limits<Index>::max();
+  Index const faults = detail::sum_over(
+      context.exec(), "quadriga::graph::check_entries"_label, length(ends) / 2, KOKKOS_LAMBDA(Index i) {
+        Index const source = ends(2 * i), target = ends(2 * i + 1);
+        bool const finite = length(weights) == 0 || math::fabs(weights(i)) < HUGE_VAL;
+        return finite && detail::lesser(source, target) >= 0 && detail::greater(source, target) <= last ? 0 : 1;
+      });
+  if (Index const total = context.comm().all_reduce(faults, Reduce::sum); total > 0) {
+    throw InputError("the ends of an edge are from 0 to " + std::to_string(last) +
+                     " and its weight is finite, but that fails in " + std::to_string(total) + " of the entries");
+  }
+}
 
 /// Counts both ends of every entry, so that in-arcs are balanced too, and one unit for every vertex.
 Partition deal_vertices(Context const& context, Vector<Index> const& ends, Index vertices) {
@@ -36,10 +47,10 @@ Partition deal_vertices(Context const& context, Vector<Index> const& ends, Index
 }
 
 /// With `mirror`, entry i gives keys 2i and 2i + 1.
-KeyedArcs make_keys(Exec const& exec, EdgeList const& edges, bool mirror, int bits) {
+detail::ArcKeys make_keys(Exec const& exec, EdgeList const& edges, bool mirror, int bits) {
   auto const ends = edges.ends;
   Index const count = mirror ? length(ends) : length(ends) / 2;
-  KeyedArcs arcs{bits, {}, edges.weights};
+  detail::ArcKeys arcs{bits, {}};
   arcs.keys = tabulate<Index>(
       exec, "quadriga::graph::arc_keys"_label, count, KOKKOS_LAMBDA(Index i) {
         Index const source = mirror ? i : 2 * i;
@@ -55,55 +66,28 @@ KeyedArcs make_keys(Exec const& exec, EdgeList const& edges, bool mirror, int bi
   return arcs;
 }
 
-void send_to_owners(Context const& context, Partition const& vertices, KeyedArcs& arcs) {
-  sparse::Router router(context);
-  router.plan(arcs.keys, vertices.offsets(), arcs.bits);
-  router.move(arcs.keys);
-  if (arcs.weights) router.move(*arcs.weights);
-}
-
-/// Keeps the first of each run of equal keys, unless it is a self loop.
-void merge_sorted(Context const& context, KeyedArcs const& arcs, Graph& graph) {
-  Exec const& exec = context.exec();
-  auto const keys = arcs.keys;
-  Index const count = length(keys), mask = (Index{1} << arcs.bits) - 1;
-  int const bits = arcs.bits;
-  auto const places = tabulate<Index>(
-      exec, "quadriga::graph::mark_distinct_arcs"_label, count + 1, KOKKOS_LAMBDA(Index i) {
-        return i < count && keys(i) >> bits != (keys(i) & mask) && (i == 0 || keys(i) != keys(i - 1));
-      });
-  sparse::exclusive_scan(exec, places);
-
-  Index const kept = read_item(exec, places, count);
-  bool const weighted = arcs.weights.has_value();
-  auto const listed = arcs.weights.value_or(Vector<double>());
-  auto const sources = allocate<Vertex>("quadriga::graph::sources"_label, kept);
-  auto const targets = allocate<Vertex>("quadriga::graph::neighbors"_label, kept);
-  auto const weights = allocate<double>("quadriga::graph::weights"_label, weighted ? kept : 0);
+/// The least weight of each run of equal keys that is kept.
+Vector<double> least_weights(Exec const& exec, detail::ArcKeys const& sorted, detail::MergedArcs const& merged) {
+  auto const keys = sorted.keys;
+  auto const listed = *sorted.weights;
+  detail::Marks const kept = merged.kept;
+  auto weights = allocate<double>("quadriga::graph::weights"_label, merged.adjacency.arcs());
   Kokkos::parallel_for(
-      "quadriga::graph::merge_arcs"_label, range(exec, count), KOKKOS_LAMBDA(Index i) {
-        Index const place = places(i), key = keys(i);
-        if (places(i + 1) == place) return;
-        sources(place) = static_cast<Vertex>(key >> bits);
-        targets(place) = static_cast<Vertex>(key & mask);
-        if (!weighted) return;
+      "quadriga::graph::merge_weights"_label, range(exec, length(keys)), KOKKOS_LAMBDA(Index i) {
+        if (!kept.has(i)) return;
         double least = listed(i);
-        for (Index j = i + 1; j < count && keys(j) == key; ++j) least = detail::lesser(least, listed(j));
-        weights(place) = least;
+        for (Index j = i + 1; j < length(keys) && keys(j) == keys(i); ++j) least = detail::lesser(least, listed(j));
+        weights(kept.below(i)) = least;
       });
-
-  graph.out = {static_cast<Vertex>(graph.vertices.first(context.rank())),
-               allocate<Index>("quadriga::graph::offsets"_label, graph.vertices.count(context.rank()) + 1), targets};
-  sparse::coo_to_csr(exec, sources, graph.out.offsets, graph.out.first);
-  if (weighted) graph.weights = weights;
-  graph.arcs = context.comm().partition(kept);
+  exec.fence();
+  return weights;
 }
 
-/// A vertex has an id and an offset, and algorithms keep about as much again. The peak for an arc is while it is sent
-/// or merged.
+/// A vertex has an id and an offset, and algorithms keep about as much again. The peak for an arc is while both its
+/// entry and its key are held.
 double peak_bytes(double vertices, double arcs, bool weighted) { return 32 * vertices + (weighted ? 40 : 24) * arcs; }
 
-/// The peak comes after the entries are freed, so their memory and that of the ids counts towards it.
+/// The entries and the ids are held already, and count towards the peak.
 void require_further_memory(Context const& context, EdgeList const& edges, Index vertices, bool mirror) {
   Index const entries = length(edges.ends) / 2, held = 8 * vertices + (edges.weights ? 24 : 16) * entries;
   double const peak = peak_bytes(static_cast<double>(vertices), static_cast<double>(mirror ? 2 * entries : entries),
@@ -120,6 +104,7 @@ void require_build_memory(Context const& context, double vertices, double arcs, 
 Graph build(Context const& context, EdgeList&& edges) {
   Region const region("quadriga::graph::build"_label);
   Exec const& exec = context.exec();
+  require_sound(context, edges);
   Graph graph;
   graph.directed = edges.directed;
   graph.ids = edges.vertices ? *edges.vertices : VertexIds::number(context, edges.ends);
@@ -135,16 +120,13 @@ Graph build(Context const& context, EdgeList&& edges) {
   Index const entries = context.comm().all_reduce(length(ends) / 2, Reduce::sum);
   require_further_memory(context, edges, graph.vertices.count(context.rank()), mirror);
 
-  KeyedArcs arcs = make_keys(exec, edges, mirror, sparse::bits_for(std::max<Index>(graph.ids.count() - 1, 1)));
+  detail::ArcKeys arcs = make_keys(exec, edges, mirror, detail::bits_of_end(graph.ids.count()));
   ends = {};
   edges = {};
-  send_to_owners(context, graph.vertices, arcs);
-  if (arcs.weights) {
-    sparse::sort_pairs(exec, arcs.keys, *arcs.weights, 2 * arcs.bits);
-  } else {
-    sparse::sort_keys(exec, arcs.keys, 2 * arcs.bits);
-  }
-  merge_sorted(context, arcs, graph);
+  detail::MergedArcs const merged = detail::merge_at_owners(context, graph.vertices, arcs);
+  graph.out = merged.adjacency;
+  if (arcs.weights) graph.weights = least_weights(exec, arcs, merged);
+  graph.arcs = context.comm().partition(graph.out.arcs());
 
   Index const distinct = mirror && listing != Listing::edges_twice ? graph.arcs.total() / 2 : graph.arcs.total();
   graph.duplicates = std::max<Index>(entries - graph.self_loops - distinct, 0);

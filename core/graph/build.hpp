@@ -27,6 +27,7 @@ struct EdgeList {
 
 /// Numbers the vertices, drops self loops, merges duplicates to their smallest weight, and deals the vertices out so
 /// that each rank has about as many arcs. Empties `edges` on the way, to reuse its memory. Collective.
+/// Throws InputError on every rank if an end is out of range or a weight is not finite.
 [[nodiscard]] Graph build(Context const& context, EdgeList&& edges);
 
 /// Throws InputError, naming `what`, unless this rank can build a graph from its shares of that size. Collective.

@@ -7,7 +7,6 @@
 #include "quadriga/core/graph/detail/ghosts.hpp"
 #include "quadriga/core/graph/detail/lanes.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/sparse/scan.hpp"
 
 namespace quadriga::graph {
 namespace {
@@ -107,10 +106,9 @@ void vote_in_long_rows(Exec const& exec, Ballots const& ballots, Vector<Vertex> 
 
 Vector<Vertex> list_long_rows(Exec const& exec, Vector<Index> const& offsets) {
   Index const count = length(offsets) - 1;
-  auto const places = detail::tabulate<Index>(
-      exec, "quadriga::graph::mark_long_rows"_label, count + 1,
-      KOKKOS_LAMBDA(Index row) { return row < count && offsets(row + 1) - offsets(row) > longest_short_row; });
-  sparse::exclusive_scan(exec, places);
+  auto const places = detail::offsets_of(
+      exec, "quadriga::graph::mark_long_rows"_label, count,
+      KOKKOS_LAMBDA(Index row) { return offsets(row + 1) - offsets(row) > longest_short_row; });
   auto rows = allocate<Vertex>("quadriga::graph::long_rows"_label, read_item(exec, places, count));
   detail::for_each(
       exec, "quadriga::graph::list_long_rows"_label, count, QUADRIGA_LAMBDA(Index row) {
@@ -121,13 +119,11 @@ Vector<Vertex> list_long_rows(Exec const& exec, Vector<Index> const& offsets) {
 }
 
 Vector<Index> place_spills(Exec const& exec, Vector<Index> const& offsets, Vector<Vertex> const& rows) {
-  auto places = detail::tabulate<Index>(
-      exec, "quadriga::graph::spill_offsets"_label, length(rows) + 1, KOKKOS_LAMBDA(Index i) {
-        Index const size = i < length(rows) ? table_size(offsets(rows(i) + 1) - offsets(rows(i))) : 0;
+  return detail::offsets_of(
+      exec, "quadriga::graph::spill_offsets"_label, length(rows), KOKKOS_LAMBDA(Index i) {
+        Index const size = table_size(offsets(rows(i) + 1) - offsets(rows(i)));
         return size > LabelTable::capacity ? size : 0;
       });
-  sparse::exclusive_scan(exec, places);
-  return places;
 }
 
 void start_labels(Exec const& exec, detail::Places const& places, Vector<Vertex> const& labels) {

@@ -35,7 +35,7 @@ bool verify_labels(Context const& context, Graph const& graph, Index iterations,
   Exec const& exec = context.exec();
   std::vector<LabelledSide> sides;
   sides.push_back({{context, graph.vertices, graph.out}});
-  if (graph.directed) sides.push_back({{context, graph.vertices, in_arcs(context, graph).sources}});
+  if (graph.directed) sides.push_back({{context, graph.vertices, in_adjacency(context, graph)}});
   for (LabelledSide& side : sides) {
     side.offsets = to_host(exec, side.ghosts.local().offsets);
     side.places = to_host(exec, side.ghosts.local().neighbors);

@@ -1,10 +1,9 @@
 // Each rank joins its vertices and ghosts in a union-find forest, sampling first so that it can pass over the largest
-// tree (Afforest: Sutton, Ben-Nun and Barak, IPDPS 2018). Ranks then agree on labels by hooking and pointer jumping
-// (FastSV: Zhang, Azad and Hu, SIAM PP 2020), so even a path that keeps changing rank takes few rounds.
+// tree (Afforest: Sutton, Ben-Nun and Barak, IPDPS 2018). Then the ranks join their trees.
 #include "quadriga/core/graph/components.hpp"
 
 #include "quadriga/core/graph/advance.hpp"
-#include "quadriga/core/graph/detail/ghosts.hpp"
+#include "quadriga/core/graph/detail/label_agreement.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph {
@@ -128,76 +127,6 @@ void label_trees(Exec const& exec, Adjacency const& local, Forest const& forest,
       });
 }
 
-/// What the ranks need to agree on labels. All but `sizes` are by place.
-struct Labels {
-  Vector<Vertex> roots, labels, least;
-  Vector<std::int32_t> sizes;
-};
-
-/// Lowers each label to its own label's, then to the least in its tree, and tells the vertex that it named before.
-/// Returns whether any of this rank's changed.
-bool lower_labels(Context const& context, Graph const& graph, detail::Ghosts& ghosts, sparse::Router& router,
-                  Labels const& state) {
-  Exec const& exec = context.exec();
-  auto const roots = state.roots, labels = state.labels, least = state.least, own = ghosts.own(labels);
-  Index const first = graph.out.first;
-  auto const before = detail::tabulate<Index>(
-      exec, "quadriga::graph::old_labels"_label, length(own), KOKKOS_LAMBDA(Index row) { return own(row); });
-  router.plan(before, graph.vertices.offsets());
-  auto const named = router.send(before);
-  Vector<Vertex> store;
-  copy(exec, own,
-       router.reply(detail::tabulate<Vertex>(
-                        exec, "quadriga::graph::jump_labels"_label, length(named),
-                        KOKKOS_LAMBDA(Index i) { return own(named(i) - first); }),
-                    store));
-  ghosts.update(labels);
-  copy(exec, least, labels);
-  detail::for_each(
-      exec, "quadriga::graph::lower_roots"_label, length(labels), QUADRIGA_LAMBDA(Index i) {
-        if (labels(i) < least(roots(i))) Kokkos::atomic_fetch_min(&least(roots(i)), labels(i));
-      });
-  detail::for_each(
-      exec, "quadriga::graph::lower_trees"_label, length(labels),
-      QUADRIGA_LAMBDA(Index i) { labels(i) = least(roots(i)); });
-  ghosts.collect<Reduce::min>(labels);
-  auto const told = router.send(own);
-  detail::for_each(
-      exec, "quadriga::graph::hook_labels"_label, length(told), QUADRIGA_LAMBDA(Index i) {
-        if (told(i) < own(named(i) - first)) Kokkos::atomic_fetch_min(&own(named(i) - first), told(i));
-      });
-  return detail::sum_over(
-             exec, "quadriga::graph::count_new_labels"_label, length(own),
-             KOKKOS_LAMBDA(Index row) { return own(row) != before(row) ? 1 : 0; }) > 0;
-}
-
-/// Leaves the labels in `labels`, and the size of each component in `sizes`, by the row of its first vertex.
-void agree_on_labels(Context const& context, Graph const& graph, detail::Ghosts& ghosts, Labels const& state) {
-  Exec const& exec = context.exec();
-  detail::Places const places = ghosts.places();
-  auto const roots = state.roots, labels = state.labels, sizes = state.sizes;
-  detail::for_each(
-      exec, "quadriga::graph::name_trees"_label, length(labels),
-      QUADRIGA_LAMBDA(Index i) { labels(i) = places.vertex(roots(i)); });
-  sparse::Router router(context);
-  while (context.comm().any(lower_labels(context, graph, ghosts, router, state))) {
-  }
-
-  Index const first = graph.out.first;
-  auto const keys = detail::tabulate<Index>(
-      exec, "quadriga::graph::tree_sizes"_label, length(labels),
-      KOKKOS_LAMBDA(Index i) { return sizes(i) > 0 ? Index{labels(i)} << 32 | sizes(i) : first << 32; });
-  router.plan(keys, graph.vertices.offsets(), 32);
-  auto const parts = router.send(keys);
-  zero(exec, sizes);
-  detail::for_each(
-      exec, "quadriga::graph::add_tree_sizes"_label, length(parts), QUADRIGA_LAMBDA(Index i) {
-        auto const size = static_cast<std::int32_t>(parts(i) & max_vertices);
-        if (size > 0) Kokkos::atomic_add(&sizes((parts(i) >> 32) - first), size);
-      });
-  exec.fence();
-}
-
 void measure_components(Context const& context, Vector<std::int32_t> const& sizes, ComponentsResult& result) {
   Index const count = detail::sum_over(
       context.exec(), "quadriga::graph::count_components"_label, length(sizes),
@@ -209,6 +138,7 @@ void measure_components(Context const& context, Vector<std::int32_t> const& size
   result.largest = context.comm().all_reduce(largest, Reduce::max);
 }
 
+/// The graph in terms of places, so that an advance sees no other rank.
 Graph by_places(Context const& context, Graph graph, detail::Ghosts const& ghosts) {
   require_memory(context, {.device = (context.ranks() == 1 ? 36 : 96) * static_cast<double>(ghosts.size())},
                  "finding the components");
@@ -222,45 +152,48 @@ class Components::State {
  public:
   State(Context const& context, Graph const& graph)
       : context_(&context),
-        graph_(&graph),
         ghosts_(context, graph.vertices, graph.out),
         local_(by_places(context, graph, ghosts_)),
         advance_(context, local_),
         unjoined_(context, local_),
         unused_(context, local_),
+        agreement_(context, graph, ghosts_),
         vote_(allocate<Counter>("quadriga::graph::giant_vote"_label, 1)) {
-    state_.least = allocate<Vertex>("quadriga::graph::forest"_label, ghosts_.size());
-    state_.roots = state_.labels = allocate<Vertex>("quadriga::graph::component"_label, ghosts_.size());
-    state_.sizes = allocate<std::int32_t>("quadriga::graph::component_sizes"_label, ghosts_.size());
-    if (context.ranks() > 1) state_.roots = allocate<Vertex>("quadriga::graph::roots"_label, ghosts_.size());
-    result_.component = ghosts_.own(state_.labels);
+    trees_.spare = allocate<Vertex>("quadriga::graph::forest"_label, ghosts_.size());
+    trees_.roots = trees_.labels = allocate<Vertex>("quadriga::graph::component"_label, ghosts_.size());
+    trees_.sizes = allocate<std::int32_t>("quadriga::graph::component_sizes"_label, ghosts_.size());
+    if (context.ranks() > 1) trees_.roots = allocate<Vertex>("quadriga::graph::roots"_label, ghosts_.size());
+    result_.component = ghosts_.own(trees_.labels);
   }
 
   ComponentsResult const& run() {
     Exec const& exec = context_->exec();
     Adjacency const& local = local_.out;
-    Forest const forest{state_.least.data()};
+    Forest const forest{trees_.spare.data()};
     bool const alone = context_->ranks() == 1;
     zero(exec, vote_);
     join_samples(exec, local, ghosts_.size(), forest);
     find_giant(exec, local, forest, vote_.data());
-    unjoined_.assign(local.rows(), PickUnjoined{local, forest, vote_.data(), alone && !graph_->directed});
+    unjoined_.assign(local.rows(), PickUnjoined{local, forest, vote_.data(), alone && !local_.directed});
     advance_(unjoined_, unused_, forest);
-    label_trees(exec, local, forest, vote_.data(), state_.roots, state_.sizes);
-    if (!alone) agree_on_labels(*context_, *graph_, ghosts_, state_);
-    measure_components(*context_, state_.sizes, result_);
+    label_trees(exec, local, forest, vote_.data(), trees_.roots, trees_.sizes);
+    if (!alone) {  // On one rank the roots are the labels.
+      agreement_.agree(trees_);
+      agreement_.add_sizes(trees_);
+    }
+    measure_components(*context_, trees_.sizes, result_);
     return result_;
   }
 
  private:
   Context const* context_;
-  Graph const* graph_;
   detail::Ghosts ghosts_;
   Graph local_;
   Advance advance_;
   Frontier unjoined_, unused_;
+  detail::LabelAgreement agreement_;
   Vector<Counter> vote_;
-  Labels state_;
+  detail::Trees trees_;
   ComponentsResult result_;
 };
 

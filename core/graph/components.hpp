@@ -12,7 +12,7 @@ struct ComponentsResult {
   Index largest = 0;  ///< The vertices in the largest.
 };
 
-/// The weakly connected components. The graph must outlive it. All is collective.
+/// The weakly connected components. All is collective.
 class Components {
  public:
   Components(Context const& context, Graph const& graph);

@@ -2,11 +2,10 @@
 
 #include <sstream>
 
-#include "quadriga/core/graph/detail/kernels.hpp"
+#include "quadriga/core/graph/detail/arc_keys.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
 #include "quadriga/core/sparse/router.hpp"
-#include "quadriga/core/sparse/scan.hpp"
 #include "quadriga/core/sparse/sort.hpp"
 
 namespace quadriga::graph {
@@ -40,27 +39,35 @@ Vector<double> fetch_weights(Context const& context, Graph const& graph, Vector<
   return answers;
 }
 
-/// Each arc of this rank's vertices, in either direction, as source above target. They are sorted.
-Vector<Index> keys_both_ways(Context const& context, Graph const& graph, int bits) {
-  Exec const& exec = context.exec();
-  auto reversed = reversed_keys(exec, graph.out);
-  auto keys = tabulate<Index>(
-      exec, "quadriga::graph::arc_keys"_label, 2 * length(reversed), KOKKOS_LAMBDA(Index i) {
-        Index const target = reversed(i / 2) >> 32, source = reversed(i / 2) & max_vertices;
-        return i % 2 == 0 ? source << bits | target : target << bits | source;
+enum class Ways { reversed, both };
+
+/// A key for the reverse of each of this rank's arcs, and with Ways::both one for the arc itself.
+detail::ArcKeys keys_of(Exec const& exec, Graph const& graph, Ways ways) {
+  Adjacency const out = graph.out;
+  int const bits = detail::bits_of_end(graph.ids.count());
+  Index const each = ways == Ways::both ? 2 : 1;
+  auto const sources = allocate<Vertex>("quadriga::graph::sources"_label, out.arcs());
+  auto const keys = allocate<Index>("quadriga::graph::arc_keys"_label, each * out.arcs());
+  sparse::csr_to_coo(exec, out.offsets, sources, out.first);
+  Kokkos::parallel_for(
+      "quadriga::graph::arc_keys"_label, range(exec, out.arcs()), KOKKOS_LAMBDA(Index arc) {
+        Index const source = sources(arc), target = out.neighbors(arc);
+        keys(each * arc) = target << bits | source;
+        if (each == 2) keys(2 * arc + 1) = source << bits | target;
       });
   exec.fence();
-  reversed = {};
-  {
-    sparse::Router router(context);
-    router.plan(keys, graph.vertices.offsets(), bits);
-    router.move(keys);
-  }
-  sparse::sort_keys(exec, keys, 2 * bits);
-  return keys;
+  return {bits, keys};
 }
 
 }  // namespace
+
+Adjacency in_adjacency(Context const& context, Graph const& graph) {
+  if (!graph.directed) return graph.out;
+  Region const region("quadriga::graph::in_adjacency"_label);
+  require_memory(context, {.device = 18 * static_cast<double>(graph.out.arcs())}, "reversing the arcs");
+  detail::ArcKeys keys = keys_of(context.exec(), graph, Ways::reversed);
+  return detail::merge_at_owners(context, graph.vertices, keys).adjacency;
+}
 
 InArcs in_arcs(Context const& context, Graph const& graph) {
   Region const region("quadriga::graph::in_arcs"_label);
@@ -100,32 +107,21 @@ Undirected undirected(Context const& context, Graph const& graph) {
   if (!graph.directed) return result;
   Region const region("quadriga::graph::undirected"_label);
   Exec const& exec = context.exec();
-  double const per_arc = context.ranks() == 1 ? 50 : 64;
-  require_memory(context, {.device = per_arc * static_cast<double>(graph.out.arcs())}, "ignoring the directions");
-  int const bits = sparse::bits_for(graph.ids.count());
-  auto const keys = keys_both_ways(context, graph, bits);
-  Index const count = length(keys);
-  auto const places = tabulate<Index>(
-      exec, "quadriga::graph::mark_distinct_arcs"_label, count + 1,
-      KOKKOS_LAMBDA(Index i) { return i < count && (i == 0 || keys(i) != keys(i - 1)); });
-  sparse::exclusive_scan(exec, places);
-
-  Index const kept = read_item(exec, places, count);
-  auto const sources = allocate<Vertex>("quadriga::graph::sources"_label, kept);
-  auto const targets = allocate<Vertex>("quadriga::graph::neighbors"_label, kept);
-  auto const mutual = allocate<std::uint8_t>("quadriga::graph::mutual_arcs"_label, kept);
+  require_memory(context, {.device = 36 * static_cast<double>(graph.out.arcs())}, "ignoring the directions");
+  detail::ArcKeys both = keys_of(exec, graph, Ways::both);
+  detail::MergedArcs const merged = detail::merge_at_owners(context, graph.vertices, both);
+  // No key is a self loop, so one that is not kept is the second of a pair.
+  detail::Marks const kept = merged.kept;
+  Index const count = length(both.keys);
+  auto const mutual = allocate<std::uint8_t>("quadriga::graph::mutual_arcs"_label, merged.adjacency.arcs());
   Kokkos::parallel_for(
-      "quadriga::graph::merge_directions"_label, range(exec, count), KOKKOS_LAMBDA(Index i) {
-        if (places(i + 1) == places(i)) return;
-        sources(places(i)) = static_cast<Vertex>(keys(i) >> bits);
-        targets(places(i)) = static_cast<Vertex>(keys(i) & ((Index{1} << bits) - 1));
-        mutual(places(i)) = i + 1 < count && keys(i + 1) == keys(i) ? 1 : 0;
+      "quadriga::graph::find_mutual_arcs"_label, range(exec, count), KOKKOS_LAMBDA(Index i) {
+        if (kept.has(i)) mutual(kept.below(i)) = i + 1 < count && !kept.has(i + 1) ? 1 : 0;
       });
+  exec.fence();
   result.graph.directed = false;
-  result.graph.out = {graph.out.first, allocate<Index>("quadriga::graph::offsets"_label, graph.out.rows() + 1),
-                      targets};
-  sparse::coo_to_csr(exec, sources, result.graph.out.offsets, graph.out.first);
-  result.graph.arcs = context.comm().partition(kept);
+  result.graph.out = merged.adjacency;
+  result.graph.arcs = context.comm().partition(merged.adjacency.arcs());
   result.mutual = mutual;
   return result;
 }

@@ -40,7 +40,10 @@ struct Graph {
   [[nodiscard]] Index edges() const { return directed ? arcs.total() : arcs.total() / 2; }
 };
 
-/// The arcs that enter one rank's vertices.
+/// The sources of the arcs that enter this rank's vertices. An undirected graph shares its own arcs. Collective.
+[[nodiscard]] Adjacency in_adjacency(Context const& context, Graph const& graph);
+
+/// The same with each arc's id and weight, which takes twice the memory to find.
 struct InArcs {
   Adjacency sources;
   Vector<Index> ids;  ///< Each one's id in the graph.

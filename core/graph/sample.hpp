@@ -73,8 +73,6 @@ class Sampler {
   std::unique_ptr<State> state_;
 };
 
-using LaborSampler = Sampler;
-
 /// Whether plain loops on the host keep the same arcs with the same weights,
 /// and each arc id names its arc in the graph. Collective.
 [[nodiscard]] bool verify_sample(Context const& context, Graph const& graph, InArcs const& in, Batches const& batches,

@@ -8,7 +8,6 @@
 #include <limits>
 
 #include "quadriga/core/graph/advance.hpp"
-#include "quadriga/core/graph/detail/ghosts.hpp"
 #include "quadriga/core/graph/detail/pending.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
@@ -28,7 +27,7 @@ struct Lengths {
   [[nodiscard]] KOKKOS_FUNCTION bool owns(Vertex vertex) const { return vertex >= first && vertex < end; }
   [[nodiscard]] KOKKOS_FUNCTION Index message(Vertex source, Index arc) const {
     return same_bits<Index>(same_bits<double>(distances[source - first]) +
-                            (weights != nullptr ? detail::load_once(weights + arc) : 1));
+                            (weights != nullptr ? read_once(weights[arc]) : 1));
   }
 };
 
@@ -61,18 +60,6 @@ struct Relax : Lengths {
     Kokkos::atomic_fetch_min(place, bits);
     far.add(target, target - first);
     return false;
-  }
-};
-
-/// Follows the arcs that lie on shortest paths.
-struct FollowTight : Lengths {
-  std::uint32_t* seen;
-
-  [[nodiscard]] KOKKOS_FUNCTION bool wants(Vertex target, Index distance) const {
-    return !owns(target) || distance == distances[target - first];
-  }
-  [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index /*distance*/) const {
-    return !owns(target) || detail::set_bit(seen, target - first);
   }
 };
 
@@ -196,37 +183,6 @@ Sssp::~Sssp() = default;
 SsspResult const& Sssp::run(Vertex source) {
   Region const region("quadriga::graph::sssp"_label);
   return state_->run(source);
-}
-
-bool verify_sssp(Context const& context, Graph const& graph, Vertex source, SsspResult const& result) {
-  Exec const& exec = context.exec();
-  detail::Ghosts ghosts(context, graph.vertices, graph.out);
-  auto const distance = ghosts.spread(result.distance);
-  Adjacency const local = ghosts.local();
-  Lengths const lengths = lengths_of(graph, result.distance);
-  Index const faults = detail::sum_over(
-      exec, "quadriga::graph::count_shortcuts"_label, local.rows(), KOKKOS_LAMBDA(Index row) {
-        double const own = distance(local.first + row);
-        Index count = (lengths.first + row == source ? own == 0 : own >= 0) ? 0 : 1;
-        for (Index arc = local.offsets(row); arc < local.offsets(row + 1); ++arc) {
-          if (own + (lengths.weights != nullptr ? lengths.weights[arc] : 1) < distance(local.neighbors(arc))) ++count;
-        }
-        return count;
-      });
-  if (context.comm().any(faults != 0)) return false;
-
-  auto const seen = detail::tabulate<std::uint32_t>(
-      exec, "quadriga::graph::seen"_label, ceil_div(local.rows(), 32),
-      KOKKOS_LAMBDA(Index word) { return detail::own_bits(word, Index{source} - lengths.first, 1); });
-  Advance advance(context, graph);
-  Frontier frontier(context, graph), spare(context, graph);
-  Index reached = 0;
-  for (frontier.assign(source); frontier.size() > 0;) {
-    for (Level const& level : advance.repeat(frontier, spare, FollowTight{lengths, seen.data()}))
-      reached += level.frontier;
-  }
-  return reached == count_finite(context, result.distance) && reached == result.reached &&
-         result.max_distance == largest_finite(context, result.distance);
 }
 
 }  // namespace quadriga::graph

@@ -1,10 +1,9 @@
-// Triangles and local clustering. A graph must outlive what is made from it. All is collective.
+// Triangles and local clustering. All is collective.
 #pragma once
 
 #include <memory>
 
 #include "quadriga/core/graph/graph.hpp"
-#include "quadriga/core/runtime/progress.hpp"
 
 namespace quadriga::graph {
 

@@ -41,10 +41,9 @@ Vector<Index> compact_by_sorting(Exec const& exec, Vector<Index> const& values, 
   auto origins = tabulate<Index>(
       exec, "quadriga::graph::id_origins"_label, count, KOKKOS_LAMBDA(Index i) { return i; });
   sparse::sort_pairs(exec, sorted, origins, sparse::bits_for(largest));
-  auto const places = tabulate<Index>(
-      exec, "quadriga::graph::id_places"_label, count + 1,
-      KOKKOS_LAMBDA(Index i) { return i + 1 >= count || sorted(i) != sorted(i + 1); });
-  sparse::exclusive_scan(exec, places);
+  auto const places = detail::offsets_of(
+      exec, "quadriga::graph::id_places"_label, count,
+      KOKKOS_LAMBDA(Index i) { return i + 1 == count || sorted(i) != sorted(i + 1); });
   auto distinct = allocate<Index>("quadriga::graph::ids"_label, read_item(exec, places, count));
   Kokkos::parallel_for(
       "quadriga::graph::list_sorted_ids"_label, range(exec, count), KOKKOS_LAMBDA(Index i) {

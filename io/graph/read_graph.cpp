@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "quadriga/core/graph/generate.hpp"
+#include "quadriga/core/sparse/detail/kernels.hpp"
 #include "quadriga/io/generator.hpp"
 #include "quadriga/io/graph/detail/edge_collector.hpp"
 #include "quadriga/io/graph/detail/text_graph.hpp"
@@ -17,10 +18,12 @@ using graph::VertexIds;
 
 /// The first of all ranks' `ids` that has no position.
 std::optional<Index> first_missing(Context const& context, Vector<Index> const& ids, Vector<Index> const& positions) {
-  auto const found = to_host(context.exec(), positions);
-  auto const missing = std::ranges::find(found, -1);
+  Index const count = length(ids);
+  Index const from_end = sparse::detail::max_over(
+      context.exec(), "quadriga::graph::find_missing_id"_label, count,
+      KOKKOS_LAMBDA(Index i) { return positions(i) < 0 ? count - i : 0; });
   std::optional<Index> own;
-  if (missing != found.end()) own = read_item(context.exec(), ids, missing - found.begin());
+  if (from_end > 0) own = read_item(context.exec(), ids, count - from_end);
   for (std::optional<Index> const id : context.comm().all_gather(own)) {
     if (id) return id;
   }

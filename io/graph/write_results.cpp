@@ -57,11 +57,6 @@ void write_bfs(ResultFile& file, Context const& context, graph::Graph const& gra
   file.write_shares("parent", ids_on_host(context, graph, result.parent));
 }
 
-void write_partition(ResultFile& file, Context const& context, graph::Graph const& graph,
-                     graph::PartitionResult const& result) {
-  write_values(file, context, graph, "part", result.part);
-}
-
 template <class Row>
 void write_graph(ResultFile& file, Context const& context, graph::Graph const& graph,
                  graph::Conversion<Row> const& conversion) {

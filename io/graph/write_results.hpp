@@ -3,7 +3,6 @@
 
 #include "quadriga/core/graph/bfs.hpp"
 #include "quadriga/core/graph/conversion.hpp"
-#include "quadriga/core/graph/partition.hpp"
 #include "quadriga/core/graph/sample.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 
@@ -24,10 +23,6 @@ void write_labels(ResultFile& file, Context const& context, graph::Graph const& 
 /// The ids of vertices that every rank lists alike.
 void write_vertex_list(ResultFile& file, Context const& context, graph::Graph const& graph, std::string const& name,
                        std::vector<graph::Vertex> const& vertices);
-
-/// /vertex_id and /part.
-void write_partition(ResultFile& file, Context const& context, graph::Graph const& graph,
-                     graph::PartitionResult const& result);
 
 /// A sparse matrix by position in /vertex_id, with indices of type Row. Offsets are wider if they have to be.
 template <class Row>

@@ -152,9 +152,21 @@ def test_the_example_deck(graph, command):
     assert (result["vertices"], result["edges"], result["verified"]) == (25, 30, True)
 
 
-def test_the_manual_shows_the_tested_example():
-    manual = ROOT / "docs/graph-operators.md"
-    if not manual.exists():
+@pytest.fixture
+def manual():
+    if not (ROOT / "docs").is_dir():
         pytest.skip("the manual is not beside the tests")
+    return lambda page: (ROOT / "docs" / page).read_text()
+
+
+def test_the_manual_shows_the_tested_example(manual):
     example = (ROOT / "tests/graph/layers_example.hpp").read_text()
-    assert example in manual.read_text() and len(example.splitlines()) < 60
+    assert example in manual("graph-operators.md") and len(example.splitlines()) < 60
+
+
+def test_the_manuals_python_reads_a_converted_graph(graph, manual, tmp_path, monkeypatch):
+    graph("convert", ROOT / "inputs/metro.csv", "--undirected", "-o", "graph.h5")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(manual("graph.md").split("```python")[1].split("```")[0], names)
+    assert names["a"].shape == (25, 25) and names["a"].sum() == 60

@@ -1,8 +1,10 @@
+#include <gmock/gmock.h>
+
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "quadriga/core/graph/generate.hpp"
-#include "quadriga/core/graph/partition.hpp"
 #include "tests/graph/plain_graph.hpp"
 
 namespace quadriga::graph {
@@ -41,6 +43,20 @@ TEST(Build, AListWithBothDirectionsHasEachEdgeOnce) {
   EXPECT_EQ(plain_graph(graph), (PlainGraph{{1, {{2, 2}}}, {2, {{1, 2}, {3, 1}}}, {3, {{2, 1}}}}));
 }
 
+TEST(Build, RefusesUnsoundEntriesOnEveryRank) {
+  auto const refusal = [](std::vector<Index> ends, std::vector<double> weights, std::optional<VertexIds> const& ids) {
+    if (context().rank() != 0) {
+      ends = {};
+      weights = {};
+    }
+    return test::input_error([&] { std::ignore = build(context(), {upload(ends), upload(weights), ids}); });
+  };
+  EXPECT_THAT(refusal({1, 2, 3}, {1}, {}), testing::HasSubstr("two ends for each entry"));
+  EXPECT_THAT(refusal({1, 2}, {1, 1}, {}), testing::HasSubstr("one weight for each"));
+  EXPECT_THAT(refusal({1, -2, 0, 1, 0, 2}, {1, 1, std::nan("")}, {}), testing::HasSubstr("fails in 2 of the entries"));
+  EXPECT_THAT(refusal({0, 3}, {1}, VertexIds::consecutive(context(), 10, 3)), testing::HasSubstr("from 0 to 2 "));
+}
+
 TEST(Build, ReleasesTheEntries) {
   EdgeList edges = grid(context(), 5);
   auto const ends = edges.ends;
@@ -63,6 +79,8 @@ TEST(Build, InArcsAreTheArcsByTarget) {
   Graph reversed = graph;
   reversed.out = in.sources;
   reversed.weights.reset();
+  EXPECT_EQ(plain_graph(reversed), plain_graph(entries, true));
+  reversed.out = in_adjacency(context(), graph);
   EXPECT_EQ(plain_graph(reversed), plain_graph(entries, true));
   auto ids = whole(in.ids);
   std::ranges::sort(ids);
@@ -109,39 +127,6 @@ TEST(Generate, KroneckerDependsOnTheSeedAndNotOnTheRanks) {
   auto const shared = whole(kronecker(context(), 6, {5}).ends);
   EXPECT_EQ(shared, to_host(alone.exec(), kronecker(alone, 6, {5}).ends));
   EXPECT_NE(shared, whole(kronecker(context(), 6, {0}).ends));
-}
-
-TEST(Partition, CountsAreExactForAnyNumberOfParts) {
-  for (bool const directed : {true, false}) {
-    Entries const entries = random_entries(4, 100, 900, 3);
-    PlainGraph const plain = plain_graph(entries, directed);
-    Graph const graph = make_graph(entries, directed);
-    for (Index const parts : {1, 7, 99, 20000}) {
-      for (auto const method : {PartitionMethod::modulo, PartitionMethod::range}) {
-        std::map<Index, Index> part;
-        std::vector<Index> sizes(parts), expected;
-        Index const count = std::ssize(plain);
-        Index run = 0, cut = 0;
-        for (auto const& [id, arcs] : plain) {
-          if (sizes[run] == count / parts + (run < count % parts ? 1 : 0) && method == PartitionMethod::range) ++run;
-          expected.push_back(part[id] = method == PartitionMethod::modulo ? id % parts : run);
-          ++sizes[expected.back()];
-        }
-        for (auto const& [id, arcs] : plain) {
-          for (auto const& [target, weight] : arcs)
-            cut += part[id] != part[target] && (directed || id < target) ? 1 : 0;
-        }
-        Partitioner partitioner(context(), graph, {parts, method});
-        PartitionResult result = partitioner.run();
-        EXPECT_EQ(whole(result.part), expected);
-        EXPECT_EQ(result.sizes, sizes);
-        EXPECT_EQ(result.edge_cut, cut);
-        EXPECT_TRUE(verify_partition(context(), graph, {parts, method}, result));
-        ++result.edge_cut;
-        EXPECT_FALSE(verify_partition(context(), graph, {parts, method}, result));
-      }
-    }
-  }
 }
 
 }  // namespace

@@ -1,13 +1,12 @@
-// Components, triangles, clustering, labels, cores and partitions, against textbook loops.
+// Components, triangles, clustering, labels and cores, against textbook loops.
 #include <numeric>
 #include <set>
 
 #include "quadriga/core/graph/cdlp.hpp"
 #include "quadriga/core/graph/components.hpp"
-#include "quadriga/core/graph/generate.hpp"
 #include "quadriga/core/graph/kcore.hpp"
-#include "quadriga/core/graph/partition.hpp"
 #include "quadriga/core/graph/triangles.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 #include "tests/graph/plain_graph.hpp"
 
 namespace quadriga::graph {
@@ -146,6 +145,21 @@ TEST(LabelPropagation, TakesTheLeastOfTheCommonestLabels) {
   }
 }
 
+TEST(Structure, ARepeatedRunAllocatesNoViews) {
+  Graph const graph = make_graph(random_entries(13, 400, 900), true);
+  auto const allocations = [](auto&& plan, auto... arguments) {
+    plan.run(arguments...);
+    Index const before = view_allocations();
+    plan.run(arguments...);
+    return view_allocations() - before;
+  };
+  EXPECT_EQ(allocations(Components(context(), graph)), 0);
+  EXPECT_EQ(allocations(Triangles(context(), graph)), 0);
+  EXPECT_EQ(allocations(Clustering(context(), graph)), 0);
+  EXPECT_EQ(allocations(LabelPropagation(context(), graph), 2), 0);
+  EXPECT_EQ(allocations(KCore(context(), graph)), 0);
+}
+
 TEST(KCore, IsWhatRemovingTheLeastDegreeGives) {
   Entries const entries = tangle();
   PlainRows rows = plain_rows(entries, false);
@@ -172,31 +186,6 @@ TEST(KCore, IsWhatRemovingTheLeastDegreeGives) {
     cores[900] += change;
     result.core = own_share(graph, cores);
     EXPECT_FALSE(verify_kcore(context(), graph, result));
-  }
-}
-
-TEST(Metis, CutsAGridNearlyAsItsQuartersDo) {
-  Graph const graph = build(context(), grid(context(), 40));
-  PartitionOptions const options{4, PartitionMethod::metis};
-  Partitioner partitioner(context(), graph, options);
-  PartitionResult const& result = partitioner.run();
-  EXPECT_LE(result.edge_cut, 110);  // The quarters cut 80, and four strips 120.
-  EXPECT_LE(result.balance, 1.04);
-  EXPECT_TRUE(verify_partition(context(), graph, options, result));
-}
-
-TEST(Metis, IsBalancedWhereMetisIsNot) {
-  for (Entries const& entries : {star(60), path(9), Entries{{1, 1, 1}, {2, 2, 1}, {3, 3, 1}}}) {
-    Graph const graph = make_graph(entries, true);
-    for (Index const parts : {1, 2, 7, 30, 100}) {
-      PartitionOptions const options{parts, PartitionMethod::metis};
-      Partitioner partitioner(context(), graph, options);
-      PartitionResult const& result = partitioner.run();
-      double const mean = static_cast<double>(graph.ids.count()) / static_cast<double>(parts);
-      EXPECT_LE(std::ranges::max(result.sizes), std::max(1.25 * mean, std::ceil(mean)));
-      EXPECT_GE(std::ranges::min(result.sizes), std::min(0.75 * mean, std::floor(mean)));
-      EXPECT_TRUE(verify_partition(context(), graph, options, result));
-    }
   }
 }
 

@@ -7,7 +7,6 @@
 //   for_each           Runs kernel(i) for each i in [0, count).
 //   vote, swap_word    What Lanes is made of.
 //   take_slot          Adds one to a counter that many threads use, and returns what it was.
-//   load_once          A load whose cache line will not be wanted for long.
 //   load_fresh         A load of what other blocks are changing, which passes by any cache of this one.
 #pragma once
 

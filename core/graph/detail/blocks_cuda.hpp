@@ -43,13 +43,6 @@ KOKKOS_INLINE_FUNCTION Index take_slot([[maybe_unused]] Counter* counter) {
 }
 
 template <class T>
-KOKKOS_INLINE_FUNCTION T load_once([[maybe_unused]] T const* place) {
-  T value{};
-  QUADRIGA_ON_DEVICE(value = __ldcs(place));
-  return value;
-}
-
-template <class T>
 KOKKOS_INLINE_FUNCTION T load_fresh([[maybe_unused]] T const* place) {
   T value{};
   QUADRIGA_ON_DEVICE(value = __ldcg(place));

@@ -20,11 +20,6 @@ KOKKOS_INLINE_FUNCTION Index take_slot(Counter* counter) {
 }
 
 template <class T>
-KOKKOS_INLINE_FUNCTION T load_once(T const* place) {
-  return *place;
-}
-
-template <class T>
 KOKKOS_INLINE_FUNCTION T load_fresh(T const* place) {
   return *static_cast<T const volatile*>(place);
 }

@@ -49,12 +49,9 @@ Adjacency move_rows(Exec const& exec, Adjacency const& in, Vector<Vertex> const&
 }
 
 Vector<Index> count_pieces(Exec const& exec, Adjacency const& in) {
-  auto first_piece = tabulate<Index>(
-      exec, "quadriga::graph::first_pieces"_label, in.rows() + 1, KOKKOS_LAMBDA(Index row) {
-        return row < in.rows() ? ceil_div(in.offsets(row + 1) - in.offsets(row), piece_length) : 0;
-      });
-  sparse::exclusive_scan(exec, first_piece);
-  return first_piece;
+  return offsets_of(
+      exec, "quadriga::graph::first_pieces"_label, in.rows(),
+      KOKKOS_LAMBDA(Index row) { return ceil_div(in.offsets(row + 1) - in.offsets(row), piece_length); });
 }
 
 Vector<Index> cut_pieces(Exec const& exec, Adjacency const& in, Vector<Index> const& first_piece) {
@@ -115,12 +112,12 @@ struct SumPieces {
       Vertex from[batch];
       double terms[batch];
       for (int i = 0; i < batch; ++i) {
-        from[i] = first + i * group.width() < size ? load_once(own + first + i * group.width()) : -1;
+        from[i] = first + i * group.width() < size ? read_once(own[first + i * group.width()]) : -1;
       }
       for (int i = 0; i < batch; ++i) terms[i] = from[i] >= 0 ? values[from[i]] : 0;
       for (int i = 0; i < batch; ++i) {
         Index const arc = arcs.first + first + i * group.width();
-        sum += Weighted && from[i] >= 0 ? load_once(weights + arc) * terms[i] : terms[i];
+        sum += Weighted && from[i] >= 0 ? read_once(weights[arc]) * terms[i] : terms[i];
       }
     }
     return sum;
@@ -131,8 +128,8 @@ struct SumPieces {
 
 Gather::Gather(Context const& context, Graph const& graph, bool weighted) : context_(&context) {
   Exec const& exec = context.exec();
-  InArcs in{graph.out, {}, graph.weights};
-  if (graph.directed) in = in_arcs(context, graph);
+  InArcs in =
+      weighted && graph.directed ? in_arcs(context, graph) : InArcs{in_adjacency(context, graph), {}, graph.weights};
   in.ids = {};
   Index const arcs = in.sources.arcs();
   ghosts_.emplace(context, graph.vertices, in.sources);

@@ -1,20 +1,11 @@
 // A bitmap marks the vertices that a rank names, and a vertex's place is the number of marks before its own.
 #include "quadriga/core/graph/detail/ghosts.hpp"
 
+#include "quadriga/core/graph/detail/marks.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/sparse/scan.hpp"
 
 namespace quadriga::graph::detail {
 namespace {
-
-struct Marks {
-  Vector<std::uint32_t> words;
-  Vector<Index> before;  ///< The marks in all earlier words.
-
-  [[nodiscard]] KOKKOS_FUNCTION Index below(Index vertex) const {
-    return before(vertex / 32) + count_bits(words(vertex / 32) & ((1U << vertex % 32) - 1));
-  }
-};
 
 Marks mark_named(Exec const& exec, Adjacency const& adjacency, Index vertices) {
   auto const words = zeros<std::uint32_t>(exec, "quadriga::graph::named_bits"_label, vertices / 32 + 1);
@@ -24,11 +15,7 @@ Marks mark_named(Exec const& exec, Adjacency const& adjacency, Index vertices) {
         auto const vertex = static_cast<Vertex>(i < arcs ? adjacency.neighbors(i) : adjacency.first + i - arcs);
         if (!has_bit(words.data(), vertex)) set_bit(words.data(), vertex);
       });
-  auto const before = tabulate<Index>(
-      exec, "quadriga::graph::count_named"_label, length(words),
-      KOKKOS_LAMBDA(Index i) { return count_bits(words(i)); });
-  sparse::exclusive_scan(exec, before);
-  return {words, before};
+  return count_marks(exec, words);
 }
 
 template <class T>

@@ -4,7 +4,9 @@
 #include <cstdint>
 
 #include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/runtime/loop_hints.hpp"
 #include "quadriga/core/sparse/detail/kernels.hpp"
+#include "quadriga/core/sparse/detail/runs.hpp"
 
 namespace quadriga::graph::detail {
 
@@ -12,7 +14,7 @@ using sparse::detail::draw;
 using sparse::detail::last_at_most;
 using sparse::detail::lesser;
 using sparse::detail::max_over;
-using sparse::detail::mix;
+using sparse::detail::offsets_of;
 using sparse::detail::room;
 using sparse::detail::same_bits;
 using sparse::detail::sum_over;

@@ -230,7 +230,7 @@ class PushStep {
     Vertex targets[arcs_per_thread];
     Index messages[arcs_per_thread];
     bool wanted[arcs_per_thread];
-    for (int i = 0; i < arcs_per_thread; ++i) targets[i] = load_once(job_.neighbors + arcs[i]);
+    for (int i = 0; i < arcs_per_thread; ++i) targets[i] = read_once(job_.neighbors[arcs[i]]);
     for (int i = 0; i < arcs_per_thread; ++i)
       messages[i] = WeighsMessages<V> ? visitor_.message(sources[i], arcs[i]) : 0;
     for (int i = 0; i < arcs_per_thread; ++i) wanted[i] = wants(targets[i], messages[i]);
