@@ -156,14 +156,15 @@ class Graph500Command : public GraphCommand {
       file.write_whole("seconds", {std::ssize(result.seconds)}, result.seconds);
       file.write_whole("edges", {std::ssize(result.edges)}, result.edges);
     };
-    do {
-      result = graph::graph500(context, graph, search, roots, job.options().repeat, job.progress("roots"),
-                               checkpoints.pause(), std::move(result));
-    } while (result.edges.size() < roots.size() && checkpoints.save([&](io::ResultFile& file) {
+    auto const write_state = [&](io::ResultFile& file) {
       write_searches(file);
       file.set_integer("done", std::ssize(result.edges));
       file.set_integer("valid", result.valid ? 1 : 0);
-    }));
+    };
+    graph::Graph500Options const timing{job.options().repeat, job.progress("roots"), checkpoints.pause()};
+    do {
+      result = graph::graph500(context, graph, search, roots, timing, std::move(result));
+    } while (result.edges.size() < roots.size() && checkpoints.save(write_state));
     job.computed(result.total_seconds);
     if (checkpoints.stopped()) return job.report_progress(std::ssize(result.edges), std::ssize(roots));
 

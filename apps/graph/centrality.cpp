@@ -77,31 +77,33 @@ class BetweennessCommand : public GraphCommand {
     });
     auto betweenness = job.setup([&] { return graph::Betweenness(context, graph, sources); });
     Progress const progress = job.progress("sources");
-    auto const centrality = allocate<double>("quadriga::graph::centrality"_label, graph.out.rows());
     Index const count = std::ssize(sources);
-    Index done = 0;
 
     Checkpoints checkpoints(job, [&] { return std::move(describe_graph(job, graph).set("--sources", count)); });
-    if (auto const earlier = checkpoints.resume()) {
-      context.comm().agree([&] {
-        done = io::saved_count(*earlier, "done", count);
-        auto const sums = earlier->dataset("sums").read<double>(graph.out.first, graph.out.rows());
-        copy(context.exec(), centrality, sums);
-        context.exec().fence();
+    std::optional<graph::BetweennessResult> earlier;
+    if (auto const saved = checkpoints.resume()) {
+      earlier = context.comm().agree([&] {
+        Index const done = io::saved_count(*saved, "done", count - 1);
+        auto const sums = saved->dataset("sums").read<double>(graph.out.first, graph.out.rows());
+        return graph::BetweennessResult{to_device(context.exec(), "quadriga::graph::saved_sums"_label, sums), done};
       });
     }
-    job.compute([&, first = done] {
-      if ((done = first) == 0) zero(context.exec(), centrality);
-      do {
-        done = betweenness.advance(centrality, done, progress, checkpoints.pause());
-      } while (done < count && checkpoints.save([&](io::ResultFile& file) {
-        file.write_shares("sums", to_host(context.exec(), centrality));
-        file.set_integer("done", done);
-      }));
-      betweenness.finish(centrality);
+    graph::BetweennessResult const* result = nullptr;
+    auto const write_state = [&](io::ResultFile& file) {
+      file.write_shares("sums", to_host(context.exec(), result->centrality));
+      file.set_integer("done", result->done);
+    };
+    job.compute([&] {
+      Pause const pause = checkpoints.pause();
+      result = earlier ? &betweenness.resume(*earlier, progress, pause) : &betweenness.run(progress, pause);
+      while (result->done < count && checkpoints.save(write_state)) {
+        result = &betweenness.resume(*result, progress, pause);
+      }
     });
     job.summary().set("sources", count);
-    if (checkpoints.stopped()) return job.report_progress(done, count);
+    if (checkpoints.stopped()) return job.report_progress(result->done, count);
+
+    Vector<double> const centrality = result->centrality;
     report_top(job, graph, centrality);
     job.verify([&] { return graph::verify_betweenness(context, graph, sources, centrality); });
     job.write([&](io::ResultFile& file) {

@@ -88,7 +88,7 @@ class SampleCommand : public GraphCommand {
     for (graph::LayerSize const& size : sample->layers) {
       layers.emplace_back().set("vertices", size.sources).set("edges", size.arcs).set("scanned", size.scanned);
     }
-    job.summary().set("method", options_.method == graph::SampleMethod::labor ? "labor" : "neighbor");
+    job.summary().set("method", method_name());
     if (options_.importance == graph::until_converged) {
       job.summary().set("importance", "converge");
     } else {
@@ -101,11 +101,15 @@ class SampleCommand : public GraphCommand {
   }
 
  private:
+  [[nodiscard]] char const* method_name() const {
+    return options_.method == graph::SampleMethod::labor ? "labor" : "neighbor";
+  }
+
   Summary describe(Job& job, graph::Graph const& graph, std::optional<Vector<Index>> const& listed) const {
     sparse::Fingerprint seeds(job.context());
     if (listed) seeds.add(*listed);
     Summary problem = describe_graph(job, graph);
-    problem.set("--method", options_.method == graph::SampleMethod::labor ? "labor" : "neighbor");
+    problem.set("--method", method_name());
     problem.set("--fanout", options_.fanouts).set("--importance", options_.importance);
     problem.set("--weighted", options_.weighted).set("--layer-dependency", options_.layer_dependency);
     problem.set("--seeds", listed ? "a list with the hash " + seeds.text() : "all");

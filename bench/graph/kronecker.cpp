@@ -39,7 +39,7 @@ bool search(Context const& context, int scale) {
   for (std::optional<graph::Direction> const direction :
        {std::optional<graph::Direction>(), {graph::Direction::push}}) {
     graph::Bfs bfs(context, graph, {}, direction);
-    graph::Graph500Result const result = graph::graph500(context, graph, bfs, roots, 3);
+    graph::Graph500Result const result = graph::graph500(context, graph, bfs, roots, {.runs = 3});
     report(context, direction ? "BFS, push only" : "BFS", scale, result.seconds, result.valid);
     right = right && result.valid;
   }

@@ -3,6 +3,9 @@
 // since the sizes of the levels are known, one rank does not wait for the device between them.
 #include "quadriga/core/graph/betweenness.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include "quadriga/core/graph/bfs.hpp"
 #include "quadriga/core/graph/detail/copies.hpp"
 #include "quadriga/core/graph/detail/ghosts.hpp"
@@ -175,41 +178,51 @@ class Betweenness::State {
     Index const places = sides_.front().ghosts.size() + sides_.back().ghosts.size();
     require_memory(context, {.device = static_cast<double>(32 * (places + graph_.out.rows()))}, "counting paths");
     totals_ = allocate<double>("quadriga::graph::dependencies"_label, graph_.out.rows());
-    centrality_ = allocate<double>("quadriga::graph::centrality"_label, graph.out.rows());
+    result_.centrality = allocate<double>("quadriga::graph::centrality"_label, graph.out.rows());
   }
 
-  Vector<double> const& run(Progress const& progress) {
-    zero(context_->exec(), centrality_);
-    advance(centrality_, 0, progress, {});
-    finish(centrality_);
-    return centrality_;
+  void restart() {
+    zero(context_->exec(), result_.centrality);
+    result_.done = 0;
   }
 
-  void finish(Vector<double> const& sums) const { scale_sums(context_->exec(), sums, scale_); }
+  void restore(BetweennessResult const& earlier) {
+    bool const fits =
+        length(earlier.centrality) == original_.rows() && earlier.done >= 0 && earlier.done <= std::ssize(sources_);
+    if (!context_->comm().all(fits)) throw InputError("the earlier result is of another graph or of other sources");
+    if (earlier.centrality.data() != result_.centrality.data()) {
+      copy(context_->exec(), result_.centrality, earlier.centrality);
+    }
+    result_.done = earlier.done;
+  }
 
-  Index advance(Vector<double> const& sums, Index done, Progress const& progress, Pause const& pause) {
+  BetweennessResult const& advance(Progress const& progress, Pause const& pause) {
     Region const region("quadriga::graph::betweenness"_label);
     Exec const& exec = context_->exec();
-    Index const count = std::ssize(sources_);
-    if (!context_->comm().all(length(sums) == original_.rows()) || done < 0) {
-      throw InputError("the sums must be shared over the ranks as the vertices are");
-    }
+    Index const count = std::ssize(sources_), first = result_.done;
     zero(exec, totals_);
-    for (Index first = done; first < count; first += copies_) {
-      if (first > done && pause && pause()) return first;
-      std::vector<Vertex> own;
-      for (Index i = first; i < std::min(first + copies_, count); ++i) {
-        Index const row = (i - first) * original_.rows() + sources_[i] - original_.first;
-        if (original_.owns(sources_[i])) own.push_back(static_cast<Vertex>(graph_.out.first + row));
-      }
-      add_dependencies(search_.run(to_device(exec, "quadriga::graph::batch_sources"_label, own)));
-      add_copies(exec, totals_, sums);
-      if (progress) progress(std::min(first + copies_, count), count);
+    while (result_.done < count && !(result_.done > first && pause && pause())) {
+      auto const batch = std::span(sources_).subspan(result_.done, std::min(copies_, count - result_.done));
+      add_dependencies(search_.run(own_copies(batch)));
+      add_copies(exec, totals_, result_.centrality);
+      result_.done += std::ssize(batch);
+      if (result_.done == count) scale_sums(exec, result_.centrality, scale_);
+      if (progress) progress(result_.done, count);
     }
-    return count;
+    return result_;
   }
 
  private:
+  /// Source i in copy i of the graph, where this rank owns it.
+  [[nodiscard]] Vector<Vertex> own_copies(std::span<Vertex const> batch) const {
+    std::vector<Vertex> own;
+    for (Index i = 0; i < std::ssize(batch); ++i) {
+      Index const row = i * original_.rows() + batch[i] - original_.first;
+      if (original_.owns(batch[i])) own.push_back(static_cast<Vertex>(graph_.out.first + row));
+    }
+    return to_device(context_->exec(), "quadriga::graph::batch_sources"_label, own);
+  }
+
   void add_dependencies(BfsResult const& tree) {
     Exec const& exec = context_->exec();
     ByDepth const rows = sort_by_depth(exec, tree, graph_.out.rows(), nullptr, 0);
@@ -244,7 +257,8 @@ class Betweenness::State {
   Graph graph_;
   Bfs search_;
   std::vector<CountedSide> sides_;  ///< The out-arcs, and the in-arcs if they are others.
-  Vector<double> totals_, centrality_;
+  Vector<double> totals_;           ///< The dependencies of one batch, in every copy.
+  BetweennessResult result_;
 };
 
 Betweenness::Betweenness(Context const& context, Graph const& graph, std::vector<Vertex> const& sources)
@@ -252,12 +266,15 @@ Betweenness::Betweenness(Context const& context, Graph const& graph, std::vector
 Betweenness::Betweenness(Betweenness&&) noexcept = default;
 Betweenness::~Betweenness() = default;
 
-Vector<double> const& Betweenness::run(Progress const& progress) { return state_->run(progress); }
-
-Index Betweenness::advance(Vector<double> const& sums, Index done, Progress const& progress, Pause const& pause) {
-  return state_->advance(sums, done, progress, pause);
+BetweennessResult const& Betweenness::run(Progress const& progress, Pause const& pause) {
+  state_->restart();
+  return state_->advance(progress, pause);
 }
 
-void Betweenness::finish(Vector<double> const& sums) const { state_->finish(sums); }
+BetweennessResult const& Betweenness::resume(BetweennessResult const& earlier, Progress const& progress,
+                                             Pause const& pause) {
+  state_->restore(earlier);
+  return state_->advance(progress, pause);
+}
 
 }  // namespace quadriga::graph

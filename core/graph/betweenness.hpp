@@ -9,6 +9,12 @@
 
 namespace quadriga::graph {
 
+struct BetweennessResult {
+  /// Of this rank's vertices. Until all sources are done, it is the sum over those so far, and is not yet scaled.
+  Vector<double> centrality;
+  Index done = 0;  ///< Sources.
+};
+
 /// Betweenness centrality: the sum, over pairs of other vertices, of the share of their shortest paths that pass
 /// through a vertex. Paths follow out-arcs, every arc has length 1, and an undirected pair counts once. With only some
 /// vertices as sources, the sum is scaled by all vertices over those, which for random ones is unbiased. All is
@@ -20,15 +26,12 @@ class Betweenness {
   Betweenness(Betweenness&&) noexcept;
   ~Betweenness();
 
-  /// Of this rank's vertices, valid until the next run. Progress is in sources.
-  Vector<double> const& run(Progress const& progress = {});
+  /// The result is valid until the next run. Progress is in sources. After a pause only the first of them are done.
+  BetweennessResult const& run(Progress const& progress = {}, Pause const& pause = {});
 
-  /// The same in parts. `sums` has each vertex's dependencies on the first `done` sources. This adds those on further
-  /// ones, in order, until the end or a pause, and returns how many are then done.
-  Index advance(Vector<double> const& sums, Index done, Progress const& progress = {}, Pause const& pause = {});
-
-  /// Turns the sums over all sources into the centrality.
-  void finish(Vector<double> const& sums) const;
+  /// Goes on from such a result, which may be this object's own.
+  BetweennessResult const& resume(BetweennessResult const& earlier, Progress const& progress = {},
+                                  Pause const& pause = {});
 
  private:
   class State;

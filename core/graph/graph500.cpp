@@ -7,8 +7,8 @@
 namespace quadriga::graph {
 
 Graph500Result graph500(Context const& context, Graph const& graph, Bfs& search, std::vector<Vertex> const& roots,
-                        std::optional<Index> runs, Progress const& progress, Pause const& pause,
-                        Graph500Result earlier) {
+                        Graph500Options const& options, Graph500Result earlier) {
+  Pause const& pause = options.pause;
   if (roots.empty()) throw InputError("the benchmark needs a vertex with an arc to start from, and the graph has none");
   Graph500Result result{std::move(earlier.seconds), std::move(earlier.edges)};
   result.valid = earlier.valid;
@@ -16,13 +16,13 @@ Graph500Result graph500(Context const& context, Graph const& graph, Bfs& search,
     Vertex const root = roots[i];
     BfsResult const* tree = nullptr;
     auto const work = [&] { tree = &search.run(root); };
-    double const seconds = runs ? median_seconds(context, *runs, work) : wall_seconds(context, work);
+    double const seconds = options.runs ? median_seconds(context, *options.runs, work) : wall_seconds(context, work);
     result.valid = verify_bfs(context, graph, root, *tree) && result.valid;
     Index arcs = 0;
     for (Level const& level : tree->levels) arcs += level.arcs;
     result.seconds.push_back(seconds);
     result.edges.push_back(graph.directed ? arcs : arcs / 2);
-    if (progress) progress(std::ssize(result.edges), std::ssize(roots));
+    if (options.progress) options.progress(std::ssize(result.edges), std::ssize(roots));
   }
   double seconds_per_edge = 0;
   for (std::size_t i = 0; i < result.edges.size(); ++i) {

@@ -7,6 +7,12 @@
 
 namespace quadriga::graph {
 
+struct Graph500Options {
+  std::optional<Index> runs = {};  ///< If set, a root's time is the median of so many after a warm-up.
+  Progress progress = {};          ///< In roots.
+  Pause pause = {};
+};
+
 struct Graph500Result {
   std::vector<double> seconds;  ///< Of the search from each root.
   std::vector<Index> edges;     ///< That it reached, an undirected one once.
@@ -16,11 +22,9 @@ struct Graph500Result {
 };
 
 /// The search kernel of the Graph500 benchmark: times a search from each root, and validates it outside that time.
-/// With `runs`, a root's time is the median of so many after a warm-up. Progress is in roots. After a pause the
-/// result has only the first roots, and given as `earlier` it is completed. Collective.
+/// After a pause the result has only the first roots, and given as `earlier` it is completed. Collective.
 [[nodiscard]] Graph500Result graph500(Context const& context, Graph const& graph, Bfs& search,
-                                      std::vector<Vertex> const& roots, std::optional<Index> runs = {},
-                                      Progress const& progress = {}, Pause const& pause = {},
+                                      std::vector<Vertex> const& roots, Graph500Options const& options = {},
                                       Graph500Result earlier = {});
 
 }  // namespace quadriga::graph

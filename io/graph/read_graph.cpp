@@ -38,12 +38,9 @@ std::function<void(Index)> refuse(Index wrong, std::string const& cause) {
 }
 
 EdgeList generate(Context const& context, std::string const& input, GraphReadOptions const& options) {
-  auto const [kind, size] = Generator::parse(input, {"kronecker:SCALE", "grid:N"});
-  try {
-    return (kind == "grid" ? graph::grid : graph::kronecker)(context, size.value(), {options.seed, options.weights});
-  } catch (InputError const& error) {
-    throw InputError(input + ": " + error.what());
-  }
+  Generator const generator = Generator::parse(input, {"kronecker:SCALE", "grid:N"});
+  auto* const make = generator.kind == "grid" ? graph::grid : graph::kronecker;
+  return blaming(input, [&] { return make(context, generator.size.value(), {options.seed, options.weights}); });
 }
 
 /// Reads one file. Each format's function returns the graph as the file describes it.

@@ -120,12 +120,23 @@ TEST(Betweenness, IsItsDefinitionFromAllSourcesOrSome) {
       double const scale = (directed ? 1 : 0.5) * static_cast<double>(graph.ids.count()) / static_cast<double>(count);
       auto expected = plain_betweenness(plain_rows(entries, directed), sources, scale);
       Betweenness betweenness(context(), graph, sources);
-      expect_near(whole(betweenness.run()), expected, 1e-12);
-      EXPECT_TRUE(verify_betweenness(context(), graph, sources, betweenness.run()));
+      expect_near(whole(betweenness.run().centrality), expected, 1e-12);
+      EXPECT_TRUE(verify_betweenness(context(), graph, sources, betweenness.run().centrality));
       std::swap(expected[1], expected[2]);
       EXPECT_FALSE(verify_betweenness(context(), graph, sources, own_share(graph, expected)));
     }
   }
+}
+
+TEST(Betweenness, ResumesFromItsOwnResultOrAnother) {
+  // On a path the first source has a dependency of 1 at the middle, and so has the last.
+  Graph const graph = make_graph(path(3), false);
+  Betweenness betweenness(context(), graph, {0, 2});
+  BetweennessResult const& result = betweenness.resume({own_share<double>(graph, {0, 1, 0}), 1});
+  EXPECT_EQ(result.done, 2);
+  EXPECT_EQ(whole(result.centrality), (std::vector<double>{0, 1.5, 0}));
+  EXPECT_EQ(whole(betweenness.resume(result).centrality), (std::vector<double>{0, 1.5, 0}));
+  EXPECT_THROW(betweenness.resume({result.centrality, 3}), InputError);
 }
 
 TEST(Betweenness, CountsMorePathsThanADoubleHolds) {
@@ -148,7 +159,7 @@ TEST(Betweenness, CountsMorePathsThanADoubleHolds) {
     expected[lone + layer] = scale * later;
   }
   Betweenness betweenness(context(), graph, {0});
-  auto const centrality = betweenness.run();
+  auto const centrality = betweenness.run().centrality;
   expect_near(whole(centrality), expected, 1e-12);
   EXPECT_TRUE(verify_betweenness(context(), graph, {0}, centrality));
 }
