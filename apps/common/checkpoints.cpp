@@ -43,19 +43,19 @@ std::optional<io::Hdf5Object> Checkpoints::resume() {
   Communicator const& comm = comm_of(job_.context());
   bool const present = comm.any(comm.agree([&] { return io::exists(location_); }));
   job_.summary().set("resumed", present);
-  job_.note(present ? "going on from " + location_.str() : "there is no " + location_.str() + ", so starting afresh");
-  if (!present) return std::nullopt;
-  job_.used_checkpoint();
+  if (!present) {
+    job_.note("there is no checkpoint in " + location_.str() + ", so starting afresh");
+    return std::nullopt;
+  }
   Summary const& own = problem();
-  return comm.agree([&] {
-    io::Hdf5Object checkpoint(location_);
-    if (auto const difference = own.difference_from(io::problem_of(checkpoint))) {
-      throw InputError(
-          fmt::format("{}: is a checkpoint of another problem: {}; remove it, or name another --checkpoint",
-                      location_.str(), *difference));
-    }
-    return checkpoint;
-  });
+  io::Hdf5Object checkpoint = comm.agree([&] { return io::Hdf5Object(location_); });
+  if (auto const difference = comm.agree([&] { return own.difference_from(io::problem_of(checkpoint)); })) {
+    throw InputError(fmt::format("{}: is a checkpoint of another problem: {}; remove it, or name another --checkpoint",
+                                 location_.str(), *difference));
+  }
+  job_.note("going on from " + location_.str());
+  job_.used_checkpoint();
+  return checkpoint;
 }
 
 Checkpoints::Reason Checkpoints::own_reason(double now) const {

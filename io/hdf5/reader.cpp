@@ -69,8 +69,7 @@ bool is_hdf5(Location const& location) {
 }
 
 bool exists(Location const& location) {
-  std::error_code unknown;
-  if (!std::filesystem::exists(location.file, unknown)) return false;
+  if (!std::filesystem::exists(location.file) || std::filesystem::is_empty(location.file)) return false;
   Location parent{location.file};
   for (auto const& part : std::filesystem::path(location.object).relative_path()) {
     Hdf5Object const group(parent);

@@ -22,7 +22,8 @@ struct Packing;
 /// Whether the file has the HDF5 signature or the location names an object in it. Throws if it cannot be read.
 [[nodiscard]] bool is_hdf5(Location const& location);
 
-/// Whether the file is there and has the object. Throws if the way to it leads through a dataset.
+/// Whether the file is there and has the object. An empty file, as mktemp makes, has none. Throws if the way to it
+/// leads through a dataset.
 [[nodiscard]] bool exists(Location const& location);
 
 /// A group or dataset of an HDF5 file that is open for reading.

@@ -24,9 +24,7 @@ Handle making_groups() {
 }
 
 /// Whether writing to `target` has to keep what its file holds.
-bool adds_to_file(Location const& target) {
-  return target.names_object() && fs::exists(target.file) && fs::file_size(target.file) > 0;
-}
+bool adds_to_file(Location const& target) { return target.names_object() && exists(Location{target.file}); }
 
 }  // namespace
 
@@ -34,7 +32,7 @@ void ResultFile::check(Communicator const& comm, Location const& target) {
   StagedFile::check(comm, target.file);
   comm.agree([&] {
     // Looking for the group refuses a file that is not HDF5, and a dataset on the way.
-    if (comm.rank() == 0 && adds_to_file(target)) static_cast<void>(io::exists(target));
+    if (comm.rank() == 0) static_cast<void>(exists(target));
   });
 }
 

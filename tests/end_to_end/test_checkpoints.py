@@ -139,6 +139,14 @@ def test_what_is_no_checkpoint_of_this_command_is_refused(run, tmp_path):
         assert message.startswith(name) and cause in message
 
 
+@pytest.mark.parametrize("name", ["c.h5", "c.h5:/state"])
+def test_an_empty_file_is_no_checkpoint_yet(run, tmp_path, name):
+    (tmp_path / "c.h5").touch()
+    words = ["solve", "gen:poisson3d:12", "--checkpoint", name]
+    assert not run(*words, *STOP, code=75)["resumed"]
+    assert run(*words, "--resume")["resumed"]
+
+
 @pytest.mark.parametrize("words, part", [
     (["solve", "gen:poisson3d:12"], "system"),
     (["graph", "graph500", "gen:kronecker:8", "--roots", 5], "done"),
