@@ -175,11 +175,7 @@ ModelInput open_model(Job& job, Request const& request) {
   Band const band = choose_band(asked, std::min({last, most, Band::largest_degree}),
                                 file.stored.mmax != file.stored.lmax ? file.stored.mmax : std::nullopt);
   if (band.lmax() > last) job.note(fmt::format("{}: ends at l = {}, so higher degrees are zero", request.input, last));
-  try {
-    (void)file.model.roots(band.lmax());
-  } catch (InputError const& error) {
-    throw InputError(request.input + ": " + error.what());
-  }
+  blaming(request.input, [&] { (void)file.model.roots(band.lmax()); });
   io::SkyLayout const layout =
       completed({grid_for(choice, band.lmax()), band, request.count, {}, file.model.components}, request, {});
   return {layout, file.model, open_beam(job, request, layout)};

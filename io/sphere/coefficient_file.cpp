@@ -42,7 +42,7 @@ struct CoefficientFile::Source {
       : dataset(open_dataset(location)),
         shape(dataset.shape()),
         stored(detail::stored_settings(dataset, asked)),
-        band(detail::naming(dataset.location().str(), [&] { return band_of(shape.back(), stored, asked); })),
+        band(blaming(dataset.location().str(), [&] { return band_of(shape.back(), stored, asked); })),
         axes(dataset.location(), std::span(shape).first(shape.size() - 1), fields, asked.spin, stored.spin) {}
 
   void read(Band const& wanted, sphere::BandShare const& orders, Index entry, Index component,

@@ -54,7 +54,7 @@ MapFile::MapFile(Context const& context, Location const& location, SkySettings c
                                                    : detail::open_fits_map(location.file, asked, fields, assumed));
   });
   ordering_ = asked.ordering.value_or(stored().ordering.value_or(assumed.ordering.value_or(Ordering::ring)));
-  if (ordering_ == Ordering::nested) detail::naming(name_, [&] { sphere::require_nestable(grid()); });
+  if (ordering_ == Ordering::nested) blaming(name_, [&] { sphere::require_nestable(grid()); });
 }
 
 Grid const& MapFile::grid() const { return source_->grid; }

@@ -77,7 +77,7 @@ NamedSpectra spectra_in_text(Location const& location, bool holds_cl) {
       column[l] = l == 0 ? 0 : column[l] * 2 * std::numbers::pi / static_cast<double>(l * (l + 1));
     }
   }
-  return detail::naming(location.str(), [&] { return by_name(column_spectra(table), table.columns); });
+  return blaming(location.str(), [&] { return by_name(column_spectra(table), table.columns); });
 }
 
 NamedSpectra spectra_in_fits(Location const& location) {
@@ -87,7 +87,7 @@ NamedSpectra spectra_in_fits(Location const& location) {
   detail::DegreeTable const table = detail::read_fits_degree_table(location.file, most_degrees);
   std::vector<std::string> names(table.columns.size());
   std::ranges::transform(table.headings.front(), names.begin(), spectrum_named);
-  return detail::naming(location.str(), [&] { return by_name(names, table.columns); });
+  return blaming(location.str(), [&] { return by_name(names, table.columns); });
 }
 
 std::vector<double> one_spectrum(Hdf5Object const& dataset) {
@@ -149,7 +149,7 @@ SpectrumFile read_spectra(Location const& location, SkySettings const& asked, bo
   NamedSpectra const spectra = is_hdf5(location)      ? spectra_in_hdf5(location, asked, stored)
                                : names_fits(location) ? spectra_in_fits(location)
                                                       : spectra_in_text(location, text_holds_cl);
-  return {detail::naming(location.str(), [&] { return model_of(spectra, asked.spin, stored.spin); }), stored};
+  return {blaming(location.str(), [&] { return model_of(spectra, asked.spin, stored.spin); }), stored};
 }
 
 }  // namespace quadriga::io

@@ -113,10 +113,10 @@ Coordinates coordinates_of(Hdf5Object const& dataset, std::optional<GridChoice> 
   Index const ntheta = shape[shape.size() - 2], nphi = shape.back();
   // With nothing else to go by, an odd number of rings has both poles, and an even number has neither.
   Grid::Kind const kind = named ? named->kind : ntheta % 2 == 1 ? Grid::Kind::clenshaw_curtis : Grid::Kind::fejer;
-  Coordinates found{naming(name, [&] { return Grid::regular(kind, ntheta, nphi); }), false, !named, {}};
+  Coordinates found{blaming(name, [&] { return Grid::regular(kind, ntheta, nphi); }), false, !named, {}};
   std::vector<double> const latitudes = find_coordinate(dataset, "latitude", 'n', ntheta);
   found.longitudes = find_coordinate(dataset, "longitude", 'e', nphi);
-  naming(name, [&] {
+  blaming(name, [&] {
     if (!found.longitudes.empty()) require_whole_circle(found.longitudes);
     if (!latitudes.empty()) {
       found.south_first = latitudes.front() < latitudes.back();

@@ -73,7 +73,7 @@ MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& as
   if (table->columns() <= skipped) throw InputError(name + ": its table has no column of values");
   SkySettings stored;
   stored.spin = table->integer("SPIN");
-  if (stored.spin && !asked.spin) naming(name, [&] { (void)sphere::Components::of_spin(*stored.spin); });
+  if (stored.spin && !asked.spin) blaming(name, [&] { (void)sphere::Components::of_spin(*stored.spin); });
   Index const available = table->columns() - skipped;
   Index const usable = fields.empty() ? sky_columns(*table, skipped) : available;
   FieldChoice field = FieldChoice::from(fields, usable, name, asked.spin, stored.spin);
@@ -97,7 +97,7 @@ MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& as
 
   auto const nside = table->integer("NSIDE");
   auto const ordering = table->text("ORDERING");
-  Grid const grid = naming(name, [&] {
+  Grid const grid = blaming(name, [&] {
     Grid const found = grid_of(nside, partial ? std::nullopt : std::optional(items), asked);
     if (ordering) stored.ordering = parse_ordering(*ordering);
     if (!ordering && !asked.ordering && !assumed.ordering) {

@@ -33,7 +33,7 @@ SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked)
   auto const nside = integer("nside"), ntheta = integer("ntheta"), nphi = integer("nphi");
   auto const grid = text("grid"), ordering = text("ordering");
 
-  naming(dataset.location().str(), [&] {
+  blaming(dataset.location().str(), [&] {
     if (stored.spin && !asked.spin) (void)sphere::Components::of_spin(*stored.spin);
     if (stored.lmax && !asked.lmax) {
       (void)sphere::Band(*stored.lmax, asked.mmax ? 0 : std::min(stored.mmax.value_or(0), *stored.lmax));

@@ -36,14 +36,4 @@ struct LeadingAxes {
   FieldChoice field;
 };
 
-/// Runs `work`, and puts `place` before the message of an InputError.
-template <class Work>
-auto naming(std::string const& place, Work const& work) {
-  try {
-    return work();
-  } catch (InputError const& error) {
-    throw InputError(place + ": " + error.what());
-  }
-}
-
 }  // namespace quadriga::io::detail

@@ -42,7 +42,7 @@ MapSource open_hdf5_map(Location const& location, SkySettings const& asked, std:
   SkySettings const stored = stored_settings(*dataset, asked);
   std::vector<Index> const shape = dataset->shape();
   auto const& named = stored.grid ? stored.grid : asked.grid ? asked.grid : assumed.grid;
-  Grid const grid = naming(name, [&] { return grid_of(shape, named); });
+  Grid const grid = blaming(name, [&] { return grid_of(shape, named); });
   std::size_t const map_axes = grid.kind() == Grid::Kind::healpix ? 1 : 2;
   LeadingAxes const axes(dataset->location(), std::span(shape).first(shape.size() - map_axes), fields, asked.spin,
                          stored.spin);

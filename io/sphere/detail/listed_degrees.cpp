@@ -11,7 +11,7 @@ namespace {
 
 Index first_of_list(std::string const& place, std::vector<double> const& degrees) {
   if (degrees.empty()) return 0;
-  return naming(place, [&] {
+  return blaming(place, [&] {
     Index const first = to_degree(degrees.front());
     for (Index i = 1; i < std::ssize(degrees); ++i) require_next_degree(degrees[i], first + i);
     return first;
