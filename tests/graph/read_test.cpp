@@ -34,6 +34,9 @@ TEST(Read, EdgeListsAsPeopleSaveThem) {
            "target,source,weight\n,,minutes\n900,5,0.5\n1099511627776,900,150\n",
            "target source\n900 5 0.5\n1099511627776 900 150\n",
            "source target edge weight\n5 900 0.5\n900 1099511627776 150\n",
+           "target\t\tsource\tweight\n900\t\t5\t0.5\n1099511627776\t900\t150\n",
+           "5\t900\t0.5\t\tlate\t# A note\n\t900\t1099511627776\t\t150\tearly\n",
+           "5\t900\t0.5\t1\n\t900 1099511627776 150\n",
            "Calls from A to B\n5 900 0.5\n900 1099511627776 150\n",
            "\"from\" \"to\" \"weight\"\n\"1\" 5 900 0.5\n\"2\" 900 1099511627776 150\n",
            "\"from\",\"to\"\n\"5\",\"900\",\"0.5\"\n\"900\",\"1099511627776\",\"150\"\n",
@@ -101,6 +104,10 @@ TEST(Read, AFaultIsNamedWithItsLine) {
            {{"bad.txt", "1 2\n2 3 0.5\n"}, "bad.txt:2: expected only source and target, as on line 1"},
            {{"bad.txt", "1 2 1\n2 3 nan\n"}, "bad.txt:2: expected a weight"},
            {{"bad.txt", "source,target,id,weight\n1,2,70,\n"}, "bad.txt:2: the line ends where a weight"},
+           {{"bad.txt", "1\t2\t0.5\t100\n2\t3\t\t200\n"}, "bad.txt:2: a cell between tabs is empty"},
+           {{"bad.txt", "1\t2\t5\t100\tBonn\n\t3\t4\t200\tNew York\n"}, "bad.txt:2: a cell between tabs is empty"},
+           {{"bad.txt", "1\t2\t\t100\n2\t3\t0.5\t200\n"}, "bad.txt:2: this row has more cells than line 1"},
+           {{"bad.txt", "from\tto\tweight\ttime\n1\t2\t\t100\n"}, "bad.txt:2: a cell between tabs is empty"},
            {{"bad.txt", "1;2;0,5\n"}, "bad.txt:1: fields are separated by both"},
            {{"bad.txt", "1 -2\n"}, "bad.txt:1: the target's id is -2"},
            {{"bad.txt", "1 9223372036854775808\n"}, "bad.txt:1: expected the target's id"},
@@ -130,6 +137,8 @@ TEST(Read, SeedsAreIdsOfTheGraph) {
   };
   EXPECT_EQ(seeds("id\n30\n\n10\n30\n"), (std::vector<Index>{2, 0, 2}));
   EXPECT_EQ(seeds(""), std::vector<Index>{});
+  EXPECT_THAT(test::input_error([&] { seeds("id\tage\n10\t20\n\t30\n"); }),
+              HasSubstr("seeds.txt:3: a cell between tabs"));
   EXPECT_THAT(test::input_error([&] { seeds("10\n20\n25\n"); }), HasSubstr("seeds.txt:3: vertex 25 is not in"));
 }
 

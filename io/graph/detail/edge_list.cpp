@@ -74,9 +74,11 @@ TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& 
   Columns const columns = choose_columns(heading);
   int const last = std::max({columns.source, columns.target, columns.weight});
   std::string const expected = fmt::format("source and target, as on line {}", file.line_number());
+  auto const require_no_empty_cell = comm.agree([&] { return EmptyCellCheck(file, heading, last); });
   auto const parse = [&](Fields& fields, std::vector<sparse::Entry>& entries) {
     sparse::Entry entry{0, 0, 1};
     for (int column = 0; column <= last; ++column) {
+      if (column == last) require_no_empty_cell(fields);
       if (column == columns.source) {
         entry.row = id_field(fields, "the source's id", rules.check_end);
       } else if (column == columns.target) {
@@ -103,8 +105,11 @@ std::vector<Index> read_id_list(Communicator const& comm, std::filesystem::path 
   int column = heading.column({"id", "vertex", "vertex_id", "node", "node_id", "seed", "seeds"});
   if (column < 0 && heading.columns == 2 && heading.column({""}) == 0) column = 1;
   bool const among_others = heading.columns > 1 && std::ssize(heading.names) == heading.columns && column >= 0;
+  auto const require_no_empty_cell =
+      comm.agree([&] { return EmptyCellCheck(file, heading, among_others ? column : 0); });
   return file.parse_body<Index>(comm, [&](Fields& fields, std::vector<Index>& ids) {
     for (int before = 0; among_others && before < column; ++before) fields.text("another column");
+    require_no_empty_cell(fields);
     ids.push_back(id_field(fields, "a vertex id", check));
     if (!among_others) fields.finish("one vertex id");
   });

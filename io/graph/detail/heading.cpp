@@ -36,7 +36,7 @@ bool may_be_row(std::vector<std::string> const& found, int ids, int columns) {
 
 /// Whether these are plainly a header row, so that what follows it is data.
 bool names_ends(std::vector<std::string> const& names) {
-  Heading const heading{{}, names, 0};
+  Heading const heading{{}, names};
   return heading.source_column() >= 0 && heading.target_column() >= 0;
 }
 
@@ -44,6 +44,8 @@ bool names_ends(std::vector<std::string> const& names) {
 /// row are not counted, and a header may leave columns unnamed.
 std::vector<std::string> header_names(std::string const& line, std::string const& row, int columns) {
   std::vector<std::string> names = column_names(line);
+  // Tabs in a row that align the names leave empty ones between them.
+  if (std::ssize(names) > columns && line.find("\t\t") != std::string::npos) std::erase(names, "");
   // R's write.table numbers the rows in quotes, and has no name for that column.
   bool const numbers_rows = row.starts_with('"') && std::ranges::count(row, '"') < 2 * columns;
   if (numbers_rows && std::ssize(names) + 1 == columns) names.insert(names.begin(), "");
@@ -99,8 +101,31 @@ Heading read_heading(TextFile& file, int ids) {
   if (heading.columns == 0 && titles > 1) fail_as_row(file, first_line, first_title);
 
   if (may_be_row(words_in(last_title), ids, heading.columns)) fail_as_row(file, last_line, last_title);
-  heading.names = header_names(header.empty() ? last_title : header, file.peek().value_or(""), heading.columns);
+  if (header.empty()) header = last_title;
+  heading.names = header_names(header, file.peek().value_or(""), heading.columns);
+  heading.header_cells = Fields(header).cells_between_tabs();
   return heading;
+}
+
+EmptyCellCheck::EmptyCellCheck(TextFile& file, Heading const& heading, int last)
+    : first_line_(file.line_number()), last_(last), header_cells_(heading.header_cells) {
+  file.parse_line([&](Fields& row) {
+    for (int column = 0; column < last && !row.empty(); ++column) row.text("a field");
+    first_passed_tabs_ = row.passed_tabs();
+    first_cells_ = row.cells_between_tabs();
+  });
+}
+
+void EmptyCellCheck::compare(Fields const& row) const {
+  int const cells = row.cells_between_tabs();
+  if (cells <= last_) return;  // Blanks separate its fields too, or it ends early.
+  if (row.passed_tabs() && cells < std::max(header_cells_, first_cells_)) {
+    throw LineError("a cell between tabs is empty; fill it in, or leave the row out");
+  }
+  if (first_passed_tabs_ && first_cells_ > last_ && cells > first_cells_) {
+    throw LineError("this row has more cells than line " + std::to_string(first_line_) +
+                    ", where one between tabs is empty; fill that in, or leave that row out");
+  }
 }
 
 }  // namespace quadriga::io::detail
