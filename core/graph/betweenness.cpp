@@ -21,40 +21,52 @@ namespace {
 using detail::PathCount;
 
 /// Items sorted by depth, each as its index above its depth.
-struct ByDepth {
-  Vector<Index> items;
-  std::vector<Index> offsets;
+class ByDepth {
+ public:
+  explicit ByDepth(Index count = 0)
+      : items_(allocate<Index>("quadriga::graph::depth_keys"_label, count)),
+        spare_(allocate<Index>("quadriga::graph::depth_keys"_label, count)) {}
+
+  /// Item i is at place places[i] - first, or else at place i.
+  void sort(Exec const& exec, BfsResult const& tree, Vertex const* places = nullptr, Vertex first = 0) {
+    Index const levels = std::ssize(tree.levels), count = length(items_);
+    auto const depths = tree.depth;
+    auto const keys = items_;
+    detail::for_each(
+        exec, "quadriga::graph::depth_keys"_label, count, QUADRIGA_LAMBDA(Index i) {
+          Index const depth = depths(places != nullptr ? places[i] - first : i);
+          keys(i) = i << 32 | (depth < 0 ? levels : depth);
+        });
+    sparse::sort_keys(exec, items_, sparse::bits_for(levels), spare_, workspace_);
+    auto const items = items_;
+    auto const starts = detail::room(starts_, "quadriga::graph::level_offsets"_label, levels + 1);
+    detail::for_each(
+        exec, "quadriga::graph::level_offsets"_label, levels + 1, QUADRIGA_LAMBDA(Index depth) {
+          Index low = 0;
+          for (Index high = count; low < high;) {
+            Index const middle = (low + high) / 2;
+            if ((items(middle) & max_vertices) < depth) {
+              low = middle + 1;
+            } else {
+              high = middle;
+            }
+          }
+          starts(depth) = low;
+        });
+    offsets_.resize(levels + 1);
+    copy(exec, offsets_, starts);
+    exec.fence();
+  }
 
   [[nodiscard]] Vector<Index> level(Index depth) const {
-    return slice(items, offsets[depth], offsets[depth + 1] - offsets[depth]);
+    return slice(items_, offsets_[depth], offsets_[depth + 1] - offsets_[depth]);
   }
-};
 
-/// Item i is at place places[i] - first, or else at place i.
-ByDepth sort_by_depth(Exec const& exec, BfsResult const& tree, Index count, Vertex const* places, Vertex first) {
-  Index const levels = std::ssize(tree.levels);
-  auto const depths = tree.depth;
-  auto items = detail::tabulate<Index>(
-      exec, "quadriga::graph::depth_keys"_label, count, KOKKOS_LAMBDA(Index i) {
-        Index const depth = depths(places != nullptr ? places[i] - first : i);
-        return i << 32 | (depth < 0 ? levels : depth);
-      });
-  sparse::sort_keys(exec, items, sparse::bits_for(levels));
-  auto const offsets = detail::tabulate<Index>(
-      exec, "quadriga::graph::level_offsets"_label, levels + 1, KOKKOS_LAMBDA(Index depth) {
-        Index low = 0;
-        for (Index high = count; low < high;) {
-          Index const middle = (low + high) / 2;
-          if ((items(middle) & max_vertices) < depth) {
-            low = middle + 1;
-          } else {
-            high = middle;
-          }
-        }
-        return low;
-      });
-  return {items, to_host(exec, offsets)};
-}
+ private:
+  Vector<Index> items_, spare_, starts_;
+  std::vector<Index> offsets_;
+  sparse::Workspace workspace_;
+};
 
 struct SharedCount {
   PathCount count;
@@ -68,14 +80,12 @@ struct CountedSide {
   sparse::Router router;
   Vector<PathCount> counts = {};
   Vector<SharedCount> sent = {}, received = {};
-  ByDepth shared = {};
+  ByDepth shared{length(ghosts.shared())};
 
   void start(BfsResult const& tree) {
     grow(counts, "quadriga::graph::path_counts"_label, ghosts.size());
     fill(context->exec(), counts, PathCount{});
-    if (context->ranks() == 1) return;
-    shared =
-        sort_by_depth(context->exec(), tree, length(ghosts.shared()), ghosts.shared().data(), ghosts.local().first);
+    if (context->ranks() > 1) shared.sort(context->exec(), tree, ghosts.shared().data(), ghosts.local().first);
   }
 
   /// Sends the counts of one level to the ranks that read them.
@@ -178,6 +188,8 @@ class Betweenness::State {
     Index const places = sides_.front().ghosts.size() + sides_.back().ghosts.size();
     require_memory(context, {.device = static_cast<double>(32 * (places + graph_.out.rows()))}, "counting paths");
     totals_ = allocate<double>("quadriga::graph::dependencies"_label, graph_.out.rows());
+    rows_ = ByDepth(graph_.out.rows());
+    batch_ = allocate<Vertex>("quadriga::graph::batch_sources"_label, copies_);
     result_.centrality = allocate<double>("quadriga::graph::centrality"_label, graph.out.rows());
   }
 
@@ -214,21 +226,22 @@ class Betweenness::State {
 
  private:
   /// Source i in copy i of the graph, where this rank owns it.
-  [[nodiscard]] Vector<Vertex> own_copies(std::span<Vertex const> batch) const {
-    std::vector<Vertex> own;
+  [[nodiscard]] Vector<Vertex> own_copies(std::span<Vertex const> batch) {
+    own_sources_.clear();
     for (Index i = 0; i < std::ssize(batch); ++i) {
       Index const row = i * original_.rows() + batch[i] - original_.first;
-      if (original_.owns(batch[i])) own.push_back(static_cast<Vertex>(graph_.out.first + row));
+      if (original_.owns(batch[i])) own_sources_.push_back(static_cast<Vertex>(graph_.out.first + row));
     }
-    return to_device(context_->exec(), "quadriga::graph::batch_sources"_label, own);
+    copy(context_->exec(), batch_, own_sources_);
+    return slice(batch_, 0, std::ssize(own_sources_));
   }
 
   void add_dependencies(BfsResult const& tree) {
     Exec const& exec = context_->exec();
-    ByDepth const rows = sort_by_depth(exec, tree, graph_.out.rows(), nullptr, 0);
+    rows_.sort(exec, tree);
     for (CountedSide& side : sides_) side.start(tree);
     auto const sweep = [&](CountedSide& side, std::int32_t depth, PathCount const* paths) {
-      auto const items = rows.level(depth);
+      auto const items = rows_.level(depth);
       Adjacency const& local = side.ghosts.local();
       SweepLevel const level{items.data(),
                              local.offsets.data(),
@@ -258,6 +271,9 @@ class Betweenness::State {
   Bfs search_;
   std::vector<CountedSide> sides_;  ///< The out-arcs, and the in-arcs if they are others.
   Vector<double> totals_;           ///< The dependencies of one batch, in every copy.
+  ByDepth rows_;
+  std::vector<Vertex> own_sources_;
+  Vector<Vertex> batch_;  ///< Those on the device.
   BetweennessResult result_;
 };
 

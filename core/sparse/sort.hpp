@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "quadriga/core/runtime/vector.hpp"
+#include "quadriga/core/sparse/workspace.hpp"
 
 namespace quadriga::sparse {
 
@@ -29,7 +29,8 @@ Buffers<std::uint64_t> key_buffers(Vector<Key> const& keys, Vector<Key> const& s
 }
 
 /// Returns whether the result is in the spare arrays. `values` may be null. Waits for the device.
-bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> values, Index count, int bits);
+bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> values, Index count, int bits,
+                Workspace& workspace);
 
 }  // namespace detail
 
@@ -41,13 +42,20 @@ constexpr int bits_for(std::uint64_t largest) {
 }
 
 /// Sorts `keys` by their lowest `bits` bits; keys that agree in those keep their order. Key is std::uint64_t or Index.
-/// It takes as much memory again, and `keys` may end up as a new view: other views of the old one are then stale.
-/// Waits for the device.
+/// `spare` is as long, and the two views may be exchanged. Waits for the device.
+template <class Key>
+void sort_keys(Exec const& exec, Vector<Key>& keys, int bits, Vector<Key>& spare, Workspace& workspace) {
+  if (length(keys) < 2 || bits == 0) return;
+  if (detail::radix_sort(exec, detail::key_buffers(keys, spare), {}, length(keys), bits, workspace))
+    std::swap(keys, spare);
+}
+
+/// The same with memory of its own. `keys` may end up as a new view: other views of the old one are then stale.
 template <class Key>
 void sort_keys(Exec const& exec, Vector<Key>& keys, int bits) {
-  if (length(keys) < 2 || bits == 0) return;
   auto spare = allocate<Key>("quadriga::sparse::sorted_keys"_label, length(keys));
-  if (detail::radix_sort(exec, detail::key_buffers(keys, spare), {}, length(keys), bits)) keys = spare;
+  Workspace workspace;
+  sort_keys(exec, keys, bits, spare, workspace);
 }
 
 /// The same, and each value moves with its key. V is any plain type of 8 bytes, such as double or Index.
@@ -60,7 +68,8 @@ void sort_pairs(Exec const& exec, Vector<Key>& keys, Vector<V>& values, int bits
   auto spare_values = allocate<V>("quadriga::sparse::sorted_values"_label, length(keys));
   detail::Buffers<Payload> const payloads{reinterpret_cast<Payload*>(values.data()),
                                           reinterpret_cast<Payload*>(spare_values.data())};
-  if (detail::radix_sort(exec, detail::key_buffers(keys, spare_keys), payloads, length(keys), bits)) {
+  Workspace workspace;
+  if (detail::radix_sort(exec, detail::key_buffers(keys, spare_keys), payloads, length(keys), bits, workspace)) {
     keys = spare_keys;
     values = spare_values;
   }

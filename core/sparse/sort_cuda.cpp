@@ -6,7 +6,8 @@
 
 namespace quadriga::sparse::detail {
 
-bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> values, Index count, int bits) {
+bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> values, Index count, int bits,
+                Workspace& workspace) {
   Region const region("quadriga::sparse::sort"_label);
   cub::DoubleBuffer<std::uint64_t> key_pair(keys.items, keys.spare);
   cub::DoubleBuffer<std::uint64_t> value_pair(reinterpret_cast<std::uint64_t*>(values.items),
@@ -19,7 +20,6 @@ bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> 
             : cub::DeviceRadixSort::SortPairs(storage, bytes, key_pair, value_pair, count, 0, bits, exec.cuda_stream()),
         "cub::DeviceRadixSort");
   };
-  Workspace workspace;
   sort(nullptr);  // Only sets `bytes`.
   sort(workspace.take<char>(static_cast<Index>(bytes)));
   exec.fence();

@@ -51,17 +51,18 @@ void move_by_digit(Exec const& exec, Pass const& pass, Vector<Index> const& plac
 
 }  // namespace
 
-bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> values, Index count, int bits) {
+bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> values, Index count, int bits,
+                Workspace& workspace) {
   Index const runs = std::min<Index>(ceil_div(count, Index{8} * digits), exec.concurrency());
-  auto const places = allocate<Index>("quadriga::sparse::digit_places"_label, runs * digits);
+  Vector<Index> const places(workspace.take<Index>(runs * digits), runs * digits);
   auto const passes = static_cast<int>(ceil_div(bits, digit_bits));
   Pass pass{keys, values, count, runs};
-  Workspace workspace;
+  Workspace of_scan;  // The portable scan takes nothing from it.
   for (int done = 0; done < passes; ++done) {
     auto const end = static_cast<int>(even_split(bits, passes, done + 1));
     pass.mask = (std::uint64_t{1} << (end - pass.shift)) - 1;
     count_digits(exec, pass, places);
-    exclusive_scan(exec, places, workspace);
+    exclusive_scan(exec, places, of_scan);
     move_by_digit(exec, pass, places);
     std::swap(pass.keys.items, pass.keys.spare);
     std::swap(pass.values.items, pass.values.spare);

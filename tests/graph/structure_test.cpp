@@ -2,6 +2,7 @@
 #include <numeric>
 #include <set>
 
+#include "quadriga/core/graph/betweenness.hpp"
 #include "quadriga/core/graph/cdlp.hpp"
 #include "quadriga/core/graph/components.hpp"
 #include "quadriga/core/graph/kcore.hpp"
@@ -158,6 +159,7 @@ TEST(Structure, ARepeatedRunAllocatesNoViews) {
   EXPECT_EQ(allocations(Clustering(context(), graph)), 0);
   EXPECT_EQ(allocations(LabelPropagation(context(), graph), 2), 0);
   EXPECT_EQ(allocations(KCore(context(), graph)), 0);
+  EXPECT_EQ(allocations(Betweenness(context(), graph, {0, 7, 99})), 0);
 }
 
 TEST(KCore, IsWhatRemovingTheLeastDegreeGives) {
