@@ -4,6 +4,8 @@ import json
 import os
 import shlex
 
+import h5py
+import numpy as np
 import pytest
 from batch_support import SPECTRA, assert_same_result
 from conftest import BIN, ROOT, RANKS
@@ -92,6 +94,13 @@ def test_the_pbs_script_sends_its_own_warning_and_submits_again_only_on_75(launc
     assert (tmp_path / "quadriga-5.checkpoint").exists()
 
 
+def require_divided_memory(run, *words):
+    if run("solve", "gen:poisson3d:2")["backend"] != "openmp" or "sanitize" in BIN.parts:
+        pytest.skip("a GPU's libraries, or a sanitizer, take more memory on each rank than these problems do")
+    one, four = (run(*words, ranks=ranks)["peak_memory_bytes"] for ranks in (1, 4))
+    assert four <= 0.4 * one
+
+
 @pytest.mark.parametrize("make, words", [
     (["solve", "gen:poisson3d:112", "--rtol", 1, "--save-matrix", "in.h5"],
      ["solve", "in.h5", "--rtol", 0.99, "--method", "minres"]),
@@ -100,10 +109,21 @@ def test_the_pbs_script_sends_its_own_warning_and_submits_again_only_on_75(launc
      ["sht", "analysis", "in.h5", "--iterations", 0]),
 ], ids=["solve", "bfs", "transform"])
 def test_each_of_four_ranks_needs_at_most_two_fifths_of_the_memory(run, make, words):
-    if run(*make)["backend"] != "openmp":
-        pytest.skip("a GPU's libraries take more memory on each rank than these problems do")
-    one, four = (run(*words, "-o", "out.h5", ranks=ranks)["peak_memory_bytes"] for ranks in (1, 4))
-    assert four <= 0.4 * one
+    run(*make)
+    require_divided_memory(run, *words, "-o", "out.h5")
+
+
+def test_memory_is_divided_where_all_arcs_run_from_low_ids_to_high_ones(run, tmp_path):
+    ends = np.sort(np.random.default_rng(0).integers(0, 2**20, (2**24, 2), dtype=np.int32), axis=1)
+    with h5py.File(tmp_path / "in.h5", "w") as file:
+        file["row"], file["col"] = ends.T
+        file.attrs["shape"] = (2**20, 2**20)
+    require_divided_memory(run, "graph", "bfs", "in.h5", "-o", "out.h5")
+
+
+def test_memory_is_divided_for_a_nested_fits_map(run):
+    require_divided_memory(run, "sht", "synthesis", "gen:random", "--grid", "healpix:1024", "--ordering", "nested",
+                           "-o", "out.fits")
 
 
 def traffic_between(run, words, option, fewer, more, ranks=4, code=0):
