@@ -32,10 +32,8 @@ Graph500Result graph500(Context const& context, Graph const& graph, Bfs& search,
     result.total_seconds += result.seconds[i];
     seconds_per_edge += 1 / teps;
   }
-  std::vector<double> sorted = result.seconds;
-  std::sort(sorted.begin(), sorted.end());
-  result.median_seconds = (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
-  result.harmonic_mean_teps = static_cast<double>(sorted.size()) / seconds_per_edge;
+  result.median_seconds = median(result.seconds);
+  result.harmonic_mean_teps = static_cast<double>(result.seconds.size()) / seconds_per_edge;
   return result;
 }
 

@@ -16,9 +16,7 @@ namespace {
 
 template <class T>
 std::vector<T> gather_on_first_rank(Context const& context, Vector<T> const& share) {
-  // What arrives takes the label of what is sent, and a view that was never allocated has none.
-  Vector<T> const sent = length(share) > 0 ? share : allocate<T>("quadriga::graph::gathered"_label, 0);
-  return to_host(context.exec(), deliver(context, sent, detail::only_for(0, context.ranks(), length(share))));
+  return to_host(context.exec(), deliver(context, share, detail::only_for(0, context.ranks(), length(share))));
 }
 
 /// The whole graph on rank 0, and nothing on the others.

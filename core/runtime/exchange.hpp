@@ -79,7 +79,7 @@ template <class T>
 Vector<T> deliver(Context const& context, Vector<T> const& items, Partition const& outgoing) {
   if (context.ranks() == 1) return items;
   Partition const incoming = context.comm().incoming(outgoing);
-  auto received = allocate<T>(items.label(), incoming.total());
+  auto received = allocate<T>("quadriga::runtime::delivered"_label, incoming.total());
   Exchange exchange(context);
   exchange.all_to_all(items, outgoing, received, incoming);
   context.exec().fence();

@@ -8,6 +8,11 @@
 
 namespace quadriga {
 
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
 double wall_seconds(Context const& context, std::function<void()> const& work) {
   context.exec().fence();
   context.comm().barrier();
@@ -22,8 +27,7 @@ double median_seconds(Context const& context, Index runs, std::function<void()> 
   work();
   std::vector<double> seconds(runs);
   for (double& run : seconds) run = wall_seconds(context, work);
-  std::sort(seconds.begin(), seconds.end());
-  return (seconds[(runs - 1) / 2] + seconds[runs / 2]) / 2;
+  return median(std::move(seconds));
 }
 
 }  // namespace quadriga
