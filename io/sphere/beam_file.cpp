@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -29,33 +30,64 @@ detail::DegreeTable windows_in_hdf5(Location const& location, Index degrees) {
   return table;
 }
 
-/// In the order T, E, B if a heading gives every column a name of that kind, and else in the file's order.
-std::vector<std::vector<double>> in_order_of_names(detail::DegreeTable table) {
+bool may_name_window(std::string const& name) {
+  constexpr std::array others{"err", "sigma", "uncert", "std", "var", "rms", "note", "remark", "comment"};
+  return std::ranges::none_of(others, [&](char const* word) { return name.find(word) != std::string::npos; });
+}
+
+/// 0 for T, 1 for E and 2 for B, or -1 for a name of another kind.
+int place_of(std::string const& name) {
   static std::map<std::string, int> const places{{"t", 0},  {"tt", 0},  {"temperature", 0}, {"p", 1},
                                                  {"e", 1},  {"ee", 1},  {"gradient", 1},    {"b", 2},
                                                  {"bb", 2}, {"curl", 2}};
-  if (table.headings.empty()) return std::move(table.columns);
-  std::vector<std::string>& names = table.headings.back();
-  std::erase_if(names, detail::names_degree);
-  auto const is_known = [](std::string const& name) { return places.contains(name); };
-  if (names.size() != table.columns.size() || !std::ranges::all_of(names, is_known)) return std::move(table.columns);
-  std::vector<std::vector<double>> windows;
-  for (int const place : {0, 1, 2}) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (places.at(names[i]) == place) windows.push_back(std::move(table.columns[i]));
+  auto const found = places.find(name);
+  return found == places.end() ? -1 : found->second;
+}
+
+/// A name for each column beside l, from the last heading that is plainly a header. Without one they are empty.
+std::vector<std::string> column_names(detail::DegreeTable const& table) {
+  std::size_t const count = table.columns.size();
+  for (auto words = table.headings.rbegin(); words != table.headings.rend(); ++words) {
+    std::vector<std::string> names = *words;
+    bool const has_degree = std::erase_if(names, detail::names_degree) == 1;
+    bool const all_known = std::ranges::none_of(names, [](auto const& name) { return place_of(name) < 0; });
+    if (names.size() == count && (has_degree || all_known)) return names;
+    if (has_degree && all_known && names.size() > count) {
+      throw InputError(fmt::format("its header names {} windows, but its rows have {}", names.size(), count));
     }
   }
+  return std::vector<std::string>(count);
+}
+
+/// In the order T, E, B if all have names of that kind, where T may then be left empty, and else in the file's order.
+std::vector<std::vector<double>> windows_of(detail::DegreeTable table, bool is_fits) {
+  std::vector<std::string> const names = is_fits ? table.headings.front() : column_names(table);
+  using Placed = std::pair<int, std::vector<double>>;
+  std::vector<Placed> placed;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (may_name_window(names[i])) placed.emplace_back(place_of(names[i]), std::move(table.columns[i]));
+  }
+  std::vector<std::vector<double>> windows;
+  if (std::ranges::none_of(placed, [](auto const& column) { return column.first < 0; })) {
+    std::ranges::sort(placed, {}, &Placed::first);
+    if (std::ranges::adjacent_find(placed, {}, &Placed::first) != placed.end()) {
+      throw InputError("two of its columns are named for the same component");
+    }
+    if (placed.size() > 1 && placed.front().first > 0) windows.emplace_back();
+  }
+  for (auto& column : placed) windows.push_back(std::move(column.second));
   return windows;
 }
 
 std::vector<std::vector<double>> read_windows(Location const& location, Index degrees) {
-  detail::DegreeTable table = is_hdf5(location)      ? windows_in_hdf5(location, degrees)
-                              : names_fits(location) ? detail::read_fits_degree_table(location.file, degrees)
-                                                     : detail::read_degree_table(location.file);
+  bool const in_hdf5 = is_hdf5(location), is_fits = !in_hdf5 && names_fits(location);
+  detail::DegreeTable table = in_hdf5   ? windows_in_hdf5(location, degrees)
+                              : is_fits ? detail::read_fits_degree_table(location.file, degrees)
+                                        : detail::read_degree_table(location.file, may_name_window);
   if (table.first_degree > 0) {
     throw InputError(fmt::format("{}: starts at l = {}, but a beam starts at 0", location.str(), table.first_degree));
   }
-  return in_order_of_names(std::move(table));
+  return blaming(location.str(), [&] { return windows_of(std::move(table), is_fits); });
 }
 
 }  // namespace
@@ -67,6 +99,7 @@ sphere::Filters read_beam(Location const& location, sphere::Components const& co
   for (Index c = 0; c < components.count(); ++c) {
     std::vector<double> const& window =
         windows[std::min(c + (components.has_scalar() ? 0 : 1), std::ssize(windows) - 1)];
+    if (window.empty() && c == 0 && components.has_scalar()) throw InputError(location.str() + ": has no window for T");
     if (std::ssize(window) <= lmax) {
       throw InputError(fmt::format("{}: ends at l = {}, but lmax is {}", location.str(), std::ssize(window) - 1, lmax));
     }

@@ -161,6 +161,30 @@ TEST(SavedTables, ColumnsOfRowNumbersAndOfTextAreLeftOut) {
       (Values{5, 9, 0.5, 9, 0, 2}));
 }
 
+TEST(SavedTables, ABeamsColumnsAreTakenByTheirNames) {
+  auto const windows = [](char const* text, sphere::Components const& components = sphere::Components::polarised()) {
+    Values found;
+    for (auto const& filter : read_beam({test::scratch_file("beam.csv", text)}, components, 0)) {
+      found.push_back(filter.factors.at(0));
+    }
+    return found;
+  };
+  EXPECT_EQ(windows("l,beam,error\n0,1,0.01\n"), (Values{1, 1, 1}));
+  EXPECT_EQ(windows("l,sigma_P,P,T,Remarks\n# ---\n0,0.01,2,1,checked\n"), (Values{1, 2, 2}));
+  EXPECT_EQ(windows("l,first,second\n0,1,2\n"), (Values{1, 2, 2}));
+  EXPECT_EQ(windows("# Beam variant\n0,1,2\n"), (Values{1, 2, 2}));
+  EXPECT_EQ(windows("l,B\n0,3\n"), (Values{3, 3, 3}));
+  EXPECT_EQ(windows("l,B,E\n0,3,2\n", sphere::Components::of_spin(2)), (Values{2, 3}));
+  for (auto const& [text, cause] : std::vector<std::pair<char const*, char const*>>{
+           {"l,E,B\n0,2,3\n", "beam.csv: has no window for T"},
+           {"l,T,P\n0,1,\n", "beam.csv: its header names 2 windows, but its rows have 1"},
+           {"l\tT\tP\n0\t\t2\n", "beam.csv: its header names 2 windows, but its rows have 1"},
+           {"l,T,P,E\n0,1,2,2\n", "beam.csv: two of its columns are named for the same component"},
+           {"l,error\n0,1\n", "beam.csv: holds no beam"}}) {
+    EXPECT_THAT(test::input_error([&, text = text] { windows(text); }), testing::HasSubstr(cause));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Readers, SavedText, testing::ValuesIn(samples()), testing::PrintToStringParamName());
 
 }  // namespace
