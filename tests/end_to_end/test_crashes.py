@@ -102,6 +102,10 @@ def test_the_job_ends_if_one_rank_dies(tmp_path, name):
         ranks = job.ranks()
         os.kill(ranks[1], signal.SIGKILL)
         assert job.end().code not in (0, 75)
+    # mpirun does not wait for the ranks that it has killed, and the system takes a moment to clear them away.
+    deadline = time.monotonic() + 20
+    while any(map(is_alive, ranks)) and time.monotonic() < deadline:
+        time.sleep(0.05)
     assert not [rank for rank in ranks if is_alive(rank)]
 
 
