@@ -5,11 +5,12 @@
 #include <set>
 #include <string>
 
-namespace {
-
+/// Not in the unnamed namespace, or nvcc would not export the function that takes it.
 struct SpaceHandle {
   char name[64];
 };
+
+namespace {
 
 void note(std::string const& kind, char const* name) {
   static std::mutex turn;
