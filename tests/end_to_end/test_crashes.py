@@ -13,7 +13,8 @@ from batch_support import ENDLESS, SPECTRA, datasets, running
 from conftest import BIN
 
 # Both spend nearly all their time on checkpoints: one replaces its file each time, and one writes in place.
-SOLVE = ["solve", "gen:poisson3d:16"]
+# The preconditioner has a GPU stop for the host after 4 iterations instead of 16.
+SOLVE = ["solve", "gen:poisson3d:16", "--precond", "jacobi"]
 SKIES = ["sht", "simulate", SPECTRA, "--grid", "healpix:8", "--count", 160]
 SAVING = ["-o", "x.h5:/new", "--checkpoint", "c.h5", "--checkpoint-every", 0]
 
@@ -42,6 +43,9 @@ def test_files_open_whole_after_a_kill_at_any_moment(run, tmp_path, words, ranks
         folder.mkdir()
         (folder / "x.h5").write_bytes((tmp_path / "earlier.h5").read_bytes())
         with running(folder, *words, *SAVING, ranks=ranks) as job:
+            # The moments are counted from the first checkpoint, since on a GPU the set-up is most of the run.
+            while not any(folder.glob("*c.h5*")) and job.process.poll() is None:
+                time.sleep(0.001)
             start = time.monotonic()
             if seconds is None:
                 job.process.stdout.readline()
