@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "quadriga/core/runtime/detail/host.hpp"
@@ -102,11 +103,17 @@ TEST(Memory, TheRanksOfANodeCountTogether) {
 TEST(Memory, ALimitOnTheProcessCounts) {
   rlimit before{};
   ASSERT_EQ(getrlimit(RLIMIT_DATA, &before), 0);
-  rlimit const small{1 << 20, before.rlim_max};
-  ASSERT_EQ(setrlimit(RLIMIT_DATA, &small), 0);
-  double const room = detail::free_address_bytes();
-  ASSERT_EQ(setrlimit(RLIMIT_DATA, &before), 0);
-  EXPECT_LT(room, 1 << 20);
+  auto const room_under = [&](double bytes) {
+    rlimit const limit{static_cast<rlim_t>(bytes), before.rlim_max};
+    EXPECT_EQ(setrlimit(RLIMIT_DATA, &limit), 0);
+    double const room = detail::free_address_bytes();
+    EXPECT_EQ(setrlimit(RLIMIT_DATA, &before), 0);
+    return room;
+  };
+  // The limit stays above what the process has, which under a sanitizer is terabytes.
+  double const ample = std::min(0x1p50, static_cast<double>(before.rlim_max)), taken = ample - room_under(ample);
+  EXPECT_GT(taken, 0);
+  EXPECT_NEAR(room_under(taken + 0x1p28), 0x1p28, 0x1p24);
 }
 
 TEST(Memory, AllocationsOfBothKindsAreCounted) {
