@@ -1,14 +1,11 @@
 // A library of Kokkos Tools that prints each label once, as "label KIND NAME" on standard error.
+#include <impl/Kokkos_Profiling_C_Interface.h>
+
 #include <cstdint>
 #include <cstdio>
 #include <mutex>
 #include <set>
 #include <string>
-
-/// Not in the unnamed namespace, or nvcc would not export the function that takes it.
-struct SpaceHandle {
-  char name[64];
-};
 
 namespace {
 
@@ -27,5 +24,7 @@ extern "C" {
 void kokkosp_begin_parallel_for(char const* name, std::uint32_t, std::uint64_t*) { note("kernel", name); }
 void kokkosp_begin_parallel_reduce(char const* name, std::uint32_t, std::uint64_t*) { note("kernel", name); }
 void kokkosp_begin_parallel_scan(char const* name, std::uint32_t, std::uint64_t*) { note("kernel", name); }
-void kokkosp_allocate_data(SpaceHandle, char const* name, void const*, std::uint64_t) { note("view", name); }
+void kokkosp_allocate_data(Kokkos_Profiling_SpaceHandle, char const* name, void const*, std::uint64_t) {
+  note("view", name);
+}
 }
