@@ -8,6 +8,7 @@
 
 #include "quadriga/io/file_signature.hpp"
 #include "quadriga/io/generator.hpp"
+#include "quadriga/io/hdf5/checksums.hpp"
 
 namespace quadriga::app {
 
@@ -53,6 +54,9 @@ std::optional<io::Hdf5Object> Checkpoints::resume() {
     throw InputError(fmt::format("{}: is a checkpoint of another problem: {}; remove it, or name another --checkpoint",
                                  location_.str(), *difference));
   }
+  if (auto const part = job_.read([&] { return io::find_damage(comm, checkpoint); })) {
+    io::refuse_as_damaged(location_, *part);
+  }
   job_.note("going on from " + location_.str());
   job_.used_checkpoint();
   return checkpoint;
@@ -85,6 +89,7 @@ void Checkpoints::describe(io::ResultFile& file) { file.set_text("problem", prob
 bool Checkpoints::save(std::function<void(io::ResultFile&)> const& fill) {
   job_.write(options_.file, [&](io::ResultFile& file) {
     describe(file);
+    file.keep_checksums();
     fill(file);
   });
   return saved();

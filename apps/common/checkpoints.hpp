@@ -30,7 +30,7 @@ class Checkpoints {
   /// until one is written or this is called.
   Summary const& problem();
 
-  /// Under --resume, the checkpoint if there is one. Throws InputError if it is of another problem.
+  /// Under --resume, the checkpoint if there is one. Throws InputError if it is of another problem, or damaged.
   [[nodiscard]] std::optional<io::Hdf5Object> resume();
 
   /// Whether to save now. It is meant for every step: where steps are short, ranks confer only at every 16th.

@@ -2,6 +2,7 @@
 // call it inside Communicator::agree. Every fault in a file is an InputError that names the object.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <span>
@@ -82,6 +83,9 @@ class Hdf5Object {
     read(first, std::span<T>(values));
     return values;
   }
+
+  /// The same items in the type in which they are stored, with nothing applied to them.
+  [[nodiscard]] std::vector<std::byte> read_bytes(Index first, Index count) const;
 
  private:
   /// Throws unless the dataset has these items, and there is memory for `bytes_each` of them.

@@ -187,6 +187,18 @@ void Hdf5Object::read_items(Index first, Index count, Element element, void* val
   });
 }
 
+std::vector<std::byte> Hdf5Object::read_bytes(Index first, Index count) const {
+  return reading(location_, [&] {
+    Handle const type = own(H5Dget_type(handle_.get()));
+    if (!is_number(H5Tget_class(type.get())) && !is_complex()) refuse(location_, "does not hold numbers");
+    std::size_t const width = H5Tget_size(type.get());
+    require_items(first, count, width);
+    std::vector<std::byte> bytes(count * width);
+    read_stored(first, count, type, bytes.data());
+    return bytes;
+  });
+}
+
 void Hdf5Object::read_stored(Index first, Index count, Handle const& type, void* values) const {
   bool lost = false;
   Handle const transfer = own(H5Pcreate(H5P_DATASET_XFER));

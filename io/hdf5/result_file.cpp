@@ -181,6 +181,7 @@ void ResultFile::flush() {
 }
 
 void ResultFile::commit() {
+  if (checksums_) set_text("crc32", checksums_->json(*comm_));
   step([&] { detail::check(H5Gclose(group_.release())); });
   step([&] { detail::check(H5Fclose(file_.release())); });
   staged_ ? staged_->commit() : flush_to_disk(*comm_, path(), target_.file);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "quadriga/core/runtime/communicator.hpp"
+#include "quadriga/io/hdf5/checksums.hpp"
 #include "quadriga/io/hdf5/element.hpp"
 #include "quadriga/io/hdf5/handle.hpp"
 #include "quadriga/io/location.hpp"
@@ -46,11 +48,20 @@ class ResultFile {
   ResultFile& operator=(ResultFile const&) = delete;
   ~ResultFile();
 
-  /// Writes a dataset of which this rank holds any number of pieces. An empty shape is a scalar.
+  /// Has commit() list, for find_damage(), each dataset that is written in one call from here on.
+  void keep_checksums() { checksums_.emplace(); }
+
+  /// Writes a whole dataset, of which this rank holds any number of pieces. An empty shape is a scalar.
   template <class T>
   void write_pieces(std::string const& name, std::vector<Index> const& shape, std::vector<Piece<T>> const& pieces) {
     create<T>(name, shape);
     write_into(name, pieces);
+    if (!checksums_) return;
+    Index const items = std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies{});
+    checksums_->add(name);
+    for (auto const& [first, values] : pieces) {
+      checksums_->add(name, std::as_bytes(values), (items - first - std::ssize(values)) * Index{sizeof(T)});
+    }
   }
 
   /// Makes a dataset for write_into() to fill. With `single`, doubles are stored as floats, in complex numbers too.
@@ -111,6 +122,7 @@ class ResultFile {
   Communicator const* comm_;
   Location target_;
   std::optional<StagedFile> staged_;  ///< Unless it is written in place.
+  std::optional<Checksums> checksums_;
   detail::Handle file_, group_;
 };
 

@@ -2,9 +2,11 @@
 
 import fcntl
 import itertools
+import json
 import os
 import signal
 import time
+import zlib
 
 import h5py
 import numpy as np
@@ -157,6 +159,7 @@ def test_an_empty_file_is_no_checkpoint_yet(run, tmp_path, name):
 def test_a_damaged_checkpoint_is_refused_by_the_part_at_fault(run, tmp_path, words, part):
     run(*words, "--checkpoint", "c.h5", *STOP, code=75)
     with h5py.File(tmp_path / "c.h5", "r+") as file:
+        file.attrs.pop("crc32")  # So that it is the reader of the part that has to notice.
         if part == "progress":
             file[part][0] = np.nan
         elif part == "state":
@@ -169,11 +172,32 @@ def test_a_damaged_checkpoint_is_refused_by_the_part_at_fault(run, tmp_path, wor
     assert message.startswith(f"c.h5: is damaged, in '{part}")
 
 
+@pytest.mark.parametrize("words, part", [
+    (["solve", "gen:poisson3d:12"], "positions"),
+    (["solve", "gen:poisson3d:12"], "x"),
+    (["graph", "graph500", "gen:kronecker:8", "--roots", 5], "edges"),
+    (BATCHES["labor"], "arc"),
+    (["optimize", "--function", "sphere", "--method", "de", "--islands", 2], "state/search_0/order"),
+], ids=["positions", "x", "graph500", "sample", "optimize"])
+def test_one_changed_bit_in_a_checkpoint_is_found(run, tmp_path, words, part):
+    run(*words, "--checkpoint", "c.h5", *STOP, ranks=RANKS[-1], code=75)
+    sums = {name: zlib.crc32(values.tobytes()) for name, values in datasets(tmp_path / "c.h5").items()}
+    with h5py.File(tmp_path / "c.h5", "r+") as file:
+        assert json.loads(file.attrs["crc32"]) == sums
+        values = file[part][()]
+        values.reshape(-1).view(np.uint8)[-5] ^= 64
+        file[part][...] = values
+    for ranks in (RANKS[0], RANKS[-1]):
+        message = run(*words, "--checkpoint", "c.h5", "--resume", ranks=ranks, code=2)["message"]
+        assert message.startswith(f"c.h5: is damaged, in '{part}'")
+
+
 @pytest.mark.parametrize("place", [0, 1, 8], ids=["stage", "turn", "method"])
 def test_an_optimisers_state_that_names_what_there_is_not_is_refused(run, tmp_path, place):
     words = ["optimize", "--function", "sphere", "--checkpoint", "c.h5"]
     run(*words, *STOP, code=75)
     with h5py.File(tmp_path / "c.h5", "r+") as file:
+        file.attrs.pop("crc32")
         file["state/course"][place] = 99
     message = run(*words, "--resume", ranks=RANKS[-1], code=2)["message"]
     assert message.startswith("c.h5: is damaged, in 'state/course'")

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "quadriga/io/hdf5/checksums.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 #include "tests/support/harness.hpp"
@@ -44,6 +45,47 @@ TEST(Hdf5, ADatasetIsFilledInTurnsAndMayBeStoredInSinglePrecision) {
   Hdf5Object const dataset(target / "z");
   EXPECT_THAT(dataset.read<Complex>(0, 2), ElementsAre(Complex(0.1F, -0.2F), Complex(0.3F, 4)));
   EXPECT_EQ(dataset.reals_attribute("scale"), std::vector{0.25});
+}
+
+TEST(Checksums, RunsOnAnyRanksGiveTheCheckValueOfCrc32) {
+  std::string const digits = "123456789";
+  Checksums sums;
+  sums.add("digits");
+  for (int const first : {6, 0, 3}) {
+    if (first / 3 % comm().size() != comm().rank()) continue;
+    sums.add("digits", std::as_bytes(std::span(digits).subspan(first, 3)), 6 - first);
+  }
+  EXPECT_EQ(sums.json(comm()), R"({"digits":3421780262})");  // 0xCBF43926
+}
+
+TEST(Checksums, FindAChangedItemInAnyBlock) {
+  using Complex = std::complex<double>;
+  Location const target{test::scratch_path("checked.h5"), "/state"};
+  std::vector<std::int32_t> share(comm().rank() == 0 ? 4'500'000 : 7);
+  std::iota(share.begin(), share.end(), comm().rank());
+  ResultFile file(comm(), target, "test");
+  file.keep_checksums();
+  file.write_shares("deep/long", share);
+  file.write_whole<Complex>("scalar", {}, {{1, NAN}});
+  file.write_whole<double>("empty", {2, 0}, {});
+  file.commit();
+  EXPECT_EQ(find_damage(comm(), Hdf5Object(target)), std::nullopt);
+
+  comm().barrier();
+  ResultFile same(comm(), target, ResultFile::in_place);
+  same.write_into<std::int32_t>("deep/long", {{1'100'000, std::span(share).first(comm().rank() == 0 ? 1 : 0)}});
+  same.commit();
+  EXPECT_EQ(find_damage(comm(), Hdf5Object(target)), "deep/long");
+}
+
+TEST(Checksums, FindAMissingDatasetAndAListThatIsNone) {
+  Location const target{test::scratch_path("listed.h5")};
+  for (auto const& [list, damaged] : {std::pair{R"({"gone":0})", "gone"}, {"{", "crc32"}, {"[1]", "crc32"}}) {
+    ResultFile file(comm(), target, "test");
+    file.set_text("crc32", list);
+    file.commit();
+    EXPECT_EQ(find_damage(comm(), Hdf5Object(target)), damaged);
+  }
 }
 
 TEST(Hdf5, AnyRunOfItemsIsWrittenAndReadWhateverTheShape) {
