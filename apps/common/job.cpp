@@ -97,6 +97,13 @@ void Job::finish() {
 }
 
 void Job::note(std::string const& message) {
+  std::vector<std::string>& notes = outcome_->notes;
+  if (comm_of(*context_).rank() != 0 || std::ranges::find(notes, message) != notes.end()) return;
+  notes.push_back(message);
+  say(message);
+}
+
+void Job::say(std::string const& message) {
   if (comm_of(*context_).rank() != 0) return;
   meter_.clear();
   std::fprintf(stderr, "%s: %s\n", program_.c_str(), message.c_str());

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "apps/common/common_options.hpp"
 #include "apps/common/progress_meter.hpp"
@@ -32,6 +33,7 @@ struct Outcome {
   Seconds seconds;
   Traffic traffic;  ///< Of the compute stage. At the end, the most of any rank.
   Summary summary;
+  std::vector<std::string> notes;  ///< Only rank 0 has them.
 };
 
 /// What a command runs with: the context, the common options, timed stages, and the ways to report.
@@ -107,6 +109,9 @@ class Job {
   void finish();
 
   /// Prints a line on standard error, from rank 0.
+  void say(std::string const& message);
+
+  /// Says an assumption or a warning once, and lists it among the summary's notes.
   void note(std::string const& message);
 
   /// Shows the progress of long work, counted in `units`, from rank 0.

@@ -27,7 +27,7 @@ void announce(Job& job, Placement const& placement, int ranks) {
     devices = fmt::format("{} ({})", counted(placement.devices, "device"), placement.device_name);
     if (ranks > 1) devices += placement.gpu_aware_mpi ? ", GPU-aware MPI" : ", messages through the host";
   }
-  job.note(fmt::format("back end {}, {}, {} a rank, {}", backend_name(), counted(ranks, "rank"), threads, devices));
+  job.say(fmt::format("back end {}, {}, {} a rank, {}", backend_name(), counted(ranks, "rank"), threads, devices));
   if (placement.idle_cores > 0) {
     job.note(
         fmt::format("binding leaves {} idle on a node; to use all, pass --bind-to none or --map-by slot:PE=N to "
@@ -46,6 +46,7 @@ void report(Program const& program, CommonOptions const& options, Outcome const&
   } else {
     summary.append(outcome.summary);
   }
+  if (options.json) summary.set("notes", outcome.notes);  // A person has just read them on standard error.
   Seconds const& seconds = outcome.seconds;
   Summary times;
   times.set("read", seconds.read)

@@ -49,6 +49,7 @@ Summary& Summary::set(std::string const& key, double value) { return store(key, 
 Summary& Summary::set(std::string const& key, std::string const& value) { return store(key, value); }
 Summary& Summary::set(std::string const& key, std::vector<Index> const& values) { return store(key, values); }
 Summary& Summary::set(std::string const& key, std::vector<double> const& values) { return store(key, values); }
+Summary& Summary::set(std::string const& key, std::vector<std::string> const& values) { return store(key, values); }
 Summary& Summary::set(std::string const& key, Summary const& object) { return store(key, *object.object_); }
 
 Summary& Summary::set(std::string const& key, std::vector<Summary> const& objects) {

@@ -24,6 +24,7 @@ class Summary {
   Summary& set(std::string const& key, char const* value) { return set(key, std::string(value)); }
   Summary& set(std::string const& key, std::vector<Index> const& values);
   Summary& set(std::string const& key, std::vector<double> const& values);
+  Summary& set(std::string const& key, std::vector<std::string> const& values);
   Summary& set(std::string const& key, Summary const& object);
   Summary& set(std::string const& key, std::vector<Summary> const& objects);
   Summary& set(std::string const& key, Index value);
