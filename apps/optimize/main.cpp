@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "apps/common/program.hpp"
 #include "apps/optimize/search.hpp"
 
@@ -13,7 +15,12 @@ class Optimize final : public Command {
 
   void define(Options& options) override { request_.define(options); }
 
-  [[nodiscard]] std::vector<std::string> inputs() const override { return {request_.data, request_.plugin}; }
+  [[nodiscard]] std::vector<std::string> inputs() const override {
+    // The argument of a plugin is often the name of a file that it reads.
+    std::error_code ignored;
+    bool const names_file = std::filesystem::is_regular_file(request_.plugin_argument, ignored);
+    return {request_.data, request_.plugin, names_file ? request_.plugin_argument : ""};
+  }
 
   [[nodiscard]] Picture picture() const override { return Picture::curves; }
   [[nodiscard]] bool has_checkpoints() const override { return true; }

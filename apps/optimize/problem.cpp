@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "quadriga/core/optimize/cluster.hpp"
 #include "quadriga/core/runtime/memory.hpp"
@@ -118,13 +117,18 @@ OptimizeProblem load_problem(Job& job, OptimizeRequest const& request, Index plu
     problem.model = job.read([&] { return load_model(job, request); });
     dimension = problem.model->residual().dimension();
   }
-  char const letter = problem.model ? 'b' : 'x';
+  char const letter = problem.letter();
   problem.bounds = complete_bounds(request.bounds, dimension, usual);
   problem.bounds.integers = integer_variables(request.integers, letter, dimension);
   if (!request.constraints.empty()) {
-    problem.violation =
-        blaming("--constraint", [&] { return Expression::violation(request.constraints, dimension, letter); });
+    problem.violation = blaming("--constraint", [&] {
+      return Expression::violation(request.constraints, dimension, letter, request.constraint_tolerance);
+    });
   }
+  bool const needs_double =
+      problem.model || !request.plugin.empty() || (problem.violation && problem.violation->has_equalities());
+  if (request.single && needs_double) job.note("fits, plugins and equalities always work in double precision");
+  problem.single = request.single && !needs_double;
   if (function) {
     problem.landscape =
         job.setup([&] { return optimize::make_landscape(*function, problem.bounds, request.instance.value_or(0)); });
@@ -163,18 +167,8 @@ Summary identity_of(OptimizeRequest const& request, OptimizeProblem const& probl
            fmt::format("{} {} {} {} {} {} {} {}", text(bees.sites), text(bees.elite_sites), text(bees.elite_recruits),
                        bees.recruits, bees.patch, bees.shrink, bees.stale_limit, bees.step))
       .set("back end", backend_name());
+  if (request.constraint_tolerance) identity.set("--constraint-tolerance", text(request.constraint_tolerance));
   return identity;
-}
-
-bool is_allowed(OptimizeProblem const& problem, std::span<double const> point, bool feasible, bool single) {
-  // In single precision, a range that holds no such number is stood in for by the nearest one.
-  auto const rounded = [&](double bound) { return single ? double(float(bound)) : bound; };
-  for (std::size_t d = 0; d < point.size(); ++d) {
-    if (!(point[d] >= rounded(problem.bounds.lower[d]) && point[d] <= rounded(problem.bounds.upper[d]))) return false;
-  }
-  auto const is_whole = [&](Index d) { return point[d] == std::round(point[d]); };
-  return std::ranges::all_of(problem.bounds.integers, is_whole) &&
-         (!feasible || !problem.violation || problem.violation->has_value(point, 0, 0));
 }
 
 }  // namespace quadriga::app

@@ -13,6 +13,10 @@ struct OptimizeProblem {
   std::optional<optimize::Expression> formula;
   std::optional<optimize::Model> model;
   std::optional<optimize::Expression> violation;
+  bool single = false;  ///< Whether the search is in single precision.
+
+  /// Of the variables' names.
+  [[nodiscard]] char letter() const { return model ? 'b' : 'x'; }
 };
 
 /// The number of variables, if --dim or a list of bounds or of starting values gives it.
@@ -24,9 +28,5 @@ struct OptimizeProblem {
 
 /// All that a resumed run must have in common with this one, but for the files.
 [[nodiscard]] Summary identity_of(OptimizeRequest const& request, OptimizeProblem const& problem);
-
-/// Whether a point keeps to the bounds, the integers and, as far as `feasible` says, the constraints.
-[[nodiscard]] bool is_allowed(OptimizeProblem const& problem, std::span<double const> point, bool feasible,
-                              bool single);
 
 }  // namespace quadriga::app

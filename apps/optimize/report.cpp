@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "quadriga/core/optimize/active.hpp"
+
 namespace quadriga::app {
 namespace {
 
@@ -26,13 +28,16 @@ std::vector<double> side_values(optimize::Model const& model, Side side, std::sp
   return values;
 }
 
-void name_outcome(Job& job, OptimizeRequest const& request, OptimizeResult const& result) {
+void name_outcome(Job& job, OptimizeRequest const& request, OptimizeProblem const& problem,
+                  OptimizeResult const& result) {
   if (!std::isfinite(result.best_value)) {
     job.miss("no_valid_point", "the objective was not finite at any point that was tried; check the bounds");
   } else if (!result.feasible) {
+    bool const has_equalities = problem.violation && problem.violation->has_equalities();
     job.miss("infeasible",
-             fmt::format("no point that was tried meets the constraints; the best violates them by {:.6g}",
-                         result.violation));
+             fmt::format("no point that was tried meets the constraints; the best violates them by {:.6g}{}",
+                         result.violation,
+                         has_equalities ? "; if that is only rounding, raise --constraint-tolerance" : ""));
   } else if (request.search.target && !result.reached_target) {
     job.miss("target_missed",
              fmt::format("the best value, {:.6g}, is {} the target; raise the budget or the population",
@@ -40,22 +45,37 @@ void name_outcome(Job& job, OptimizeRequest const& request, OptimizeResult const
   }
 }
 
+void summarise_active(Job& job, OptimizeProblem const& problem, OptimizeResult const& result) {
+  constexpr std::size_t most_in_a_note = 10;
+  std::vector<std::string> active;
+  for (auto const [d, is_upper] : optimize::active_bounds(problem.bounds, result.best_point)) {
+    active.push_back(fmt::format("{}{} {} {}", problem.letter(), d + 1,
+                                 is_upper ? "<=" : ">=", is_upper ? problem.bounds.upper[d] : problem.bounds.lower[d]));
+  }
+  if (!active.empty()) {
+    job.note(fmt::format("the best point is on a bound, so wider bounds may do better: {}{}",
+                         fmt::join(std::span(active).first(std::min(active.size(), most_in_a_note)), ", "),
+                         active.size() > most_in_a_note ? " and more" : ""));
+  }
+  if (problem.violation && result.feasible) {
+    std::ranges::move(optimize::active_constraints(*problem.violation, problem.bounds, result.best_point),
+                      std::back_inserter(active));
+  }
+  job.summary().set("active", active);
+}
+
 void summarise_fit(Job& job, OptimizeRequest const& request, OptimizeProblem const& problem,
-                   OptimizeResult const& result, optimize::Uncertainty const& uncertainty) {
+                   optimize::Uncertainty const& uncertainty) {
   job.summary().set("standard_errors", uncertainty.standard_errors);
   if (!request.sigma.empty()) job.summary().set("unscaled_errors", uncertainty.unscaled_errors);
   job.summary()
       .set("rows", problem.model->rows())
       .set("degrees_of_freedom", uncertainty.degrees_of_freedom)
       .set("residual_deviation", uncertainty.residual_deviation);
-  std::vector<std::string> on_bounds, unknown;
+  std::vector<std::string> unknown;
   for (Index d = 0; d < problem.bounds.dimension(); ++d) {
-    double const value = result.best_point[d], lower = problem.bounds.lower[d], upper = problem.bounds.upper[d];
-    if (lower < upper && (value == lower || value == upper)) on_bounds.push_back(fmt::format("b{}", d + 1));
     if (std::isnan(uncertainty.unscaled_errors[d])) unknown.push_back(fmt::format("b{}", d + 1));
   }
-  if (!on_bounds.empty())
-    job.note(fmt::format("on a bound, so wider bounds may fit better: {}", fmt::join(on_bounds, ", ")));
   if (!unknown.empty()) job.note(fmt::format("not determined by the data: {}", fmt::join(unknown, ", ")));
 }
 
@@ -146,9 +166,10 @@ void write_best(io::ResultFile& file, OptimizeResult const& result) {
 
 void report_optimum(Job& job, OptimizeRequest const& request, OptimizeProblem const& problem,
                     OptimizeResult const& result, std::optional<optimize::Uncertainty> const& uncertainty) {
-  name_outcome(job, request, result);
+  name_outcome(job, request, problem, result);
   summarise_search(job, request, result);
-  if (uncertainty) summarise_fit(job, request, problem, result, *uncertainty);
+  summarise_active(job, problem, result);
+  if (uncertainty) summarise_fit(job, request, problem, *uncertainty);
   if (problem.model && !uncertainty)
     job.summary().set("standard_errors", std::vector<double>(result.best_point.size(), NAN));
   job.write([&](io::ResultFile& file) {

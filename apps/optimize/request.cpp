@@ -53,7 +53,9 @@ void define_bees(Options& options, optimize::BeesOptions& bees, std::string& las
 
 }  // namespace
 
-std::string name_of(Method method) { return word_for(method_names, method); }
+std::string name_of(Method method) {
+  return method == Method::exhaustive ? "exhaustive" : word_for(method_names, method);
+}
 
 void OptimizeRequest::define(Options& options) {
   Choices<std::string> functions;
@@ -78,7 +80,9 @@ void OptimizeRequest::define(Options& options) {
       "One range for all variables, or one for each. Equal ends fix a variable");
   options.repeated(
       "--constraint", "TEXT", [this](std::string const& text) { constraints.push_back(text); },
-      "An inequality, such as 'x1+x2<=1'. May be given more than once");
+      "An inequality or equality, such as 'x1+x2<=1' or 'x1*x2==4'. May be given more than once");
+  options.real("--constraint-tolerance", constraint_tolerance, {.least = 0},
+               "How far an equality may be off; by default 1e-8");
   options.repeated(
       "--integer", "x1,x3,...",
       [this](std::string const& text) { std::ranges::copy(split(text, ','), std::back_inserter(integers)); },
@@ -86,7 +90,7 @@ void OptimizeRequest::define(Options& options) {
   auto const set_start = [this](std::string const& text) {
     for (std::string const& value : split(text, ',')) search.start.push_back(to_real(value));
   };
-  options.custom("--x0", "V,V,...", set_start, "A point to try first");
+  options.custom("--x0", "V,V,...", set_start, "A point to descend from. The result is never worse than that descent");
   options.flag("--maximize", search.maximize, "Look for the largest value");
 
   options.choice("--method", search.method, method_names, "auto gives turns to those that suit the objective");

@@ -17,6 +17,7 @@ struct OptimizeRequest {
   std::optional<Index> instance, atoms, dimension;
   optimize::Bounds bounds;
   std::vector<std::string> constraints, integers;
+  std::optional<double> constraint_tolerance;
   bool single = false;
   optimize::OptimizeOptions search{.method = optimize::Method::automatic};
   std::string bees_option;  ///< The last that was given.

@@ -1,9 +1,11 @@
 #include "apps/optimize/search.hpp"
 
-#include <limits>
+#include <fmt/format.h>
 
 #include "apps/common/checkpoints.hpp"
+#include "apps/optimize/plugin_output.hpp"
 #include "apps/optimize/report.hpp"
+#include "apps/optimize/verify.hpp"
 #include "quadriga/core/optimize/built_in.hpp"
 #include "quadriga/core/optimize/fit.hpp"
 #include "quadriga/core/optimize/formula.hpp"
@@ -17,26 +19,29 @@ namespace {
 
 using optimize::OptimizeResult;
 
-/// A plugin has no second form to be checked against, so it scores the point again, alone.
 template <class T>
-bool scores_again(Context const& context, optimize::Objective<T> const& objective, OptimizeResult const& result) {
-  std::vector<T> const coordinates(result.best_point.begin(), result.best_point.end());
-  auto const point = to_device(context.exec(), "quadriga::optimize::verified_point"_label, coordinates);
+double score_point(Exec const& exec, optimize::Objective<T> const& objective, std::span<double const> coordinates) {
+  auto const point = to_device(exec, "quadriga::optimize::verified_point"_label,
+                               std::vector<T>(coordinates.begin(), coordinates.end()));
   auto const value = allocate<T>("quadriga::optimize::verified_value"_label, 1);
-  objective.score(context.exec(), {point.data(), 1, length(point), length(point), 1}, value);
-  return read_item(context.exec(), value, 0) == result.best_value;
+  objective.score(exec, {point.data(), 1, length(point), length(point), 1}, value);
+  return read_item(exec, value, 0);
 }
 
-template <class T>
-bool is_right(Job& job, OptimizeRequest const& request, OptimizeProblem const& problem,
-              optimize::Objective<T> const& objective, OptimizeResult const& result) {
-  constexpr double epsilon = std::numeric_limits<T>::epsilon();
-  if (!is_allowed(problem, result.best_point, result.feasible, sizeof(T) == 4)) return false;
-  if (problem.landscape) return optimize::has_value(*problem.landscape, result.best_point, result.best_value, epsilon);
-  if (problem.formula) return problem.formula->has_value(result.best_point, result.best_value, epsilon);
-  if (problem.model) return problem.model->has_value(result.best_point, result.best_value, epsilon);
-  if (request.atoms) return optimize::has_energy(result.best_point, result.best_value, epsilon);
-  return scores_again(job.context(), objective, result);
+/// Keeps what a run has found before its objective failed, and returns the words that say where.
+std::string keep_progress(Job& job, OptimizeRequest const& request, OptimizeResult const& result,
+                          Checkpoints& checkpoints, std::function<void(io::ResultFile&)> const& write_state) {
+  if (!std::isfinite(result.best_value)) return "";
+  checkpoints.save(write_state);
+  // The result of an earlier run, which did end, is worth more than this.
+  std::string const& output = job.options().output;
+  Communicator const& comm = job.context().comm();
+  if (!output.empty() && !comm.any(comm.agree([&] { return io::exists(io::Location::parse(output)); })))
+    job.write([&](io::ResultFile& file) { write_best(file, result); });
+  summarise_search(job, request, result);
+  job.summary().set("checkpoint", checkpoints.location().str());
+  return fmt::format("; the best point so far, of value {}, is /best_point in {}; run again with --resume to go on",
+                     result.best_value, checkpoints.location().str());
 }
 
 template <class T>
@@ -63,19 +68,27 @@ void search(Job& job, OptimizeRequest const& request, OptimizeProblem const& pro
     write_best(file, optimizer.result());
   };
   OptimizeResult result{};
-  job.compute([&] {
-    if (!resumes) optimizer.start();
-    while (!optimizer.advance(checkpoints.pause()) && checkpoints.save(write_state)) {
-    }
-    result = optimizer.result();
-  });
+  try {
+    job.compute([&] {
+      if (!resumes) optimizer.start();
+      while (!optimizer.advance(checkpoints.pause()) && checkpoints.save(write_state)) {
+      }
+      result = optimizer.result();
+    });
+  } catch (optimize::ObjectiveError const& error) {
+    throw SystemError(error.what() + keep_progress(job, request, optimizer.result(), checkpoints, write_state));
+  }
   if (checkpoints.stopped()) return summarise_search(job, request, result);
 
   std::optional<optimize::Uncertainty> uncertainty;
   if (fit != nullptr && std::isfinite(result.best_value))
-    uncertainty = fit->uncertainty(context.exec(), problem.bounds, result.best_point);
+    uncertainty = fit->uncertainty(context.exec(), problem.bounds, result.best_point,
+                                   problem.violation ? &*problem.violation : nullptr);
   report_optimum(job, request, problem, result, uncertainty);
-  job.verify([&] { return is_right(job, request, problem, objective, result); });
+  PointScore const score = [&](std::span<double const> point) { return score_point(context.exec(), objective, point); };
+  std::vector<double> const correction = uncertainty ? uncertainty->correction : std::vector<double>();
+  job.verify(
+      [&] { return context.comm().agree([&] { return is_right(request, problem, result, score, correction); }); });
 }
 
 template <class T>
@@ -93,9 +106,9 @@ void search_in(Job& job, OptimizeRequest const& request, OptimizeProblem const& 
 }  // namespace
 
 void search_for_optimum(Job& job, OptimizeRequest const& request) {
-  if (request.single && !(request.fit.empty() && request.plugin.empty()))
-    job.note("fits and plugins always work in double precision");
   if (!request.plugin.empty()) {
+    std::optional<DivertedOutput> diverted;
+    if (job.options().json) diverted.emplace();
     io::Plugin const plugin = job.read(
         [&] { return io::Plugin(job.context(), request.plugin, request.plugin_argument, stated_dimension(request)); });
     return search(job, request, load_problem(job, request, plugin.dimension(), plugin.bounds()), plugin);
@@ -105,7 +118,7 @@ void search_for_optimum(Job& job, OptimizeRequest const& request) {
     optimize::Fit const fit = job.setup([&] { return optimize::Fit(job.context().exec(), *problem.model); });
     return search(job, request, problem, fit, &fit);
   }
-  request.single ? search_in<float>(job, request, problem) : search_in<double>(job, request, problem);
+  problem.single ? search_in<float>(job, request, problem) : search_in<double>(job, request, problem);
 }
 
 }  // namespace quadriga::app

@@ -1,6 +1,6 @@
 quadriga_library(expression
-  HOST expression.cpp model.cpp uncertainty.cpp
-       formula/check.cpp formula/code.cpp formula/lexer.cpp formula/parser.cpp formula/walk.cpp
+  HOST active.cpp expression.cpp model.cpp optimality.cpp uncertainty.cpp detail/triangle.cpp
+       formula/check.cpp formula/code.cpp formula/constraints.cpp formula/lexer.cpp formula/parser.cpp formula/walk.cpp
   LINK Quadriga::runtime)
 
 quadriga_library(objectives
@@ -15,6 +15,9 @@ endif()
 quadriga_library(optimize
   SOURCES optimizer.cpp
           detail/device_engine.cpp detail/islands.cpp detail/jury.cpp detail/quasi_newton.cpp detail/ranking.cpp
-          methods/bees.cpp methods/bees_simple.cpp methods/cmaes.cpp methods/de.cpp methods/hopping.cpp
-  HOST detail/check_options.cpp detail/course.cpp detail/plan.cpp
+          detail/sqp_relaxer.cpp
+          methods/bees.cpp methods/bees_simple.cpp methods/cmaes.cpp methods/de.cpp methods/exhaustive.cpp
+          methods/hopping.cpp
+  HOST detail/check_options.cpp detail/course.cpp detail/plan.cpp detail/quadratic_program.cpp
+       detail/restoration.cpp detail/sqp.cpp
   LINK Quadriga::objectives)

@@ -46,14 +46,19 @@ Expression Expression::objective(std::string const& text, std::optional<Index> d
   return expression;
 }
 
-Expression Expression::violation(std::vector<std::string> const& constraints, Index dimension, char letter) {
+Expression Expression::violation(std::vector<std::string> const& constraints, Index dimension, char letter,
+                                 std::optional<double> tolerance) {
   if (constraints.empty()) throw InputError("there is no constraint");
+  if (tolerance && !(*tolerance >= 0)) throw InputError("the tolerance of equalities must not be negative");
+  detail::Constraints parsed = detail::parse_constraints(constraints, dimension, letter, tolerance);
   Expression expression;
-  for (std::string const& text : constraints) {
-    expression.add(text, detail::parse(text, detail::Form::inequalities, {letter, dimension, {}}), dimension);
-  }
+  for (std::size_t i = 0; i < constraints.size(); ++i)
+    expression.add(constraints[i], std::move(parsed.violations[i]), dimension);
+  expression.inequalities_ = std::move(parsed.inequalities);
   return expression;
 }
+
+bool Expression::has_equalities() const { return std::ranges::any_of(inequalities_, &detail::Inequality::is_equality); }
 
 Expression Expression::residual(std::string const& equation, std::vector<std::string> const& columns,
                                 std::optional<Index> dimension) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "quadriga/core/optimize/formula/code.hpp"
+#include "quadriga/core/optimize/formula/constraints.hpp"
 
 namespace quadriga::optimize {
 
@@ -26,9 +26,11 @@ class Expression {
   /// A value in x1, x2 and so on.
   [[nodiscard]] static Expression objective(std::string const& text, std::optional<Index> dimension = {});
 
-  /// By how much the inequalities, such as "x1 + x2 <= 1", are violated in all. `letter` is that of the variables.
+  /// By how much the constraints, such as "x1 + x2 <= 1" or "x1 == x2^2", are violated in all. `letter` is that of the
+  /// variables. An equality, or two inequalities that leave no room between them, may be off by `tolerance`. That is by
+  /// default 1e-8, or a millionth of the equality's largest constant term if that is less.
   [[nodiscard]] static Expression violation(std::vector<std::string> const& constraints, Index dimension,
-                                            char letter = 'x');
+                                            char letter = 'x', std::optional<double> tolerance = {});
 
   /// The left side less the right, of an equation in the parameters b1, b2 and so on, and in these columns.
   [[nodiscard]] static Expression residual(std::string const& equation, std::vector<std::string> const& columns,
@@ -62,6 +64,10 @@ class Expression {
 
   [[nodiscard]] std::vector<detail::Instruction> const& code() const { return code_; }
 
+  /// For a violation: its constraints one by one.
+  [[nodiscard]] std::vector<detail::Inequality> const& inequalities() const { return inequalities_; }
+  [[nodiscard]] bool has_equalities() const;
+
  private:
   Expression() = default;
   /// Checks and compiles a tree, and adds its value to the expression's.
@@ -69,15 +75,19 @@ class Expression {
 
   std::vector<detail::Node> trees_;
   std::vector<detail::Instruction> code_;
+  std::vector<detail::Inequality> inequalities_;
   std::vector<std::string> columns_;
   Index dimension_ = 0;
 };
+
+/// The least normal number of the precision that has this machine epsilon. Smaller values lose their digits.
+[[nodiscard]] constexpr double underflow_error(double epsilon) { return epsilon >= 0x1p-23 ? 0x1p-126 : 0x1p-1022; }
 
 /// Whether `found` is value(0), to within what value(noise) shows that rounding can do, once stored with this epsilon.
 template <class Value>
 [[nodiscard]] bool is_within_rounding(double found, double epsilon, Value const& value) {
   double const plain = value(0), error = found > plain ? found - plain : plain - found;
-  double tolerance = epsilon * (plain < 0 ? -plain : plain);
+  double tolerance = epsilon * (plain < 0 ? -plain : plain) + underflow_error(epsilon);
   for (std::uint64_t noise = 1; noise <= 8 && !(error <= tolerance); ++noise) {
     double const change = value(noise * 0x9e3779b97f4a7c15) - plain;
     if (change > 0 || change < 0) tolerance += 2 * (change < 0 ? -change : change);

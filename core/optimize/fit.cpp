@@ -261,22 +261,39 @@ void Fit::relax(Exec const& exec, detail::Relaxation<double> const& work) const 
   detail::relax_fits(exec, {code_, columns_, rows_, dimension_}, work);
 }
 
-Uncertainty Fit::uncertainty(Exec const& exec, Bounds const& bounds, std::span<double const> point) const {
+Uncertainty Fit::uncertainty(Exec const& exec, Bounds const& bounds, std::span<double const> point,
+                             Expression const* violation) const {
   if (std::ssize(point) != dimension_ || bounds.dimension() != dimension_) {
     throw InputError("the point and the bounds must have the model's " + std::to_string(dimension_) + " parameters");
   }
+  std::vector<Index> free;
+  for (Index d = 0; d < dimension_; ++d) {
+    if (bounds.lower[d] < bounds.upper[d] && std::ranges::count(bounds.integers, d) == 0) free.push_back(d);
+  }
+  Residuals residuals = linearise(exec, point, free);
+  Index const equalities = violation ? detail::add_equalities(residuals.triangle, *violation, point, free) : 0;
+  return detail::uncertainty_of(residuals.triangle, residuals.squares, rows_ + equalities, free, dimension_);
+}
+
+Fit::Residuals Fit::linearise(Exec const& exec, std::span<double const> point, std::span<Index const> variables) const {
   Index const width = dimension_ + 1, block = std::min<Index>(rows_, 4096);
-  auto const parameters = to_device(exec, "quadriga::optimize::parameters"_label, point);
-  auto const jacobian = allocate<double>("quadriga::optimize::jacobian"_label, block * width);
-  detail::JacobianTriangle triangle(bounds);
+  grow(workspace_, "quadriga::optimize::jacobian"_label, dimension_ + block * width);
+  copy(exec, workspace_, point);
+  Residuals residuals{detail::Triangle(std::ssize(variables)), 0};
+  std::vector<double> row(variables.size() + 1);
   for (Index first = 0; first < rows_; first += block) {
     Index const count = std::min(block, rows_ - first);
-    detail::linearise_rows(exec, {code_, columns_, rows_, dimension_}, parameters.data(), first, count,
-                           jacobian.data());
-    std::vector<double> const rows = to_host(exec, slice(jacobian, 0, count * width));
-    for (Index i = 0; i < count; ++i) triangle.add(std::span(rows).subspan(i * width, width));
+    detail::linearise_rows(exec, {code_, columns_, rows_, dimension_}, workspace_.data(), first, count,
+                           workspace_.data() + dimension_);
+    std::vector<double> const rows = to_host(exec, slice(workspace_, dimension_, count * width));
+    for (Index i = 0; i < count; ++i) {
+      for (std::size_t k = 0; k < variables.size(); ++k) row[k] = rows[i * width + variables[k]];
+      row.back() = rows[i * width + dimension_];
+      residuals.squares += row.back() * row.back();
+      residuals.triangle.add(row);
+    }
   }
-  return triangle.uncertainty();
+  return residuals;
 }
 
 }  // namespace quadriga::optimize

@@ -76,6 +76,7 @@ void score_formula(Exec const& exec, Program const& program, AnyBatch const& bat
 template <class T>
 Formula<T>::Formula(Exec const& exec, Expression const& expression)
     : code_(to_device(exec, "quadriga::optimize::code"_label, expression.code())),
+      inequalities_(expression.inequalities()),
       dimension_(static_cast<int>(expression.dimension())) {
   if (!expression.columns().empty()) throw InputError("an expression of columns needs a Fit");
 }

@@ -14,8 +14,12 @@ class Formula final : public Objective<T> {
   void score(Exec const& exec, Points<T> const& points, Vector<T> const& values) const override;
   [[nodiscard]] bool replayable() const override { return true; }
 
+  /// Those of a violation, which local refinement follows.
+  [[nodiscard]] std::span<detail::Inequality const> inequalities() const { return inequalities_; }
+
  private:
   Vector<detail::Instruction> code_;
+  std::vector<detail::Inequality> inequalities_;
   int dimension_;
 };
 

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "quadriga/core/optimize/expression.hpp"
 #include "quadriga/core/optimize/landscape.hpp"
 
 namespace quadriga::optimize {
@@ -76,7 +77,8 @@ bool has_value(Landscape const& landscape, std::span<double const> point, double
   }
   Wide constants = 0;  // Terms that cancel at the minimum.
   if (landscape.function >= Function::rastrigin) constants = landscape.function == Function::schwefel ? 419 * n : 1;
-  return std::abs(value - exact) <= 4 * moved + (n + 16) * epsilon * (std::abs(exact) + constants);
+  return std::abs(value - exact) <=
+         4 * moved + (n + 16) * epsilon * (std::abs(exact) + constants) + underflow_error(epsilon);
 }
 
 }  // namespace quadriga::optimize

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quadriga/core/runtime/error.hpp"
 #include "quadriga/core/runtime/vector.hpp"
 
 namespace quadriga::optimize {
@@ -16,6 +17,12 @@ struct Points {
   }
 };
 
+/// A fallible objective has failed.
+class ObjectiveError : public SystemError {
+ public:
+  using SystemError::SystemError;
+};
+
 /// A function to minimise. T is float or double.
 template <class T>
 class Objective {
@@ -28,6 +35,10 @@ class Objective {
 
   /// Whether score() keeps the rules of Replay, which makes small populations several times faster on a GPU.
   [[nodiscard]] virtual bool replayable() const { return false; }
+
+  /// Whether score() may throw, on any rank. The optimiser then ends the iteration without it and throws ObjectiveError
+  /// on every rank, after which its result and its state are still there to be saved.
+  [[nodiscard]] virtual bool fallible() const { return false; }
 
   /// Whether differentiate() works. Without it, local refinement takes finite differences.
   [[nodiscard]] virtual bool differentiable() const { return false; }

@@ -17,6 +17,7 @@ enum class Method {
   cmaes,        ///< The covariance matrix adaptation evolution strategy, with restarts.
   hopping,      ///< Basin hopping by independent walkers. It always relaxes its candidates.
   automatic,    ///< Those of the last three that suit the objective take turns, and their results are polished.
+  exhaustive,   ///< Scores every point once. `automatic` becomes this for a small grid of integers.
 };
 
 /// The counts are those of each island. Counts that are left unset follow from its population.
@@ -43,11 +44,12 @@ struct OptimizeOptions {
   BeesOptions bees = {};
   Progress progress = {};  ///< In evaluations.
   Index islands = 1;
-  Index migration_interval = 50;   ///< The iterations after which each island sends its best point to the next.
-  bool polish = false;             ///< Refine the best point locally. For a cluster, this implies `relax`.
-  bool relax = false;              ///< Refine every candidate locally before it is scored.
-  bool maximize = false;           ///< The target is then a least value.
-  std::vector<double> start = {};  ///< A point inside the bounds, which is among the first candidates.
+  Index migration_interval = 50;  ///< The iterations after which each island sends its best point to the next.
+  bool polish = false;            ///< Refine the best point locally. For a cluster, this implies `relax`.
+  bool relax = false;             ///< Refine every candidate locally before it is scored.
+  bool maximize = false;          ///< The target is then a least value.
+  std::vector<double> start =
+      {};  ///< A point inside the bounds, from which a descent starts. It is a first candidate too.
 };
 
 /// The same on every rank. Its spans are valid until the optimiser runs again or is destroyed.

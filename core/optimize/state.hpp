@@ -24,6 +24,9 @@ class StateReader {
   virtual void read(std::string const& name, Index first, std::span<double> part) = 0;
   virtual void read(std::string const& name, Index first, std::span<Index> part) = 0;
 
+  /// Whether there is such an array. The state of an earlier release may lack a search, which then starts afresh.
+  [[nodiscard]] virtual bool has(std::string const& /*name*/) const { return true; }
+
   /// For an array whose values cannot be right. It throws.
   virtual void refuse(std::string const& name) const {
     throw InputError("the saved " + name + " is damaged, or is that of a run with other options");

@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "quadriga/core/optimize/formula/walk.hpp"
+
 namespace quadriga::optimize::detail {
 namespace {
 
@@ -38,41 +40,54 @@ void orthogonalise(std::vector<double>& matrix, std::vector<double>& basis, Inde
 
 }  // namespace
 
-JacobianTriangle::JacobianTriangle(Bounds const& bounds) : dimension_(bounds.dimension()) {
-  for (Index d = 0; d < dimension_; ++d) {
-    if (bounds.lower[d] < bounds.upper[d] && std::ranges::count(bounds.integers, d) == 0) free_.push_back(d);
+Index add_equalities(Triangle& triangle, Expression const& violation, std::span<double const> point,
+                     std::span<Index const> free) {
+  constexpr double weight = 1e6;
+  Index const n = std::ssize(free);
+  std::vector<double> lengths(n), moved(point.begin(), point.end());  // The first are those of the data's columns.
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i <= j; ++i) lengths[j] = std::hypot(lengths[j], triangle(i, j));
+    if (lengths[j] == 0) lengths[j] = 1;
   }
-  triangle_.resize(free_.size() * free_.size());
-  row_.resize(free_.size());
-}
-
-void JacobianTriangle::add(std::span<double const> row) {
-  Index const n = std::ssize(free_);
-  for (Index j = 0; j < n; ++j) row_[j] = row[free_[j]];
-  for (Index j = 0; j < n; ++j) {  // Givens's rotations. The triangle is stored by columns.
-    if (row_[j] == 0) continue;
-    double const length = std::hypot(triangle_[j * n + j], row_[j]), cosine = triangle_[j * n + j] / length,
-                 sine = row_[j] / length;
-    for (Index k = j; k < n; ++k) {
-      double const above = triangle_[k * n + j];
-      triangle_[k * n + j] = cosine * above + sine * row_[k];
-      row_[k] = cosine * row_[k] - sine * above;
+  std::vector<std::vector<double>> normals;  // Orthonormal, with each parameter in units of its column's length.
+  for (Inequality const& inequality : violation.inequalities()) {
+    if (!inequality.is_equality) continue;
+    std::vector<double> normal(n);
+    for (Index j = 0; j < n; ++j) {
+      double const place = point[free[j]], step = 1e-5 * std::max(std::abs(place), 1e-3 / lengths[j]);
+      for (double const side : {1, -1}) {
+        moved[free[j]] = place + side * step;
+        normal[j] += side * Walk{moved}.value(inequality.tree) / (2 * step * lengths[j]);
+      }
+      moved[free[j]] = place;
     }
+    double const before = std::sqrt(dot_product(normal, normal));
+    for (std::vector<double> const& earlier : normals) {
+      double const overlap = dot_product(normal, earlier);
+      for (Index j = 0; j < n; ++j) normal[j] -= overlap * earlier[j];
+    }
+    double const after = std::sqrt(dot_product(normal, normal));
+    if (!(after > 1e-6 * before)) continue;
+    std::vector<double> row(n + 1);
+    for (Index j = 0; j < n; ++j) row[j] = weight * (normal[j] /= after) * lengths[j];
+    triangle.add(row);
+    normals.push_back(std::move(normal));
   }
-  squares_ += row.back() * row.back();
-  ++rows_;
+  return std::ssize(normals);
 }
 
 /// By the singular values of the triangle with its columns scaled to length 1. Those below 1e-12 count as 0, and leave
 /// undetermined the parameters that take part in them.
-Uncertainty JacobianTriangle::uncertainty() const {
+Uncertainty uncertainty_of(Triangle const& triangle, double residual_squares, Index rows, std::span<Index const> free,
+                           Index dimension) {
   constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
-  Index const n = std::ssize(free_);
-  std::vector<double> matrix = triangle_, basis(n * n), scales(n), squares(n);
+  Index const n = std::ssize(free);
+  std::vector<double> matrix(n * n), basis(n * n), scales(n), squares(n);
   auto const square_of = [&](Index j) {
     return std::transform_reduce(&matrix[j * n], &matrix[j * n] + n, &matrix[j * n], 0.0);
   };
   for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i <= j; ++i) matrix[j * n + i] = triangle(i, j);
     scales[j] = square_of(j) == 0 ? 1 : 1 / std::sqrt(square_of(j));
     for (Index i = 0; i < n; ++i) matrix[j * n + i] *= scales[j];
     basis[j * n + j] = 1;
@@ -84,18 +99,25 @@ Uncertainty JacobianTriangle::uncertainty() const {
       if (!(std::abs(basis[k * n + j]) < 1e-6)) scales[j] = unknown;
     }
   }
-  double const variance = rows_ > n ? squares_ / double(rows_ - n) : unknown;
-  Uncertainty result{rows_ - n, std::sqrt(variance), std::vector(dimension_, 0.0),
-                     std::vector(dimension_ * dimension_, 0.0), std::vector(dimension_, 0.0)};
+  Index const freedom = rows - std::ranges::count_if(squares, [](double square) { return square > 1e-24; });
+  double const variance = freedom > 0 ? residual_squares / double(freedom) : unknown;
+  std::vector<double> const zeros(dimension);
+  Uncertainty result{freedom, std::sqrt(variance), zeros, std::vector(dimension * dimension, 0.0), zeros, zeros};
+  for (Index k = 0; k < n; ++k) {
+    double share = 0;
+    for (Index i = 0; i < n && squares[k] > 1e-24; ++i) share -= matrix[k * n + i] * triangle(i, n) / squares[k];
+    for (Index j = 0; j < n; ++j)
+      result.correction[free[j]] += std::isnan(scales[j]) ? 0 : share * basis[k * n + j] * scales[j];
+  }
   for (Index i = 0; i < n; ++i) {
     for (Index j = 0; j < n; ++j) {
       double sum = 0;
       for (Index k = 0; k < n; ++k) sum += squares[k] > 1e-24 ? basis[k * n + i] * basis[k * n + j] / squares[k] : 0;
       sum *= scales[i] * scales[j];
-      result.covariance[free_[i] * dimension_ + free_[j]] = sum * variance;
-      if (i == j) result.unscaled_errors[free_[i]] = std::sqrt(sum);
+      result.covariance[free[i] * dimension + free[j]] = sum * variance;
+      if (i == j) result.unscaled_errors[free[i]] = std::sqrt(sum);
     }
-    result.standard_errors[free_[i]] = result.unscaled_errors[free_[i]] * result.residual_deviation;
+    result.standard_errors[free[i]] = result.unscaled_errors[free[i]] * result.residual_deviation;
   }
   return result;
 }

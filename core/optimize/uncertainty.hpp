@@ -5,36 +5,32 @@
 #include <vector>
 
 #include "quadriga/core/optimize/bounds.hpp"
+#include "quadriga/core/optimize/detail/triangle.hpp"
+#include "quadriga/core/optimize/expression.hpp"
 
 namespace quadriga::optimize {
 
 /// How well the data determine the parameters, by the model's linearisation at one point.
 struct Uncertainty {
-  Index degrees_of_freedom;   ///< The rows, less the parameters that are neither fixed nor integer.
+  /// The rows, less the number of directions in which the parameters may move and change the residuals.
+  Index degrees_of_freedom;
   double residual_deviation;  ///< The root of the residual sum of squares over those.
   /// Scaled by the residual variance, so that only the ratios of the rows' sigmas matter. A parameter that is fixed or
   /// integer has 0, and one that the data do not determine has NaN.
   std::vector<double> standard_errors, covariance;
   std::vector<double> unscaled_errors;  ///< Taking each sigma as its row's true standard deviation.
+  std::vector<double> correction = {};  ///< The step to the minimum of the linearisation, if no bound were in the way.
 };
 
 namespace detail {
 
-/// The triangle of a QR factorisation of the Jacobian, row by row, which does not square its condition number.
-class JacobianTriangle {
- public:
-  explicit JacobianTriangle(Bounds const& bounds);
+/// From the weighted residuals of `rows` rows, linearised in the parameters `free`, and the sum of their squares.
+[[nodiscard]] Uncertainty uncertainty_of(Triangle const& triangle, double residual_squares, Index rows,
+                                         std::span<Index const> free, Index dimension);
 
-  /// Takes the weighted derivatives of one residual, and then the residual.
-  void add(std::span<double const> row);
-  [[nodiscard]] Uncertainty uncertainty() const;
-
- private:
-  Index dimension_, rows_ = 0;
-  std::vector<Index> free_;
-  std::vector<double> triangle_, row_;
-  double squares_ = 0;
-};
+/// Adds the equalities of `violation` at `point`, as rows so heavy that they leave no room. Returns their rank.
+Index add_equalities(Triangle& triangle, Expression const& violation, std::span<double const> point,
+                     std::span<Index const> free);
 
 }  // namespace detail
 }  // namespace quadriga::optimize

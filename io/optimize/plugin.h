@@ -47,7 +47,8 @@ QUADRIGA_PLUGIN_EXPORT int quadriga_plugin_version(void);
 QUADRIGA_PLUGIN_EXPORT int quadriga_plugin_open(quadriga_plugin_setup* setup);
 
 /* Sets values[i] to the objective at point i. A value depends on its point alone, and one that is not finite marks the
- * point as invalid. The points are ready at the call, and the values must be on return. Returns 0, or else ends the run. */
+ * point as invalid. The points are ready at the call, and the values must be on return. Returns 0, or else ends the run,
+ * which keeps its best point in a checkpoint. */
 QUADRIGA_PLUGIN_EXPORT int quadriga_plugin_score(void* state, quadriga_plugin_batch const* batch);
 
 /* Is called once if quadriga_plugin_open succeeded. */

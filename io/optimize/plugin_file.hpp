@@ -27,6 +27,7 @@ class Plugin final : public optimize::Objective<double> {
 
   /// Waits for the device. Throws SystemError, on this rank alone, if the plugin fails.
   void score(Exec const& exec, optimize::Points<double> const& points, Vector<double> const& values) const override;
+  [[nodiscard]] bool fallible() const override { return true; }
 
  private:
   struct Library;

@@ -35,6 +35,10 @@ void OptimizerStateReader::read(std::string const& name, Index first, std::span<
   read_part(*comm_, *checkpoint_, name, first, part);
 }
 
+bool OptimizerStateReader::has(std::string const& name) const {
+  return comm_->all(comm_->agree([&] { return exists(checkpoint_->location() / ("state/" + name)); }));
+}
+
 void OptimizerStateReader::refuse(std::string const& name) const {
   refuse_as_damaged(checkpoint_->location(), "state/" + name);
 }

@@ -25,6 +25,7 @@ class OptimizerStateReader final : public optimize::StateReader {
 
   void read(std::string const& name, Index first, std::span<double> part) override;
   void read(std::string const& name, Index first, std::span<Index> part) override;
+  [[nodiscard]] bool has(std::string const& name) const override;
   void refuse(std::string const& name) const override;
 
  private:

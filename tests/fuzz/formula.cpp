@@ -34,7 +34,7 @@ void check_code(std::vector<Instruction> const& code, int columns) {
 int main(int argc, char** argv) {
   return fuzz::run(argc, argv, [](std::string_view input) {
     std::vector<double> const point{0.5, -2, 3, 0, 1e10}, row{1.5, -1};
-    for (Form const form : {Form::value, Form::inequalities, Form::equation}) {
+    for (Form const form : {Form::value, Form::constraints, Form::equation}) {
       Vocabulary const words = form == Form::equation ? Vocabulary{'b', {}, {"x", "y"}} : Vocabulary{'x', 5, {}};
       try {
         Node const tree = parse(input, form, words);

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "quadriga/core/optimize/formula.hpp"
 #include "tests/optimize/support.hpp"
 
 namespace quadriga::optimize {
@@ -111,6 +112,25 @@ TEST(Fit, ParametersThatTheDataDoNotDetermineHaveNoError) {
   Fit const fit(context().exec(), Model(Expression::residual("y = b1*b2*x + b4", table.names), table));
   EXPECT_THAT(fit.uncertainty(context().exec(), cube(4, 0, 9), Point{1, 2, 3, 4}).standard_errors,
               testing::ElementsAre(testing::IsNan(), testing::IsNan(), testing::IsNan(), testing::Gt(0)));
+}
+
+TEST(Fit, AnEqualityGivesWhatEliminatingAParameterDoes) {
+  Table const table = table_of(30, 0.1, [](double x) { return 0.3 * x + 0.7 * x * x + 2; });
+  Exec const& exec = context().exec();
+  Fit const free(exec, Model(Expression::residual("y = b1*x + (1 - b1)*x^2 + b2", table.names), table));
+  Fit const tied(exec, Model(Expression::residual("y = b1*x + b3*x^2 + b2", table.names), table));
+  Expression const equality = Expression::violation({"b1 + b3 == 1"}, 3, 'b');
+  Formula<double> const violation(exec, equality);
+  OptimizeOptions const options{.method = Method::automatic, .evaluations = 500};
+  Point const expected = minimise(free, cube(2, -9, 9), options).point;
+  Point const found = minimise(tied, cube(3, -9, 9), options, context(), &violation).point;
+  EXPECT_NEAR(found[0], expected[0], 1e-7);
+  Uncertainty const one = free.uncertainty(exec, cube(2, -9, 9), expected);
+  Uncertainty const other = tied.uncertainty(exec, cube(3, -9, 9), found, &equality);
+  EXPECT_EQ(other.degrees_of_freedom, 28);
+  EXPECT_THAT(other.standard_errors,
+              testing::Pointwise(testing::DoubleNear(1e-7),
+                                 {one.standard_errors[0], one.standard_errors[1], one.standard_errors[0]}));
 }
 
 TEST(Fit, RefusesModelsAndDataThatMakeNoSense) {

@@ -143,8 +143,8 @@ TEST(Formula, AMistakeIsShownWithACaret) {
   }
   EXPECT_THAT(mistake_in("sum(i=1:n, x[i])", {}), HasSubstr("give --dim"));
   EXPECT_THAT(mistake_in("1 + 2", {}), HasSubstr("no variable"));
-  EXPECT_THAT(test::input_error([] { (void)Expression::violation({"x1 = 1"}, 1); }), HasSubstr("abs(a - b)"));
-  EXPECT_THAT(test::input_error([] { (void)Expression::violation({"x1 + 1"}, 1); }), HasSubstr("<= or >="));
+  EXPECT_THAT(test::input_error([] { (void)Expression::violation({"x1 != 1"}, 1); }), HasSubstr("compares with"));
+  EXPECT_THAT(test::input_error([] { (void)Expression::violation({"x1 + 1"}, 1); }), HasSubstr("<=, >= or =="));
 }
 
 TEST(Formula, WorksUpToItsLimitsAndRefusesMore) {

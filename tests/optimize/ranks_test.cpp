@@ -118,6 +118,16 @@ TEST(OnAnyRanks, RestartsTurnsAndPolishingGiveOneAnswer) {
   }
 }
 
+TEST(OnAnyRanks, EqualitiesWideRangesAndGridsGiveOneAnswer) {
+  Formula<double> const objective(context().exec(), Expression::objective("floor(3 * x1) + sin(x2) + x3^2"));
+  Formula<double> const sphere(context().exec(), Expression::violation({"x1^2 + x2^2 + x3^2 == 2"}, 3));
+  OptimizeOptions const options{.method = Method::automatic, .evaluations = 16'000, .start = {1, 1, 1}};
+  expect_one_answer(objective, cube(3, -2, 2), options, &sphere);
+  Formula<double> const well(context().exec(), Expression::objective("-exp(-sum(i=1:3, (x[i] - 9)^2))"));
+  expect_one_answer(well, cube(3, -1e9, 1e9), options);
+  expect_one_answer(objective, {Point(3, -5), Point(3, 5), {0, 1, 2}}, options);
+}
+
 TEST(OnAnyRanks, RelaxedCandidatesGiveOneAnswer) {
   LennardJones<double> const cluster(7);
   for (Method const method : all_methods) {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "quadriga/core/optimize/detail/scale.hpp"
 #include "quadriga/core/optimize/objective.hpp"
 
 namespace quadriga::optimize::detail {

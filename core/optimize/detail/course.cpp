@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "quadriga/core/optimize/detail/scale.hpp"
 #include "quadriga/core/runtime/error.hpp"
 
 namespace quadriga::optimize::detail {
@@ -81,6 +82,7 @@ void Course::start() {
 bool Course::advance(Pause const& pause) {
   while (stage_ != Stage::ended) {
     step();
+    engine_.raise_failure();
     if (stage_ != Stage::ended && pause && pause()) return false;
   }
   return true;
@@ -100,7 +102,8 @@ bool Course::is_near_best(Leader const& leader) const {
   if (leader.merit == invalid_merit) return false;
   if (are_level(leader.merit, best_.merit, 1e-10)) return true;
   for (Index d = 0; d < bounds_.dimension(); ++d) {
-    if (std::abs(leader.numbers[d] - best_.numbers[d]) > 1e-7 * (bounds_.upper[d] - bounds_.lower[d])) return false;
+    double const unit = unit_at(best_.numbers[d], bounds_.lower[d], bounds_.upper[d]);
+    if (std::abs(leader.numbers[d] - best_.numbers[d]) > 2e-7 * unit) return false;
   }
   return true;
 }
@@ -119,17 +122,41 @@ std::span<double const> Course::guests(Lane const& lane) {
   return guests_;
 }
 
+/// Walkers draw orders of magnitude themselves, and their descents need the whole box.
+double Course::reach(Lane const& lane) const {
+  if (lane.round % 2 == 0 || lane.entry.relaxes || plan_.reaches.empty()) return HUGE_VAL;
+  return plan_.reaches[lane.round / 2 % plan_.reaches.size()];
+}
+
+/// A search may leave the basin of the user's point before it has seen the bottom.
+void Course::descend_from_start(Index evaluations) {
+  refined_.merit = invalid_merit;
+  std::ranges::copy(options_.start, refined_.numbers.begin());
+  for (Index const d : bounds_.integers) {
+    refined_.numbers[d] =
+        std::clamp(std::nearbyint(refined_.numbers[d]), std::ceil(bounds_.lower[d]), std::floor(bounds_.upper[d]));
+  }
+  refine(found_by_, evaluations);
+  engine_.raise_failure();
+}
+
 void Course::step() {
   Lane& lane = lanes_[turn_];
   Runner& search = runner(lane);
-  Index const each = search.evaluations_per_iteration(), left = evaluations_left();
+  Index const each = search.evaluations_per_iteration();
+  bool const begins = iterations_ == 0 && !options_.start.empty();
+  if (begins) descend_from_start(evaluations_left() - each);
+  Index const left = evaluations_left();
   Index count =
       std::min({left / each, plan_.iterations - iterations_, review_interval - lane.iteration % review_interval});
-  if (count == 0 || reached_target() || (plan_.stops_on_agreement && agreeing_ >= enough_agreeing)) return end_stage();
+  bool const agreed = plan_.stops_on_agreement && agreeing_ >= enough_agreeing;
+  if (count == 0 || (reached_target() && !begins) || agreed) return end_stage();
   Index const interval = options_.migration_interval;
   if (options_.islands > 1) count = std::min(count, interval - lane.iteration % interval);
-  // With a target the host looks at every iteration, so that no evaluation is made after it is met.
-  count = options_.target || lane.entry.relaxes ? 1 : std::min(count, stretch_);
+  // With a target the host looks at every iteration, so that no evaluation is made after it is met; so too for a
+  // failure.
+  count = options_.target || lane.entry.relaxes || engine_.advice().fallible ? 1 : std::min(count, stretch_);
+  engine_.narrow(reach(lane));
 
   auto const lane_and_round = static_cast<std::uint64_t>(lane.round * std::ssize(lanes_) + turn_);
   Report const report =
@@ -138,7 +165,8 @@ void Course::step() {
                   .count = count,
                   .relaxation = lane.entry.relaxes ? std::min(engine_.relaxing().usual, left / each - 1) : 0,
                   .guests = guests(lane)});
-  constexpr double longest_wait = 0.02;  // Seconds.
+  if (lane.entry.method == Method::exhaustive) engine_.raise_failure();  // A resumed run must not skip these points.
+  constexpr double longest_wait = 0.02;                                  // Seconds.
   stretch_ = report.seconds * review_interval < longest_wait * static_cast<double>(count) ? review_interval : 1;
   for (Index i = 0; i < count; ++i) {
     merit_ = std::min(merit_, report.merits[(lane.iteration + i) % review_interval]);
@@ -161,16 +189,20 @@ void Course::step() {
 void Course::review(Lane& lane, bool converged) {
   collect(lane);
   Leader const& leader = foremost(lane.leaders);
-  bool const ends_turn = evaluations_ - turn_start_ >= lane.entry.turn;
-  if (ends_turn && plan_.polishes_each_turn && leader.merit < lane.polished && !converged) {
-    lane.polished = leader.merit;
-    polish(leader, lane.entry.method, std::min(evaluations_left(), lane.entry.turn / 4));
-  }
+  bool const has_run_out = lane.iteration >= lane.entry.round;
+  bool const ends_turn = has_run_out || evaluations_ - turn_start_ >= lane.entry.turn;
+  converged = converged || has_run_out;
+  bool const polishes =
+      converged ? plan_.polishes_each_round : ends_turn && plan_.polishes_each_turn && leader.merit < lane.polished;
+  if (polishes) lane.polished = leader.merit;
+  Leader const& polished =
+      polishes ? polish(leader, lane.entry.method, std::min(evaluations_left(), lane.entry.turn / 4)) : leader;
   if (!is_near_best(agreed_)) {
     agreed_ = best_;
     agreeing_ = 0;
   }
-  if (converged && is_near_best(leader)) ++agreeing_;
+  // A population that only its polish brought to the best point is worth no more than one descent.
+  if (converged && is_near_best(has_run_out ? polished : leader)) ++agreeing_;
   if (converged) restart(lane);
   if (!ends_turn) return;
   turn_ = (turn_ + 1) % std::ssize(lanes_);
@@ -200,22 +232,31 @@ void Course::offer(Leader const& leader, Method finder) {
   merit_ = std::min(merit_, best_.merit);
 }
 
-/// What it gains counts towards the last iteration.
-void Course::polish(Leader const& leader, Method finder, Index evaluations) {
-  Effort const effort = engine_.polishing();
-  if (leader.merit == invalid_merit || evaluations < effort.least || reached_target()) return;
+Leader const& Course::polish(Leader const& leader, Method finder, Index evaluations) {
+  if (leader.merit == invalid_merit) return leader;
   refined_ = leader;
-  Report const report = engine_.polish(refined_, std::min(evaluations, effort.thorough));
+  return refine(finder, evaluations);
+}
+
+/// Polishes `refined_`. What it gains counts towards the last iteration.
+Leader const& Course::refine(Method finder, Index evaluations) {
+  Effort const effort = engine_.polishing();
+  evaluations = std::min(evaluations, effort.thorough);
+  if (evaluations < effort.least || reached_target()) return refined_;
+  Report const report = engine_.polish(refined_, evaluations);
   evaluations_ += report.evaluations;
   invalid_ += report.invalid;
   offer(refined_, finder);
-  if (iterations_ <= longest_history) history_.back() = options_.maximize ? -value_of(merit_) : value_of(merit_);
+  if (iterations_ > 0 && iterations_ <= longest_history)
+    history_.back() = options_.maximize ? -value_of(merit_) : value_of(merit_);
+  return refined_;
 }
 
 void Course::end_stage() {
   collect(lanes_[turn_]);
   bool const polishes = plan_.polishes && stage_ == Stage::before_polish;
   if (polishes) polish(best_, found_by_, plan_.evaluations - evaluations_);
+  engine_.raise_failure();  // Before the stage ends, so that a resumed run polishes again.
   stage_ = polishes ? Stage::after_polish : Stage::ended;
 }
 
@@ -258,6 +299,7 @@ void Course::transfer(Transfer const& transfer) {
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
     Lane& lane = lanes_[i];
     Transfer const own = transfer.under("search_" + std::to_string(i));
+    if (i > 0 && own.lacks("course")) continue;
     own.counts("course", lane.population, lane.round, lane.iteration, lane.polished);
     require_sane(own, lane.iteration >= 0 && lane.population >= lane.entry.population &&
                           lane.population <= std::max(lane.entry.population, lane.entry.largest));

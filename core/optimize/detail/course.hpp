@@ -36,12 +36,16 @@ class Course {
   [[nodiscard]] bool reached_target() const;
   [[nodiscard]] bool is_near_best(Leader const& leader) const;
   std::span<double const> guests(Lane const& lane);
+  [[nodiscard]] double reach(Lane const& lane) const;
+  void descend_from_start(Index evaluations);
   void step();
   void review(Lane& lane, bool converged);
   void restart(Lane& lane);
   void collect(Lane& lane);
   void offer(Leader const& leader, Method finder);
-  void polish(Leader const& leader, Method finder, Index evaluations);
+  /// Returns the better of `leader` and what it becomes, which is valid until the next call.
+  Leader const& polish(Leader const& leader, Method finder, Index evaluations);
+  Leader const& refine(Method finder, Index evaluations);
   void end_stage();
 
   Engine& engine_;

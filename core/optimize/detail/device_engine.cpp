@@ -2,12 +2,19 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "quadriga/core/optimize/detail/search.hpp"
+#include "quadriga/core/optimize/formula.hpp"
 #include "quadriga/core/runtime/replay.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
+
+template <class T>
+Side<T> make_side(T lower, T upper, bool is_integer) {
+  return {lower, upper, lower / 2 + upper / 2, upper / 2 - lower / 2 + (is_integer ? T(0.5) : 0), is_integer};
+}
 
 /// Rounds the bounds inwards, so that no point of type T lies outside them, unless no such point lies inside.
 template <class T>
@@ -32,10 +39,62 @@ std::vector<Side<T>> make_box(Bounds const& bounds) {
     if (lower < least) lower = std::nextafter(lower, T(limit));
     if (upper > most) upper = std::nextafter(upper, T(-limit));
     if (lower > upper) lower = upper = T(least);
-    T const margin = is_integer[d] ? T(0.5) : 0;
-    box.push_back({lower, upper, lower / 2 + upper / 2, upper / 2 - lower / 2 + margin, is_integer[d]});
+    box.push_back(make_side(lower, upper, is_integer[d]));
   }
   return box;
+}
+
+/// See Engine::narrow().
+template <class T>
+std::vector<Side<T>> narrowed(std::vector<Side<T>> box, double reach) {
+  for (Side<T>& side : box) {
+    if (!is_wide(side.lower, side.upper)) continue;
+    double const centre = std::clamp<double>(0, side.lower, side.upper);
+    double const extent = (side.is_integer ? std::max(reach, 1.0) : reach) * std::max(std::abs(centre), 1.0);
+    side = make_side(T(std::max<double>(side.lower, centre - extent)), T(std::min<double>(side.upper, centre + extent)),
+                     side.is_integer);
+  }
+  return box;
+}
+
+/// Once a fallible objective has thrown, this keeps the reason and marks every point as invalid. So all ranks come to
+/// the end of the iteration.
+template <class T>
+class Guarded final : public Objective<T> {
+ public:
+  explicit Guarded(Objective<T> const& objective) : objective_(objective) {}
+
+  void score(Exec const& exec, Points<T> const& points, Vector<T> const& values) const override {
+    try {
+      if (!failure) return objective_.score(exec, points, values);
+    } catch (std::exception const& error) {
+      failure = Failure::from(error);
+    }
+    fill(exec, values, std::numeric_limits<T>::quiet_NaN());
+  }
+  [[nodiscard]] bool differentiable() const override { return objective_.differentiable(); }
+  void differentiate(Exec const& exec, Points<T> const& points, Points<T> const& gradients) const override {
+    objective_.differentiate(exec, points, gradients);
+  }
+
+  mutable std::optional<Failure> failure;
+
+ private:
+  Objective<T> const& objective_;
+};
+
+/// The constraints that local refinement can follow: those of a formula, unless its dense matrices would be too large.
+template <class T>
+std::span<Inequality const> followed_constraints(Objective<T> const* violation, Index dimension) {
+  constexpr Index most_followed_variables = 1000, most_inequalities = 4000;
+  auto const* const formula = dynamic_cast<Formula<T> const*>(violation);
+  if (formula == nullptr) return {};
+  std::span<Inequality const> const all = formula->inequalities();
+  if (dimension <= most_followed_variables && std::ssize(all) <= most_inequalities) return all;
+  if (std::ranges::none_of(all, &Inequality::is_equality)) return {};
+  throw InputError("with an equality, there may be at most " + std::to_string(most_followed_variables) +
+                   " variables and " + std::to_string(most_inequalities / 2) +
+                   " constraints; use the equality to eliminate a variable");
 }
 
 template <class T>
@@ -87,28 +146,55 @@ class DeviceEngine final : public Engine {
   DeviceEngine(Context const& context, Objective<T> const& objective, Objective<T> const* violation,
                Bounds const& bounds, OptimizeOptions const& options)
       : options_(options),
+        guarded_(objective),
         problem_{&context,
-                 &objective,
+                 objective.fallible() ? &guarded_ : &objective,
                  violation,
                  to_device(context.exec(), "quadriga::optimize::box"_label, make_box<T>(bounds)),
                  options.maximize ? -1.0 : 1.0,
                  {}},
-        general_(make_quasi_newton(problem_)),
-        relaxer_(general_.get()),
-        polisher_(general_.get()),
-        numbers_(allocate<T>("quadriga::optimize::polished"_label, bounds.dimension() + 2)),
+        numbers_(allocate<T>("quadriga::optimize::polished"_label, bounds.dimension() + 3)),
         counts_(allocate<Counts>("quadriga::optimize::polish_counts"_label, 1)),
         host_numbers_(numbers_.size()) {
+    std::span<Inequality const> const constraints = followed_constraints(violation, bounds.dimension());
+    bool const is_fit = !options.maximize && dynamic_cast<SumOfSquares const*>(&objective) != nullptr;
+    general_ = constraints.empty() ? make_quasi_newton(problem_) : make_sqp(problem_, constraints);
+    relaxer_ = general_.get();
+    if (violation != nullptr || !is_fit) polishers_ = {general_.get()};
     auto const* const structured = dynamic_cast<Structured<T> const*>(&objective);
-    if (structured == nullptr || options.maximize || structured->advice().walkers == 0) return;
-    problem_.advice = structured->advice();
-    relaxer_ = structured;
-    if (violation == nullptr) polisher_ = structured;  // Which knows nothing of constraints.
+    if (structured != nullptr && !options.maximize && structured->advice().walkers > 0) {
+      // Its own method is the fastest, but knows nothing of constraints.
+      problem_.advice = structured->advice();
+      if (!is_fit || constraints.empty()) relaxer_ = structured;
+      if (violation == nullptr) polishers_ = {structured};
+    }
+    if (violation == nullptr && is_fit) {
+      gauss_newton_ = make_sqp(problem_, {});  // It goes on where the normal equations are too ill-conditioned.
+      polishers_.push_back(gauss_newton_.get());
+    }
+    problem_.advice.follows_constraints = !constraints.empty() && general_->effort().thorough > 0;
+    problem_.advice.fallible = objective.fallible();
   }
 
   [[nodiscard]] Advice const& advice() const override { return problem_.advice; }
   [[nodiscard]] Effort relaxing() const override { return relaxer_->effort(); }
-  [[nodiscard]] Effort polishing() const override { return polisher_->effort(); }
+  [[nodiscard]] Effort polishing() const override { return polishers_.front()->effort(); }
+
+  void narrow(double reach) override {
+    if (reach == reach_) return;
+    Exec const& exec = problem_.context->exec();
+    if (whole_box_.empty()) whole_box_ = to_host(exec, problem_.box);
+    std::vector<Side<T>> const box = narrowed(whole_box_, reach);
+    copy(exec, problem_.box, box);
+    exec.fence();
+    reach_ = reach;
+  }
+
+  void raise_failure() override {
+    if (!problem_.advice.fallible) return;
+    std::optional<Failure> const own = std::exchange(guarded_.failure, std::nullopt);
+    if (auto const first = problem_.context->comm().first_failure(own)) throw ObjectiveError(first->message);
+  }
 
   [[nodiscard]] std::unique_ptr<Runner> make(Method method, Index population, bool relaxes) override {
     Setting<T> const setting{&problem_, &options_, Layout(*problem_.context, population, options_.islands),
@@ -121,23 +207,31 @@ class DeviceEngine final : public Engine {
     Context const& context = *problem_.context;
     Index const dimension = problem_.dimension();
     Counts counts{};
+    narrow(HUGE_VAL);
     context.comm().agree([&] {
       if (context.rank() != 0) return;
       std::ranges::copy(leader.numbers, host_numbers_.begin());
+      host_numbers_.back() = std::numeric_limits<T>::quiet_NaN();
       copy(context.exec(), numbers_, host_numbers_);
       zero(context.exec(), counts_);
       Points<T> const point = lay_out(numbers_.data(), 1, dimension);
-      polisher_->relax(context.exec(), {point, problem_.box.data(), evaluations - 1, true, counts_.data()});
+      for (Relaxer<T> const* const polisher : polishers_) {
+        Index const left = std::min(evaluations - 1 - Index(counts.relaxing), polisher->effort().thorough);
+        polisher->relax(context.exec(), {point, problem_.box.data(), polisher == polishers_.back() ? left : left / 2,
+                                         true, counts_.data(), point.data + dimension + 2});
+        counts = read_item(context.exec(), counts_, 0);
+      }
       problem_.score(point, point.data + dimension, point.data + dimension + 1);
       copy(context.exec(), host_numbers_, numbers_);
-      counts = read_item(context.exec(), counts_, 0);
+      context.exec().fence();
+      if (guarded_.failure) host_numbers_[dimension] = host_numbers_.back();
     });
     context.comm().broadcast(std::span(host_numbers_), 0);
     context.comm().broadcast(std::span(&counts, 1), 0);
     Merit const merit = merit_of(problem_.sign * host_numbers_[dimension], host_numbers_[dimension + 1]);
     if (merit < leader.merit) {
       leader.merit = merit;
-      std::ranges::copy(host_numbers_, leader.numbers.begin());
+      std::copy_n(host_numbers_.begin(), leader.numbers.size(), leader.numbers.begin());
     }
     return {.evaluations = Index(counts.relaxing) + 1,
             .invalid = Index(counts.invalid) + (merit == invalid_merit ? 1 : 0)};
@@ -145,10 +239,14 @@ class DeviceEngine final : public Engine {
 
  private:
   OptimizeOptions const& options_;
+  Guarded<T> guarded_;
   Problem<T> problem_;
-  std::unique_ptr<Relaxer<T>> general_;
-  Relaxer<T> const *relaxer_, *polisher_;
-  Vector<T> numbers_;  ///< Those of a Leader.
+  double reach_ = HUGE_VAL;
+  std::vector<Side<T>> whole_box_;  ///< Once it has been narrowed.
+  std::unique_ptr<Relaxer<T>> general_, gauss_newton_;
+  Relaxer<T> const* relaxer_ = nullptr;
+  std::vector<Relaxer<T> const*> polishers_;  ///< One after another.
+  Vector<T> numbers_;                         ///< Those of a Leader, and then the last value that the polish saw.
   Vector<Counts> counts_;
   std::vector<T> host_numbers_;
 };

@@ -60,11 +60,13 @@ class Runner {
   virtual void transfer(Transfer const& transfer) = 0;
 };
 
-/// What an objective says of its own structure.
+/// What a problem says of its own structure.
 struct Advice {
   double atom_spacing = 0;  ///< If it is positive, the variables are x, y and z of like atoms about this far apart.
   Index walkers = 0;        ///< If it is positive, the objective relaxes points itself, and basin hopping suits it.
   Index evaluations = 0;    ///< The budget that is then enough.
+  bool follows_constraints = false;  ///< Whether there are some, and local refinement moves along them.
+  bool fallible = false;             ///< As Objective has it.
 };
 
 /// Evaluations for refining one point.
@@ -84,6 +86,13 @@ class Engine {
 
   /// Replaces `leader` by a better point nearby, if it finds one within `evaluations`. Reports only the counts.
   virtual Report polish(Leader& leader, Index evaluations) = 0;
+
+  /// Until the next polish, runners see only the part of each wide range that is within `reach` of 0, or of its end
+  /// nearest to 0. Infinity gives the whole.
+  virtual void narrow(double reach) = 0;
+
+  /// Throws ObjectiveError if a fallible objective has failed since the last call.
+  virtual void raise_failure() = 0;
 
   [[nodiscard]] virtual Advice const& advice() const = 0;
   [[nodiscard]] virtual Effort relaxing() const = 0;

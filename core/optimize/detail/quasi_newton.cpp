@@ -32,7 +32,7 @@ struct Descent {
   Curvature<most_pairs> curvature;
 };
 
-/// A group of points on the device. Its vectors are in half widths of the box.
+/// A group of points on the device. Its vectors are in the units that it had when its curvature was last forgotten.
 template <class T>
 struct Group {
   Points<T> points;  ///< Where each has come to.
@@ -45,8 +45,10 @@ struct Group {
   int const* moving;
   int* ended;  ///< For each moving point.
   T *slopes, *values, *violations;
+  double first_step;  ///< In units.
+  T* results;         ///< May be null.
 
-  enum Name { here, last, gradient, last_gradient, direction, named };
+  enum Name { here, last, gradient, last_gradient, direction, units, named };
   [[nodiscard]] KOKKOS_INLINE_FUNCTION int n() const { return static_cast<int>(points.dimension); }
   [[nodiscard]] KOKKOS_INLINE_FUNCTION double* vector(int point, int name) const {
     return vectors + (Index{point} * (named + 2 * pairs) + name) * n();
@@ -58,17 +60,15 @@ struct Group {
 
   /// Variable d of the probe below (0) or above (1) a point.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION T probe(int point, int d, int above) const {
-    constexpr double usual = sizeof(T) == 4 ? 5e-3 : 6e-6;  // The cube root of the machine epsilon.
-    double const place = points(point, d), half = box[d].half_width;
-    double const scale = math::fmin(math::fmax(math::fabs(place), 1e-3 * half), 4 * half);
-    double const reach = math::fmax(descents[point].fineness * usual * scale,
+    double const place = points(point, d), unit = unit_at(place, box[d].lower, box[d].upper);
+    double const reach = math::fmax(descents[point].fineness * difference_step<T>(place, unit),
                                     8.0 * std::numeric_limits<T>::epsilon() * math::fabs(place));
     return box[d].confine(T(above == 1 ? place + reach : place - reach));
   }
 
   /// Variable d after a step of one of the lengths.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION T stepped(int point, int d, int which) const {
-    double const move = vector(point, direction)[d] * box[d].half_width;
+    double const move = vector(point, direction)[d] * vector(point, units)[d];
     return box[d].confine(T(std::fma(step_length(which), move, double(points(point, d)))));
   }
 };
@@ -79,6 +79,7 @@ void begin_descents(Exec const& exec, Group<T> const& group) {
       "quadriga::optimize::begin_descents"_label, range(exec, group.points.count), QUADRIGA_LAMBDA(Index i) {
         Merit const merit = group.merit(i);
         group.descents[i] = {merit, group.sign * group.values[i], 1, 0, false, {}};
+        if (group.results != nullptr) group.results[i] = group.values[i];
         group.ended[i] = merit == invalid_merit ? 1 : 0;
         group.counts->add({1, merit == invalid_merit ? 1ULL : 0});
       });
@@ -142,18 +143,27 @@ void choose_directions(Exec const& exec, Group<T> const& group, Points<T> const&
                      ? unless_blocked(move, group.points(point, d), side.lower, side.upper)
                      : 0;
         };
+        double* const units = group.vector(point, group.units);
+        auto const unit_here = [&](int d) {
+          return unit_at(group.points(point, d), group.box[d].lower, group.box[d].upper);
+        };
+        // In a wide range, a point may come to quite another order of magnitude.
+        bool const goes_on =
+            descent.moved && team_max(team, n, [&](int d) {
+                               return units[d] > 1e3 * unit_here(d) || unit_here(d) > 1e3 * units[d] ? 1 : 0;
+                             }) == 0;
         share_out(team, n, [&](int d) {
-          double const half = group.box[d].half_width;
-          here[d] = group.box[d].slides() ? group.points(point, d) / half : 0;
-          gradient[d] = group.box[d].slides() ? -within(d, -group.sign * slopes(mover, d) * half) : 0;
+          if (!goes_on) units[d] = unit_here(d);
+          here[d] = group.box[d].slides() ? group.points(point, d) / units[d] : 0;
+          gradient[d] = group.box[d].slides() ? -within(d, -group.sign * slopes(mover, d) * units[d]) : 0;
         });
         double const steepest = team_max(team, n, [&](int d) { return math::fabs(gradient[d]); });
         Curvature<most_pairs>::Pairs const pairs{group.vector(point, group.named), n, group.pairs};
-        if (descent.moved) {
+        if (goes_on) {
           descent.curvature.learn(team, pairs, last, here, last_gradient, gradient);
         } else {
           descent.curvature.kept = 0;
-          descent.curvature.scale = 0.01 * descent.fineness * descent.fineness / steepest;
+          descent.curvature.scale = group.first_step * descent.fineness * descent.fineness / steepest;
         }
         descent.curvature.steer(team, pairs, gradient, direction);
         share_out(team, n, [&](int d) {
@@ -187,6 +197,7 @@ void take_steps(Exec const& exec, Group<T> const& group, Points<T> const& trials
         if (team.team_rank() != 0) return;
         if (moves) descent.merit = group.merit(best);
         if (moves) descent.value = group.sign * group.values[best];
+        if (moves && group.results != nullptr) group.results[point] = group.values[best];
         descent.moved = moves;
         descent.failures = are_level(descent.merit, before, group.tolerance) ? descent.failures + 1 : 0;
         if (!moves) descent.fineness *= 0.03;
@@ -232,6 +243,7 @@ class QuasiNewton final : public Relaxer<T> {
     grow(probes_, "quadriga::optimize::probes"_label, batch * n);
     grow(values_, "quadriga::optimize::probe_values"_label, 2 * batch);
     double const tolerance = work.thorough ? 0 : (sizeof(T) == 4 ? 1e-6 : 1e-10);
+    double const first_step = work.thorough ? 1e-3 : 1e-2;  // A polish is to stay in its basin.
     for (Index first = 0; first < work.points.count; first += size) {
       Points<T> points = work.points;
       points.data = &work.points(first, 0);
@@ -239,7 +251,8 @@ class QuasiNewton final : public Relaxer<T> {
       descend(exec,
               {points, work.box, work.counts, problem_->sign, tolerance, pairs_, descents_.data(), vectors_.data(),
                lists_.data(), lists_.data() + size, slopes_.data(), values_.data(),
-               problem_->violation ? values_.data() + batch : nullptr},
+               problem_->violation ? values_.data() + batch : nullptr, first_step,
+               work.values ? work.values + first : nullptr},
               batch, (work.evaluations - 1) / cost_);
     }
   }

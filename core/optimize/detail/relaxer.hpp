@@ -5,6 +5,8 @@
 
 #include "quadriga/core/optimize/detail/box.hpp"
 #include "quadriga/core/optimize/detail/engine.hpp"
+#include "quadriga/core/optimize/detail/triangle.hpp"
+#include "quadriga/core/optimize/formula/constraints.hpp"
 #include "quadriga/core/runtime/context.hpp"
 
 namespace quadriga::optimize::detail {
@@ -31,9 +33,10 @@ template <class T>
 struct Relaxation {
   Points<T> points;
   Side<T> const* box;
-  Index evaluations;  ///< The most for each point. A gradient or Jacobian counts as one.
-  bool thorough;      ///< Whether to go on until rounding ends it, or only until the minimum can be told from others.
-  Counts* counts;     ///< Are added to.
+  Index evaluations;    ///< The most for each point. A gradient or Jacobian counts as one.
+  bool thorough;        ///< Whether to go on until rounding ends it, or only until the minimum can be told from others.
+  Counts* counts;       ///< Are added to.
+  T* values = nullptr;  ///< If it is not null, a method for any objective leaves there the value of each point.
 };
 
 template <class T>
@@ -53,6 +56,21 @@ template <class T>
 class Structured : public Relaxer<T> {
  public:
   [[nodiscard]] virtual Advice advice() const = 0;
+};
+
+/// An objective that is a sum of squares derives from this too.
+class SumOfSquares {
+ public:
+  virtual ~SumOfSquares() = default;
+
+  struct Residuals {
+    Triangle triangle;
+    double squares;
+  };
+
+  /// Its residuals at a point on the host, linearised in `variables`. Waits for the device.
+  [[nodiscard]] virtual Residuals linearise(Exec const& exec, std::span<double const> point,
+                                            std::span<Index const> variables) const = 0;
 };
 
 /// A problem on the device.
@@ -77,5 +95,10 @@ struct Problem {
 /// The quasi-Newton method that works on any objective. Refers to `problem`.
 template <class T>
 [[nodiscard]] std::unique_ptr<Relaxer<T>> make_quasi_newton(Problem<T> const& problem);
+
+/// Sequential quadratic programming, which follows constraints, and takes an ill-conditioned sum of squares to its
+/// minimum. Its matrices are dense, and it keeps to the problem's whole box. Refers to both arguments.
+template <class T>
+[[nodiscard]] std::unique_ptr<Relaxer<T>> make_sqp(Problem<T> const& problem, std::span<Inequality const> inequalities);
 
 }  // namespace quadriga::optimize::detail

@@ -62,6 +62,8 @@ template <class T>
 [[nodiscard]] std::unique_ptr<Search<T>> make_cmaes(Setting<T> const& setting);
 template <class T>
 [[nodiscard]] std::unique_ptr<Search<T>> make_hopping(Setting<T> const& setting);
+template <class T>
+[[nodiscard]] std::unique_ptr<Search<T>> make_exhaustive(Setting<T> const& setting);
 
 template <class T>
 [[nodiscard]] std::unique_ptr<Search<T>> make_search(Method method, Setting<T> const& setting) {
@@ -74,6 +76,8 @@ template <class T>
       return make_de(setting);
     case Method::cmaes:
       return make_cmaes(setting);
+    case Method::exhaustive:
+      return make_exhaustive(setting);
     default:
       return make_hopping(setting);
   }

@@ -16,6 +16,9 @@ class Transfer {
 
   [[nodiscard]] bool restores() const { return reader_ != nullptr; }
 
+  /// Whether it restores, and finds no such array.
+  [[nodiscard]] bool lacks(std::string const& name) const { return restores() && !reader_->has(prefix_ + name); }
+
   /// The same, with `prefix` before each name.
   [[nodiscard]] Transfer under(std::string const& prefix) const {
     Transfer inner = *this;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "quadriga/core/optimize/formula/lexer.hpp"
 
@@ -83,7 +84,7 @@ class Parser {
       : text_(text), words_(vocabulary), tokens_(split_tokens(text)) {}
 
   Node whole(Form form) {
-    Node node = form == Form::value ? disjunction() : (form == Form::equation ? equation() : inequalities());
+    Node node = form == Form::value ? disjunction() : (form == Form::equation ? equation() : constraints());
     if (peek().kind != Token::Kind::end) refuse_leftover("an operator or the end");
     return node;
   }
@@ -130,29 +131,29 @@ class Parser {
     return joined(std::move(left), Call::subtract, std::move(right));
   }
 
-  Node inequalities() {
-    Node total = around(Kind::chain, 0, number_at(0, 0));
+  Node constraints() {
+    Node all{.kind = Kind::chain};
     do {
+      int start = peek().position, count = 0;
       Node left = sum();
-      int count = 0;
       for (;; ++count) {
-        Token const& sign = peek();
-        if (sign.is("=") || sign.is("==") || sign.is("!=")) {
-          fail(sign,
-               "a constraint is an inequality; for an equality, write abs(a - b) <= 1e-6, or eliminate a variable");
-        }
-        std::optional<Call> const call = accept(comparisons);
+        if (peek().is("!=")) fail(peek(), "a constraint compares with <=, >=, <, > or ==");
+        std::optional<Call> const call = accept("=") ? Call::equal : accept(comparisons);
         if (!call) break;
+        int const next_start = peek().position;
         Node right = sum();
-        Call const measure = call == Call::less || call == Call::greater ? Call::strict_excess : Call::excess;
-        bool const rises = call == Call::less || call == Call::less_equal;
-        append(total, Call::add,
-               rises ? joined(std::move(left), measure, right) : joined(right, measure, std::move(left)));
+        Call measure = call == Call::less || call == Call::greater ? Call::strict_excess : Call::excess;
+        if (call == Call::equal) measure = Call::equal;
+        bool const falls = call == Call::greater || call == Call::greater_equal;
+        Node comparison = falls ? joined(right, measure, std::move(left)) : joined(std::move(left), measure, right);
+        comparison.position = std::exchange(start, next_start);
+        comparison.index = tokens_[next_ - 1].position + int(tokens_[next_ - 1].text.size());
+        append(all, Call::add, std::move(comparison));
         left = std::move(right);
       }
-      if (count == 0) refuse_leftover("<= or >=");
+      if (count == 0) refuse_leftover("<=, >= or ==");
     } while (accept(",") || accept(";") || accept("&&"));
-    return total;
+    return all;
   }
 
   template <std::size_t Size>
@@ -217,7 +218,7 @@ class Parser {
     if (opens(peek())) {
       Token const& open = peek();
       std::optional<Node> node;
-      if (name == letter) node = (take(), around(Kind::variable, token.position, disjunction()));
+      if (name == letter) node = (take(), around(Kind::variable, token.position, index(&Parser::disjunction)));
       if (name == "sum" || name == "prod") node = (take(), loop(token, name == "sum" ? Kind::sum : Kind::product));
       if (name == "if" || look_up(functions, name)) node = (take(), call(token, name));
       if (node) close(open);
@@ -227,6 +228,7 @@ class Parser {
       if (counters_[level] == token.text)
         return {.kind = Kind::counter, .index = int(level), .position = token.position};
     }
+    if (!in_index_) refuse_if_ambiguous(token, name);
     if (is_numbered(name, words_.letter)) {
       double const number = name.size() > 12 ? 1e12 : std::stod(name.substr(1));
       return around(Kind::variable, token.position, number_at(token.position, number));
@@ -247,6 +249,37 @@ class Parser {
       fail(token, shown(token.text) + " is a function, and needs brackets");
     }
     refuse_name(token);
+  }
+
+  /// A range or an index, in which no column has a place.
+  Node index(Node (Parser::*part)()) {
+    bool const outer = std::exchange(in_index_, true);
+    Node node = (this->*part)();
+    in_index_ = outer;
+    return node;
+  }
+
+  /// For a name that is a column's, and also that of a parameter or a constant.
+  void refuse_if_ambiguous(Token const& token, std::string const& name) const {
+    int const found = find_column(words_.columns, token.text);
+    if (found < 0) return;
+    std::string const& column = words_.columns[found];
+    bool const is_exact = column == token.text, is_base = peek().is("^") || peek().is("**");
+    bool const is_left_side = &token == tokens_.data() && (peek().is("=") || peek().is("=="));
+    std::string other;
+    if (is_exact && is_numbered(name, words_.letter)) {
+      other = "the parameter; write " + name.substr(0, 1) + "[" + name.substr(1, 12) + "] for that";
+    } else if (is_exact && is_left_side) {
+      return;
+    } else if (is_exact && name == "pi") {
+      other = "the constant; write acos(-1) for that";
+    } else if (token.text == "e" && (is_exact || !is_base)) {
+      other = "Euler's number; write exp(1) or exp(...) for that";
+    } else if (name == "n" && !is_exact && counters_.empty()) {
+      other = "the number of parameters; write out that number";
+    }
+    if (other.empty()) return;
+    fail(token, shown(token.text) + " could be the column or " + other + ", or \"" + column + "\" for the column");
   }
 
   [[noreturn]] void refuse_name(Token const& token) const {
@@ -292,10 +325,10 @@ class Parser {
       fail(token,
            "sums and products are nested more than " + std::to_string(deepest_sums) + " deep, which is the limit");
     }
-    Node node = around(kind, token.position, sum());
+    Node node = around(kind, token.position, index(&Parser::sum));
     node.index = static_cast<int>(counters_.size());
     expect(":");
-    node.children.push_back(sum());
+    node.children.push_back(index(&Parser::sum));
     expect(",");
     counters_.push_back(counter.text);
     node.children.push_back(disjunction());
@@ -308,6 +341,7 @@ class Parser {
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
   int depth_ = 0;
+  bool in_index_ = false;
   std::vector<std::string_view> counters_;
 };
 

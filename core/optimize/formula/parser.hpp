@@ -15,8 +15,10 @@ struct Vocabulary {
 
 enum class Form {
   value,
-  equation,      ///< Gives a chain of the left side, less the right.
-  inequalities,  ///< Between commas. Gives the sum of their violations.
+  equation,  ///< Gives a chain of the left side, less the right.
+  /// Between commas. Gives a chain of comparisons, each of which joins its two sides by Call::excess, strict_excess or
+  /// equal, and has the end of its text as its index.
+  constraints,
 };
 
 /// Throws InputError with a caret. The numbers of variables and the ranges of sums are checked later.

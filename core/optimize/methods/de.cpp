@@ -269,7 +269,8 @@ void review_panels(Exec const& exec, Herd<T> const& herd) {
         double const apart = team_max(team, herd.step.dimension, [&](int d) {
           double const place = donors(best, d);
           double const far = math::fmax(math::fabs(donors(middle, d) - place), math::fabs(donors(poor, d) - place));
-          return far - 4 * epsilon * (math::fabs(place) + 1e-4 * herd.step.box[d].half_width);
+          Side<T> const side = herd.step.box[d];
+          return far - 4 * epsilon * (math::fabs(place) + 1e-4 * unit_at(place, side.lower, side.upper));
         });
         Seat const* const seats = herd.seats(island);
         bool const stands =

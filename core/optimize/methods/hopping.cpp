@@ -16,13 +16,29 @@ struct Walker {
   Index stale;
 };
 
+/// In a wide range. Its order of magnitude is any, or near that of 1, or near that of the variable's `last` value.
+template <class T>
+KOKKOS_INLINE_FUNCTION T redraw_magnitude(Side<T> const& side, double last, RandomBits const& bits) {
+  float const kind = open_unit(bits.word[0]);
+  bool const stays_near = kind > 0.75F && last != 0;
+  bool const negative = side.upper <= 0 || (side.lower < 0 && (stays_near ? last < 0 : bits.word[0] % 2 == 0));
+  double const far = negative ? -side.lower : side.upper, near = negative ? -side.upper : side.lower;
+  double const normal = NormalPair(bits.word[1], bits.word[2]).first;
+  double size = stays_near ? math::fabs(last) * math::pow(10.0, normal) : math::pow(10.0, 2.5 * normal);
+  if (kind < 0.25F || size < near || size > far) {
+    double const least = near > 0 ? near : 1e-15 * math::fmin(far, 1.0), along = open_unit(bits.word[3]);
+    size = math::pow(least, along) * math::pow(far, 1 - along);
+  }
+  return side.confine(T(negative ? -size : size));
+}
+
 /// Anywhere in the range, and half of the time with every order of magnitude alike, as suits a model's parameters.
 template <class T>
 KOKKOS_INLINE_FUNCTION T redraw(Side<T> const& side, RandomBits const& bits) {
   T const uniform = side.anywhere(T(2 * bits.uniform() - 1));
   if (bits.word[2] % 2 == 0) return uniform;
   double const far = uniform < 0 ? side.lower : side.upper, near = uniform < 0 ? side.upper : side.lower;
-  double const span = near / far > 0 ? near / far : 1e-6;
+  double const span = near / far > 0 ? near / far : (bits.word[2] % 8 == 1 ? 1e-18 : 1e-6);
   return side.confine(T(far * math::pow(span, double(open_unit(bits.word[3])))));
 }
 
@@ -48,7 +64,7 @@ class Hop {
   KOKKOS_INLINE_FUNCTION void make(bool afresh) {
     RandomBits const bits = next();
     float const kind = open_unit(bits.word[0]);
-    if (spacing_ == 0) return vary(afresh || kind < 0.2F ? 1 : (kind < 0.6F ? 0 : 0.3F), bits.word[1]);
+    if (spacing_ == 0) return vary(afresh, afresh || kind < 0.2F ? 1 : (kind < 0.6F ? 0 : 0.3F), bits);
     if (afresh) return scatter();
     recentre();
     if (kind < 0.4F) return shake(0.28 + 0.12 * open_unit(bits.word[1]));
@@ -59,12 +75,16 @@ class Hop {
  private:
   KOKKOS_INLINE_FUNCTION RandomBits next() { return step_.draw(step_.islands.first_own + own_, draws_++); }
 
-  /// Draws one variable again, and each other with this chance.
-  KOKKOS_INLINE_FUNCTION void vary(float chance, std::uint32_t word) {
-    int const forced = pick(word, step_.dimension);
+  /// Draws one variable again, and each other with this chance. One hop in eight takes wide ranges at their word.
+  KOKKOS_INLINE_FUNCTION void vary(bool afresh, float chance, RandomBits const& choices) {
+    int const forced = pick(choices.word[1], step_.dimension);
     for (int d = 0; d < step_.dimension; ++d) {
       RandomBits const bits = next();
-      if (d == forced || open_unit(bits.word[2]) < chance) trials_(own_, d) = redraw(step_.box[d], bits);
+      if (d != forced && open_unit(bits.word[2]) >= chance) continue;
+      Side<T> const side = step_.box[d];
+      bool const by_magnitude = is_wide(side.lower, side.upper) && choices.word[2] % 8 != 0;
+      trials_(own_, d) =
+          by_magnitude ? redraw_magnitude(side, afresh ? 0 : trials_(own_, d), next()) : redraw(side, bits);
     }
   }
 
