@@ -153,9 +153,21 @@ void add_copies(Exec const& exec, Vector<double> const& totals, Vector<double> c
       });
 }
 
-void scale_sums(Exec const& exec, Vector<double> const& sums, double scale) {
+/// A vertex lies inside no path from itself, so its sum is scaled by the other vertices over the sources among those.
+Vector<double> scales_of(Exec const& exec, Graph const& graph, std::vector<Vertex> const& sources) {
+  std::vector<double> scales(graph.out.rows(), static_cast<double>(sources.size()));
+  for (Vertex const source : sources) {
+    if (graph.out.owns(source)) --scales[source - graph.out.first];
+  }
+  double const others = (graph.directed ? 1 : 0.5) * static_cast<double>(graph.ids.count() - 1);
+  for (double& scale : scales) scale = others / std::max(scale, 1.0);
+  return to_device(exec, "quadriga::graph::scales"_label, scales);
+}
+
+void scale_sums(Exec const& exec, Vector<double> const& sums, Vector<double> const& scales) {
   detail::for_each(
-      exec, "quadriga::graph::scale_sums"_label, length(sums), QUADRIGA_LAMBDA(Index row) { sums(row) *= scale; });
+      exec, "quadriga::graph::scale_sums"_label, length(sums),
+      QUADRIGA_LAMBDA(Index row) { sums(row) *= scales(row); });
 }
 
 /// A small graph is searched from as many sources at once as fill the device.
@@ -178,8 +190,7 @@ class Betweenness::State {
         original_(graph.out),
         sources_(sources),
         copies_(batch_size(context, graph, sources)),
-        scale_((graph.directed ? 1 : 0.5) * static_cast<double>(graph.ids.count()) /
-               static_cast<double>(sources.size())),
+        scales_(scales_of(context.exec(), graph, sources)),
         graph_(detail::copies_of(context, graph, copies_)),
         search_(context, graph_, {}, graph.directed ? std::optional(Direction::push) : std::nullopt) {
     sides_.push_back({&context, {context, graph_.vertices, graph_.out}, sparse::Router(context)});
@@ -218,7 +229,7 @@ class Betweenness::State {
       add_dependencies(search_.run(own_copies(batch)));
       add_copies(exec, totals_, result_.centrality);
       result_.done += std::ssize(batch);
-      if (result_.done == count) scale_sums(exec, result_.centrality, scale_);
+      if (result_.done == count) scale_sums(exec, result_.centrality, scales_);
       if (progress) progress(result_.done, count);
     }
     return result_;
@@ -266,7 +277,7 @@ class Betweenness::State {
   Adjacency original_;
   std::vector<Vertex> sources_;
   Index copies_;
-  double scale_;
+  Vector<double> scales_;
   Graph graph_;
   Bfs search_;
   std::vector<CountedSide> sides_;  ///< The out-arcs, and the in-arcs if they are others.

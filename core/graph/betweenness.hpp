@@ -17,8 +17,8 @@ struct BetweennessResult {
 
 /// Betweenness centrality: the sum, over pairs of other vertices, of the share of their shortest paths that pass
 /// through a vertex. Paths follow out-arcs, every arc has length 1, and an undirected pair counts once. With only some
-/// vertices as sources, the sum is scaled by all vertices over those, which for random ones is unbiased. All is
-/// collective.
+/// vertices as sources, a vertex's sum is scaled by the other vertices over the sources among them, which for random
+/// ones is unbiased. All is collective.
 class Betweenness {
  public:
   /// `sources` are the same on every rank. There must be one.

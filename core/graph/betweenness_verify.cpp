@@ -1,6 +1,8 @@
 // The mean weight inside the shortest paths to a vertex is the mean, over its predecessors by their share of the paths,
 // of their own mean plus their own weight. Path counts are kept as logarithms.
+#include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "quadriga/core/graph/betweenness.hpp"
@@ -85,9 +87,13 @@ bool verify_betweenness(Context const& context, Graph const& graph, std::vector<
   for (Index first = 0; first < count; first += at_once) {
     sums[0] += searches.run(std::span(sources).subspan(first, std::min(at_once, count - first)));
   }
-  sums[0] *= (graph.directed ? 1 : 0.5) * static_cast<double>(graph.ids.count()) / static_cast<double>(count);
+  sums[0] *= (graph.directed ? 1 : 0.5) * static_cast<double>(graph.ids.count() - 1);
+  std::multiset<Index> const chosen(sources.begin(), sources.end());
   Index vertex = graph.out.first;
-  for (double const value : to_host(context.exec(), centrality)) sums[1] += value * inner_weight(vertex++);
+  for (double const value : to_host(context.exec(), centrality)) {
+    auto const others = static_cast<double>(chosen.size() - chosen.count(vertex));
+    sums[1] += value * std::max(others, 1.0) * inner_weight(vertex++);
+  }
   context.comm().all_reduce(std::span<double>(sums), Reduce::sum);
   // A logarithm of up to 10^5 is known to 1e-11, and all terms are positive.
   return std::abs(sums[0] - sums[1]) <= 1e-9 * sums[0];

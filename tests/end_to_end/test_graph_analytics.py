@@ -62,8 +62,7 @@ def test_distances_are_scipys(graph, load, name):
 def test_sampled_betweenness_is_scaled_and_names_its_sources(graph, write, load):
     path = write("star.txt", "".join(f"100 {leaf}\n" for leaf in range(9)))
     assert graph("betweenness", path, "--undirected", "--sources", 4, "-o", "out.h5", ranks=3)["sources"] == 4
-    leaves = len(set(load()["sources"]) - {100})
-    assert load()["centrality"].tolist() == [0] * 9 + [leaves * 8 / 2 * 10 / 4]
+    assert len(set(load()["sources"])) == 4 and load()["centrality"].tolist() == [0] * 9 + [36]
 
 
 def test_declared_vertices_are_components(graph, write, load):

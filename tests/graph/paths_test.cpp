@@ -117,8 +117,11 @@ TEST(Betweenness, IsItsDefinitionFromAllSourcesOrSome) {
     for (Index const count : {graph.ids.count(), Index{11}}) {
       auto const sources = random_roots(context(), graph, count, Among::all_vertices, 4);
       EXPECT_EQ(std::ssize(std::set(sources.begin(), sources.end())), count);
-      double const scale = (directed ? 1 : 0.5) * static_cast<double>(graph.ids.count()) / static_cast<double>(count);
-      auto expected = plain_betweenness(plain_rows(entries, directed), sources, scale);
+      double const others = (directed ? 1 : 0.5) * static_cast<double>(graph.ids.count() - 1);
+      auto expected = plain_betweenness(plain_rows(entries, directed), sources, others);
+      for (Index vertex = 0; vertex < graph.ids.count(); ++vertex) {
+        expected[vertex] /= static_cast<double>(count - std::ranges::count(sources, vertex));
+      }
       Betweenness betweenness(context(), graph, sources);
       expect_near(whole(betweenness.run().centrality), expected, 1e-12);
       EXPECT_TRUE(verify_betweenness(context(), graph, sources, betweenness.run().centrality));
@@ -134,8 +137,8 @@ TEST(Betweenness, ResumesFromItsOwnResultOrAnother) {
   Betweenness betweenness(context(), graph, {0, 2});
   BetweennessResult const& result = betweenness.resume({own_share<double>(graph, {0, 1, 0}), 1});
   EXPECT_EQ(result.done, 2);
-  EXPECT_EQ(whole(result.centrality), (std::vector<double>{0, 1.5, 0}));
-  EXPECT_EQ(whole(betweenness.resume(result).centrality), (std::vector<double>{0, 1.5, 0}));
+  EXPECT_EQ(whole(result.centrality), (std::vector<double>{0, 1, 0}));
+  EXPECT_EQ(whole(betweenness.resume(result).centrality), (std::vector<double>{0, 1, 0}));
   EXPECT_THROW(betweenness.resume({result.centrality, 3}), InputError);
 }
 
@@ -154,7 +157,7 @@ TEST(Betweenness, CountsMorePathsThanADoubleHolds) {
   Graph const graph = make_graph(entries, true);
   std::vector<double> expected(end + 1);
   for (Index layer = 0; layer < layers; ++layer) {
-    auto const later = static_cast<double>(layers - 1 - layer), scale = static_cast<double>(end + 1);
+    auto const later = static_cast<double>(layers - 1 - layer), scale = static_cast<double>(end);
     std::fill_n(expected.begin() + 1 + layer * width, width, scale * (later + 1.0 / width));
     expected[lone + layer] = scale * later;
   }
