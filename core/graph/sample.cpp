@@ -97,10 +97,10 @@ struct ChanceVerdict {
 
 struct ChosenVerdict {
   std::uint32_t const* chosen;
-  Index fanout;
+  Index kept_whole;  ///< Up to this degree no choice was made.
 
   KOKKOS_FUNCTION std::uint32_t operator()(Chunk const& chunk) const {
-    return chunk.degree <= fanout ? chunk.all() : chosen[chunk.index];
+    return chunk.degree <= kept_whole ? chunk.all() : chosen[chunk.index];
   }
 };
 
@@ -117,6 +117,39 @@ void choose_neighbors(Exec const& exec, Adjacency const& in, Chunks const& chunk
           auto arc = static_cast<std::int32_t>(draws.below(chunks.seeds(i), count));
           if (detail::has_bit(chosen, arc)) arc = static_cast<std::int32_t>(count - 1);
           chosen[arc / 32] |= 1U << arc % 32;
+        }
+      });
+}
+
+/// Keeps each seed's arcs with the least keys E / weight, where E is exponential, which is the same as drawing them one
+/// by one in proportion to weight (Efraimidis and Spirakis, 2006). `keys` has room for every arc of the chunks.
+void choose_by_weight(Exec const& exec, Adjacency const& in, Chunks const& chunks, detail::SourceDraws const& draws,
+                      double const* weights, Index fanout, Vector<double> const& keys) {
+  zero(exec, chunks.verdicts);
+  detail::for_rows(
+      exec, "quadriga::graph::choose_by_weight"_label, length(chunks.seeds),
+      KOKKOS_LAMBDA(Index i) { return in.degree(chunks.seeds(i)); },
+      QUADRIGA_LAMBDA(Index i, detail::Lanes const& lanes) {
+        Vertex const seed = chunks.seeds(i);
+        Index const degree = in.degree(seed), first = in.first_arc(seed);
+        double* const own = keys.data() + chunks.offsets(i) * chunk_length;
+        // Logarithms, since a quotient could overflow. They lie within 800 of 0.
+        double low = -800, high = 800;
+        for (Index arc = lanes.lane(); arc < degree; arc += lanes.width()) {
+          double const weight = weights[first + arc];
+          own[arc] = weight > 0 ? math::log(-math::log(draws.fraction(seed, arc))) - math::log(weight) : 2 * high;
+        }
+        // Bisection finds a bound with just `fanout` keys below it, if there are more.
+        for (double bound = high;; bound = (low + high) / 2) {
+          Index below = 0;
+          for (Index arc = lanes.lane(); arc < degree; arc += lanes.width()) below += own[arc] <= bound ? 1 : 0;
+          below = lanes.sum(below);
+          (below < fanout ? low : high) = bound;
+          if (below == fanout || (low + high) / 2 == low || (low + high) / 2 == high) break;
+        }
+        std::uint32_t* const chosen = chunks.verdicts.data() + chunks.offsets(i);
+        for (Index arc = lanes.lane(); arc < degree; arc += lanes.width()) {
+          if (own[arc] <= high) detail::set_bit(chosen, static_cast<std::int32_t>(arc));
         }
       });
 }
@@ -262,6 +295,10 @@ class Sampler::State {
           judge_arcs(exec, in, chunks, ChanceVerdict{in.neighbors.data(), draws, chances, chunks.owners.data()});
     } else if (options_.method == SampleMethod::labor) {
       size.scanned += judge_arcs(exec, in, chunks, EvenVerdict{in.neighbors.data(), draws, fanout});
+    } else if (options_.weighted) {
+      choose_by_weight(exec, in, chunks, draws, chances.weights, fanout,
+                       room(keys_, "quadriga::graph::arc_keys"_label, count * chunk_length));
+      size.scanned += judge_arcs(exec, in, chunks, ChosenVerdict{chunks.verdicts.data(), 0});
     } else {
       choose_neighbors(exec, in, chunks, draws, fanout);
       size.scanned += judge_arcs(exec, in, chunks, ChosenVerdict{chunks.verdicts.data(), fanout});
@@ -322,6 +359,7 @@ class Sampler::State {
   Vector<Index> chunk_offsets_, places_, outgoing_, incoming_;
   Vector<std::int32_t> owners_;
   Vector<std::uint32_t> verdicts_;
+  Vector<double> keys_;
   Vector<Vertex> seeds_;
   KeptArcs kept_;
   Sample sample_;

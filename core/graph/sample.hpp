@@ -17,7 +17,7 @@ namespace quadriga::graph {
 
 enum class SampleMethod {
   labor,
-  neighbor,  ///< Each seed keeps min(k, d) of its in-arcs, every choice being as likely.
+  neighbor,  ///< Each seed keeps min(k, d) of its in-arcs, drawn one by one in proportion to their weights.
 };
 
 /// As a number of importance iterations: until one spares less than 1e-4 of the expected sources. That is LABOR-*.
@@ -29,7 +29,7 @@ struct SampleOptions {
   std::uint64_t seed = 0;
   SampleMethod method = SampleMethod::labor;
   Index importance = 0;   ///< Iterations, for LABOR only.
-  bool weighted = false;  ///< Use the graph's weights, if it has any. LABOR takes an arc of weight 0 as absent.
+  bool weighted = false;  ///< Use the graph's weights, if it has any. An arc of weight 0 counts as absent.
 };
 
 /// One layer, summed over batches and ranks.

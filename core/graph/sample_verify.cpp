@@ -71,26 +71,45 @@ class PlainSampler {
     if (labor) solve(rows, static_cast<double>(fanout));
     for (PlainSeed const& row : rows) {
       Index const degree = std::ssize(row.arcs), start = std::ssize(weights);
-      std::set<Index> chosen;
-      for (Index count = degree - fanout + 1; !labor && degree > fanout && count <= degree; ++count) {
-        if (!chosen.insert(draws.below(row.vertex, count)).second) chosen.insert(count - 1);
-      }
+      std::set<Index> const chosen = labor ? std::set<Index>() : neighbors_of(row, draws, fanout);
       for (Index i = 0; i < degree; ++i) {
         PlainArc const& arc = row.arcs[i];
         double const chance = labor ? std::min(row.factor * arc.importance, 1.0) : 1;
         auto const drawn = static_cast<Index>(draws(arc.source));
-        bool const kept = !labor ? degree <= fanout || chosen.contains(i)
+        bool const kept = !labor ? chosen.contains(i)
                           : even ? drawn * degree < fanout << 32
                                  : static_cast<double>(drawn) * 0x1p-32 < chance;
         if (!kept) continue;
         arcs.push_back(Index{arc.source} << 32 | row.vertex);
-        weights.push_back(arc.weight / chance);
+        weights.push_back(labor ? arc.weight / chance : 1);
       }
       divide_by_mean(std::span(weights).subspan(start));
     }
   }
 
  private:
+  /// The places in a row of the arcs that neighbour sampling keeps.
+  [[nodiscard]] std::set<Index> neighbors_of(PlainSeed const& row, detail::SourceDraws const& draws,
+                                             Index fanout) const {
+    Index const degree = std::ssize(row.arcs);
+    std::set<Index> chosen;
+    if (!weighted_ && degree > fanout) {
+      for (Index count = degree - fanout + 1; count <= degree; ++count) {
+        if (!chosen.insert(draws.below(row.vertex, count)).second) chosen.insert(count - 1);
+      }
+      return chosen;
+    }
+    // Each arc has a clock that rings at a rate of its weight, and the first to ring are kept.
+    std::vector<std::pair<long double, Index>> rings;
+    for (Index i = 0; i < degree; ++i) {
+      long double const rate = row.arcs[i].weight;
+      if (rate > 0) rings.emplace_back(-std::log(draws.fraction(row.vertex, i)) / rate, i);
+    }
+    std::sort(rings.begin(), rings.end());
+    for (Index i = 0; i < std::min(fanout, std::ssize(rings)); ++i) chosen.insert(rings[i].second);
+    return chosen;
+  }
+
   [[nodiscard]] PlainSeed row_of(Vertex seed) const {
     PlainSeed row{seed};
     Index const first = offsets_[seed - first_], end = offsets_[seed - first_ + 1];

@@ -179,19 +179,30 @@ TEST(Sampler, WeightsAreOverTheChanceWithMeanOne) {
   }
 }
 
-TEST(Sampler, NeighborSamplingScalesWeightsThatAreFarBelowADroppedOne) {
-  Entries entries{{0, 50, 1}};
-  for (Index source = 1; source < 50; ++source) entries.push_back({source, 50, 1e-200 * static_cast<double>(source)});
+TEST(Sampler, NeighborsAreDrawnInProportionToTheirWeights) {
+  std::vector<double> first(Trials::arcs, 1. / 3), either(Trials::arcs, 2. / 3);
+  for (int arc = 0; arc < 6; ++arc) {
+    first[arc] = either[arc] = (arc + 1) / 21.0;
+    for (int other = 0; other < 6; ++other)
+      either[arc] += other == arc ? 0 : (other + 1) / 21.0 * (arc + 1) / (20 - other);
+  }
+  Trials({{1}, false, 0, SampleMethod::neighbor, 0, true}).expect(first, false);
+  Trials({{2}, false, 0, SampleMethod::neighbor, 0, true}).expect(either, false);
+}
+
+TEST(Sampler, NeighborSamplingTakesWeightsOfAnySizeAndNoneOfZero) {
+  Entries entries{{0, 100, 1e300}, {1, 100, 1e-300}, {2, 100, 1}};
+  for (Index source = 3; source < 100; ++source) entries.push_back({source, 100, 0});
   Graph const graph = make_graph(entries, true);
   InArcs const in = in_arcs(context(), graph);
-  Batches const batches = batches_of(graph, {50});
-  SampleOptions const options{{2}, false, 0, SampleMethod::neighbor, 0, true};
-  Sampler sampler(context(), graph, in, options);
-  Sample const& sample = sampler.run(batches);
-  auto const kept = whole(sample.sources);
-  double const mean = (kept.at(0) + kept.at(1)) / 2.0;
-  expect_near(whole(sample.weights.value()), {kept[0] / mean, kept[1] / mean}, 1e-14);
-  EXPECT_TRUE(verify_sample(context(), graph, in, batches, options, sample));
+  Batches const batches = batches_of(graph, {100});
+  for (Index const fanout : {2, 200}) {
+    SampleOptions const options{{fanout}, false, 0, SampleMethod::neighbor, 0, true};
+    Sampler sampler(context(), graph, in, options);
+    Sample const& sample = sampler.run(batches);
+    EXPECT_EQ(whole(sample.sources), fanout == 2 ? (std::vector<Vertex>{0, 2}) : (std::vector<Vertex>{0, 1, 2}));
+    EXPECT_TRUE(verify_sample(context(), graph, in, batches, options, sample));
+  }
 }
 
 TEST(Labor, LayerDependencyReusesTheDraws) {

@@ -34,9 +34,9 @@ struct ArcChances {
     return lesser(scales[seed].factor * importance(arc, scales[seed].largest), 1.0);
   }
 
-  /// Up to a factor for each seed.
+  /// Up to a factor for each seed. Neighbour sampling, which has no scales, draws by weight, so its arcs count alike.
   [[nodiscard]] KOKKOS_FUNCTION double weight_over_chance(Index seed, Index arc) const {
-    return scales == nullptr ? weights[arc] : weight(arc, scales[seed].largest) / chance(seed, arc);
+    return scales == nullptr ? 1 : weight(arc, scales[seed].largest) / chance(seed, arc);
   }
 };
 

@@ -21,6 +21,11 @@ class SourceDraws {
     return static_cast<Index>(draw(draw(key_, seed), count) % count);
   }
 
+  /// For weighted neighbour sampling: a seed's own draw from (0, 1) for one of its in-arcs.
+  [[nodiscard]] KOKKOS_FUNCTION double fraction(Vertex seed, Index arc) const {
+    return (static_cast<double>(draw(draw(key_, seed), arc) >> 12) + 0.5) * 0x1p-52;
+  }
+
  private:
   std::uint64_t key_;
 };
