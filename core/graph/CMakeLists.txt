@@ -1,7 +1,7 @@
 # The graph and the operators. The algorithms are a library of their own, so that a unity build can use two cores.
 quadriga_library(graph_base
   SOURCES advance.cpp build.cpp frontier.cpp generate.cpp graph.cpp roots.cpp statistics.cpp vertex_ids.cpp
-          detail/arc_keys.cpp detail/ghosts.cpp
+          detail/arc_keys.cpp detail/ghosts.cpp detail/repeats.cpp
   LINK Quadriga::sparse_primitives)
 if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
   # The operators are templates, so their tuned form is a header, which detail/blocks.hpp picks by this.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "quadriga/core/graph/detail/arc_keys.hpp"
+#include "quadriga/core/graph/detail/repeats.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/router.hpp"
 
@@ -46,15 +47,18 @@ Partition deal_vertices(Context const& context, Vector<Index> const& ends, Index
   return Partition(std::move(offsets));
 }
 
-/// With `mirror`, entry i gives keys 2i and 2i + 1.
+/// With `mirror`, entry i gives keys 2i and 2i + 1. Where it matters, a tag marks the second of these.
 detail::ArcKeys make_keys(Exec const& exec, EdgeList const& edges, bool mirror, int bits) {
   auto const ends = edges.ends;
   Index const count = mirror ? length(ends) : length(ends) / 2;
-  detail::ArcKeys arcs{bits, {}};
+  bool const counts_repeats =
+      edges.duplicates == Duplicates::sum || (edges.duplicates == Duplicates::refuse && edges.weights);
+  int const tag_bits = mirror && counts_repeats ? 1 : 0;
+  detail::ArcKeys arcs{bits, {}, {}, tag_bits};
   arcs.keys = tabulate<Index>(
       exec, "quadriga::graph::arc_keys"_label, count, KOKKOS_LAMBDA(Index i) {
         Index const source = mirror ? i : 2 * i;
-        return ends(source) << bits | ends(source ^ 1);
+        return (ends(source) << bits | ends(source ^ 1)) << tag_bits | (i & tag_bits);
       });
   if (edges.weights) {  // A copy even without mirroring, since sorting overwrites it.
     auto const weights = *edges.weights;
@@ -64,23 +68,6 @@ detail::ArcKeys make_keys(Exec const& exec, EdgeList const& edges, bool mirror, 
   }
   exec.fence();
   return arcs;
-}
-
-/// The least weight of each run of equal keys that is kept.
-Vector<double> least_weights(Exec const& exec, detail::ArcKeys const& sorted, detail::MergedArcs const& merged) {
-  auto const keys = sorted.keys;
-  auto const listed = *sorted.weights;
-  detail::Marks const kept = merged.kept;
-  auto weights = allocate<double>("quadriga::graph::weights"_label, merged.adjacency.arcs());
-  Kokkos::parallel_for(
-      "quadriga::graph::merge_weights"_label, range(exec, length(keys)), KOKKOS_LAMBDA(Index i) {
-        if (!kept.has(i)) return;
-        double least = listed(i);
-        for (Index j = i + 1; j < length(keys) && keys(j) == keys(i); ++j) least = detail::lesser(least, listed(j));
-        weights(kept.below(i)) = least;
-      });
-  exec.fence();
-  return weights;
 }
 
 /// A vertex has an id and an offset, and algorithms keep about as much again. The peak for an arc is while both its
@@ -111,6 +98,7 @@ Graph build(Context const& context, EdgeList&& edges) {
   graph.vertices = deal_vertices(context, edges.ends, graph.ids.count());
 
   Listing const listing = edges.listing;
+  Duplicates const duplicates = edges.duplicates;
   bool const mirror = !edges.directed || listing == Listing::edges_once;
   auto ends = edges.ends;
   Index const own_loops = detail::sum_over(
@@ -125,7 +113,7 @@ Graph build(Context const& context, EdgeList&& edges) {
   edges = {};
   detail::MergedArcs const merged = detail::merge_at_owners(context, graph.vertices, arcs);
   graph.out = merged.adjacency;
-  if (arcs.weights) graph.weights = least_weights(exec, arcs, merged);
+  detail::merge_weights(context, arcs, merged, duplicates, listing, graph);
   graph.arcs = context.comm().partition(graph.out.arcs());
 
   Index const distinct = mirror && listing != Listing::edges_twice ? graph.arcs.total() / 2 : graph.arcs.total();

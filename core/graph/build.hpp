@@ -15,6 +15,14 @@ enum class Listing {
   edges_twice,  ///< One arc, whose reverse is listed too. That reverse does not count as a duplicate.
 };
 
+/// The weight of an edge that is listed more than once. An undirected edge that is listed once each way is no repeat.
+enum class Duplicates {
+  min,  ///< For lengths.
+  max,
+  sum,     ///< For flows. Without weights, each entry counts as 1.
+  refuse,  ///< Repeats with weights are an error.
+};
+
 /// One rank's share of the entries. All else is the same on every rank.
 struct EdgeList {
   Vector<Index> ends;                     ///< Source and target of entry i are items 2i and 2i + 1.
@@ -23,10 +31,11 @@ struct EdgeList {
   std::optional<VertexIds> vertices;
   Listing listing = Listing::arcs;
   bool directed = true;
+  Duplicates duplicates = Duplicates::min;
 };
 
-/// Numbers the vertices, drops self loops, merges duplicates to their smallest weight, and deals the vertices out so
-/// that each rank has about as many arcs. Empties `edges` on the way, to reuse its memory. Collective.
+/// Numbers the vertices, drops self loops, merges duplicates, and deals the vertices out so that each rank
+/// has about as many arcs. Empties `edges` on the way, to reuse its memory. Collective.
 /// Throws InputError on every rank if an end is out of range or a weight is not finite.
 [[nodiscard]] Graph build(Context const& context, EdgeList&& edges);
 

@@ -34,8 +34,9 @@ struct Graph {
   Adjacency out;
   std::optional<Vector<double>> weights;  ///< Of the arcs in `out`.
 
-  Index self_loops = 0;  ///< Entries of the input that were dropped.
-  Index duplicates = 0;  ///< Entries of the input that were merged into another.
+  Index self_loops = 0;    ///< Entries of the input that were dropped.
+  Index duplicates = 0;    ///< Entries of the input that were merged into another.
+  Index uneven_edges = 0;  ///< Under Duplicates::refuse: edges listed once each way with two weights.
 
   [[nodiscard]] Index edges() const { return directed ? arcs.total() : arcs.total() / 2; }
 };

@@ -35,7 +35,7 @@ void move_to_owners(Context const& context, Partition const& owners, ArcKeys& ar
   sparse::Router router(context);
   for (int round = 0; round < rounds.ranks(); ++round) {
     auto const part = [&](auto const& all) { return slice(all, rounds.first(round), rounds.count(round)); };
-    router.plan(part(arcs.keys), owners.offsets(), arcs.bits);
+    router.plan(part(arcs.keys), owners.offsets(), arcs.bits + arcs.tag_bits);
     arrived += length(keys.emplace_back(router.send(part(arcs.keys))));
     if (arcs.weights) weights.push_back(router.send(part(*arcs.weights)));
   }
@@ -46,14 +46,14 @@ void move_to_owners(Context const& context, Partition const& owners, ArcKeys& ar
   if (arcs.weights) arcs.weights = joined(context.exec(), weights, arrived);
 }
 
-Marks mark_kept(Exec const& exec, Vector<Index> const& keys, int bits) {
+Marks mark_kept(Exec const& exec, Vector<Index> const& keys, int bits, int tag_bits) {
   Index const count = length(keys), mask = (Index{1} << bits) - 1;
   auto const words = tabulate<std::uint32_t>(
       exec, "quadriga::graph::mark_distinct_arcs"_label, ceil_div(count, 32), KOKKOS_LAMBDA(Index word) {
         std::uint32_t marks = 0;
-        Index previous = word > 0 ? keys(32 * word - 1) : -1;
+        Index previous = word > 0 ? keys(32 * word - 1) >> tag_bits : -1;
         for (Index i = 32 * word; i < lesser(32 * word + 32, count); ++i) {
-          Index const key = keys(i);
+          Index const key = keys(i) >> tag_bits;
           marks |= (key != previous && key >> bits != (key & mask) ? 1U : 0U) << i % 32;
           previous = key;
         }
@@ -68,22 +68,22 @@ int bits_of_end(Index vertices) { return sparse::bits_for(std::max<Index>(vertic
 
 MergedArcs merge_at_owners(Context const& context, Partition const& owners, ArcKeys& arcs) {
   Exec const& exec = context.exec();
-  int const bits = arcs.bits;
+  int const bits = arcs.bits, tag_bits = arcs.tag_bits;
   move_to_owners(context, owners, arcs);
   if (arcs.weights) {
-    sparse::sort_pairs(exec, arcs.keys, *arcs.weights, 2 * bits);
+    sparse::sort_pairs(exec, arcs.keys, *arcs.weights, 2 * bits + tag_bits);
   } else {
-    sparse::sort_keys(exec, arcs.keys, 2 * bits);
+    sparse::sort_keys(exec, arcs.keys, 2 * bits + tag_bits);
   }
   auto const keys = arcs.keys;
-  Marks const kept = mark_kept(exec, keys, bits);
+  Marks const kept = mark_kept(exec, keys, bits, tag_bits);
   Index const count = read_item(exec, kept.before, length(kept.words));
   auto const rows = allocate<Vertex>("quadriga::graph::rows"_label, count);
   auto const neighbors = allocate<Vertex>("quadriga::graph::neighbors"_label, count);
   Kokkos::parallel_for(
       "quadriga::graph::merge_arcs"_label, range(exec, length(keys)), KOKKOS_LAMBDA(Index i) {
         if (!kept.has(i)) return;
-        Index const place = kept.below(i), key = keys(i);
+        Index const place = kept.below(i), key = keys(i) >> tag_bits;
         rows(place) = static_cast<Vertex>(key >> bits);
         neighbors(place) = static_cast<Vertex>(key & ((Index{1} << bits) - 1));
       });

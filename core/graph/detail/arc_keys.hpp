@@ -13,6 +13,7 @@ struct ArcKeys {
   int bits;  ///< Of each of the two ends.
   Vector<Index> keys;
   std::optional<Vector<double>> weights = {};
+  int tag_bits = 0;  ///< Below the two ends. They order repeats, and do not tell arcs apart.
 };
 
 /// The bits that hold any of so many vertices.
