@@ -2,7 +2,8 @@ quadriga_library(io
   HOST checkpoint.cpp file_signature.cpp generator.cpp location.cpp staged_file.cpp
        hdf5/checksums.cpp hdf5/library.cpp hdf5/lzf.cpp hdf5/reader.cpp hdf5/reader_items.cpp hdf5/result_file.cpp
        matrix/entries.cpp matrix/matrix_market.cpp matrix/sparse_group.cpp
-       text/fields.cpp text/text_file.cpp text/titles.cpp
+       text/cells.cpp text/column_names.cpp text/fields.cpp text/heading.cpp text/table.cpp text/text_file.cpp
+       text/titles.cpp
   LINK Quadriga::runtime)
 target_link_libraries(quadriga_io PRIVATE fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json ZLIB::ZLIB)
 if(LZF_FOUND)

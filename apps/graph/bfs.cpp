@@ -38,10 +38,10 @@ char const* direction_name(graph::Level const& level) { return level.direction =
 void trace_levels(Job& job, std::vector<graph::Level> const& levels) {
   for (std::size_t depth = 0; depth < levels.size(); ++depth) {
     graph::Level const& level = levels[depth];
-    job.note("level " + std::to_string(depth) + ": frontier " + std::to_string(level.frontier) + ", edges " +
-             std::to_string(level.arcs) + ", " + direction_name(level) + ", grid size " +
-             std::to_string(level.launch.grid_size) + ", block size " + std::to_string(level.launch.block_size) +
-             (level.direction == Direction::push ? std::string(", advance ") + name_of(level.launch.balance) : ""));
+    job.say("level " + std::to_string(depth) + ": frontier " + std::to_string(level.frontier) + ", edges " +
+            std::to_string(level.arcs) + ", " + direction_name(level) + ", grid size " +
+            std::to_string(level.launch.grid_size) + ", block size " + std::to_string(level.launch.block_size) +
+            (level.direction == Direction::push ? std::string(", advance ") + name_of(level.launch.balance) : ""));
   }
 }
 

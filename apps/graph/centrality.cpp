@@ -36,7 +36,7 @@ class PageRankCommand : public GraphCommand {
 
   void run(Job& job) override {
     Context const& context = job.context();
-    graph::Graph const graph = load(job, options_.weighted ? Weights::keep : Weights::drop);
+    graph::Graph const graph = load(job, options_.weighted ? Weights::flows : Weights::unused);
     auto ranker = job.setup([&] { return graph::PageRank(context, graph, options_); });
     Progress const progress = job.progress("iterations");
     graph::PageRankResult const* result = nullptr;

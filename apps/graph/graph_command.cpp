@@ -1,10 +1,30 @@
 #include "apps/graph/graph_command.hpp"
 
 #include "quadriga/core/sparse/fingerprint.hpp"
+#include "quadriga/io/generator.hpp"
 #include "quadriga/io/graph/read_graph.hpp"
 #include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::app {
+namespace {
+
+/// Each column by its name, or else by its number.
+Summary describe_columns(io::GraphReport const& report) {
+  Summary columns;
+  for (auto const& [role, column] :
+       {std::pair{"source", report.source}, {"target", report.target}, {"weight", report.weight}}) {
+    if (column.number == 0) {
+      columns.set(role, std::numeric_limits<double>::quiet_NaN());
+    } else {
+      column.name.empty() ? columns.set(role, column.number) : columns.set(role, column.name);
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
+std::vector<std::string> GraphCommand::inputs() const { return io::graph_files(input_, format_); }
 
 void GraphCommand::define_input(Options& options) {
   using io::GraphFormat;
@@ -21,20 +41,41 @@ void GraphCommand::define_input(Options& options) {
                   {"ldbc", GraphFormat::ldbc},
                   {"hdf5", GraphFormat::hdf5}},
                  "The format of the file, where its content and name mislead");
+  options.text("--source-column", "NAME|N", columns_.source, "The column of an edge list that has the sources");
+  options.text("--target-column", "NAME|N", columns_.target, "The column that has the targets");
+  options.text("--weight-column", "NAME|N|none", columns_.weight, "The column that has the weights");
+  options.flag("--bipartite", bipartite_, "The two columns' ids are different vertices, such as users and films");
+  using graph::Duplicates;
+  options.choice("--duplicates", duplicates_,
+                 {{"auto", std::nullopt}, {"min", Duplicates::min}, {"max", Duplicates::max}, {"sum", Duplicates::sum}},
+                 "The weight of a repeated edge; auto is min for lengths and sum for flows");
 }
 
 graph::Graph GraphCommand::load(Job& job, Weights weights) const {
   if (directed_ && undirected_) throw InputError("--directed and --undirected exclude each other");
-  io::GraphReadOptions options{format_, std::nullopt, weights == Weights::keep, job.options().seed};
+  io::GraphReadOptions options{format_,  std::nullopt, weights != Weights::unused, job.options().seed,
+                               columns_, bipartite_};
   if (directed_ || undirected_) options.directed = directed_;
-  graph::EdgeList edges = job.read([&] { return io::read_graph(job.context(), input_, options); });
+  io::GraphReport report;
+  graph::EdgeList edges = job.read([&] { return io::read_graph(job.context(), input_, options, &report); });
+  for (std::string const& note : report.notes) job.note(note);
+  // A generator's repeats are accidents of its draws, which Graph500 merges to the least weight.
+  if (weights == Weights::flows && !io::Generator::is_named_by(input_)) edges.duplicates = graph::Duplicates::sum;
+  if (weights == Weights::stored && !io::Generator::is_named_by(input_)) edges.duplicates = graph::Duplicates::refuse;
+  if (weights != Weights::unused) edges.duplicates = duplicates_.value_or(edges.duplicates);
   graph::Graph graph = job.setup([&] { return graph::build(job.context(), std::move(edges)); });
+  if (graph.uneven_edges > 0) {
+    job.note(input_ + ": edges have one weight each way (" + std::to_string(graph.uneven_edges) +
+             " of them), and keep the lesser; --duplicates chooses otherwise");
+  }
   job.summary()
       .set("vertices", graph.ids.count())
       .set("edges", graph.edges())
       .set("directed", graph.directed)
       .set("self_loops", graph.self_loops)
       .set("duplicates", graph.duplicates);
+  if (report.source.number > 0) job.summary().set("columns", describe_columns(report));
+  if (report.target_offset) job.summary().set("target_offset", *report.target_offset);
   return graph;
 }
 

@@ -9,29 +9,33 @@
 
 namespace quadriga::graph {
 struct Graph;
-}
+enum class Duplicates;
+}  // namespace quadriga::graph
 
 namespace quadriga::app {
 
 /// What every command on a graph shares: the input and its options.
 class GraphCommand : public Command {
  public:
-  [[nodiscard]] std::vector<std::string> inputs() const override { return {input_}; }
+  [[nodiscard]] std::vector<std::string> inputs() const override;
 
  protected:
-  enum class Weights { drop, keep };
+  /// What a command takes weights for, which decides how repeats are merged.
+  enum class Weights { unused, lengths, flows, stored };
 
   void define_input(Options& options);
 
   /// Reads and builds the graph, and puts its size in the summary.
-  [[nodiscard]] graph::Graph load(Job& job, Weights weights = Weights::drop) const;
+  [[nodiscard]] graph::Graph load(Job& job, Weights weights = Weights::unused) const;
 
   [[nodiscard]] std::string const& input() const { return input_; }
 
  private:
   std::string input_;
   std::optional<io::GraphFormat> format_;
-  bool directed_ = false, undirected_ = false;
+  io::EdgeColumnNames columns_;
+  std::optional<graph::Duplicates> duplicates_;
+  bool directed_ = false, undirected_ = false, bipartite_ = false;
 };
 
 /// A command that searches from one vertex.

@@ -34,7 +34,9 @@ class SampleCommand : public GraphCommand {
     options.custom(
         "--fanout", "K,K,...", [this](std::string const& text) { options_.fanouts = to_fanouts(text); },
         "In-arcs that a vertex keeps on average in each layer, from the seeds outward; -1 keeps all", "10,10");
-    options.text("--seeds", "FILE|all", seeds_, "The vertices to sample for: one id a line, or an HDF5 dataset");
+    options.text("--seeds", "FILE|all", seeds_,
+                 "The vertices to sample for: ids or a mask, as text or an HDF5 dataset");
+    options.text("--seeds-column", "NAME|N", seeds_column_, "The column of that table that has the ids or the mask");
     options.integer("--batch-size", batch_options_.size, {1}, "Seeds in a batch; by default there is one batch");
     options.flag("--shuffle", batch_options_.shuffle, "Batch the seeds in a random order");
     auto const set_importance = [this](std::string const& text) {
@@ -43,7 +45,7 @@ class SampleCommand : public GraphCommand {
     };
     options.custom("--importance", "N|converge", set_importance,
                    "Iterations of importance sampling: 0 is LABOR-0, and converge is LABOR-*", "0");
-    options.flag("--weighted", options_.weighted, "Use the graph's weights");
+    options.flag("--weighted", options_.weighted, "Choose arcs by their weights");
     options.flag("--layer-dependency", options_.layer_dependency, "Use the same random numbers in every layer");
   }
 
@@ -58,9 +60,12 @@ class SampleCommand : public GraphCommand {
   void run(Job& job) override {
     Context const& context = job.context();
     options_.seed = batch_options_.seed = job.options().seed;
-    graph::Graph const graph = load(job, options_.weighted ? Weights::keep : Weights::drop);
+    graph::Graph const graph = load(job, options_.weighted ? Weights::flows : Weights::unused);
     std::optional<Vector<Index>> listed;
-    if (seeds_ != "all") listed = job.read([&] { return io::read_vertices(context, seeds_, graph.ids); });
+    io::Notes notes;
+    if (seeds_ != "all")
+      listed = job.read([&] { return io::read_vertices(context, seeds_, graph.ids, seeds_column_, &notes); });
+    for (std::string const& note : notes) job.note(note);
     auto const batches = job.setup([&] { return graph::make_batches(context, graph, listed, batch_options_); });
     auto const in = job.setup([&] { return graph::in_arcs(context, graph); });
     auto sampler = job.setup([&] { return graph::Sampler(context, graph, in, options_); });
@@ -117,7 +122,7 @@ class SampleCommand : public GraphCommand {
     return problem;
   }
 
-  std::string seeds_ = "all";
+  std::string seeds_ = "all", seeds_column_;
   graph::SampleOptions options_;
   graph::BatchOptions batch_options_;
 };

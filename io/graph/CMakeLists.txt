@@ -1,5 +1,6 @@
 quadriga_library(graph_io
   SOURCES detail/edge_collector.cpp read_graph.cpp saved_sample.cpp write_results.cpp
-  HOST detail/dimacs.cpp detail/edge_list.cpp detail/heading.cpp detail/metis.cpp detail/text_graph.cpp
+  HOST detail/dimacs.cpp detail/edge_columns.cpp detail/edge_list.cpp detail/id_list.cpp detail/metis.cpp
+       detail/other_layouts.cpp detail/text_graph.cpp
   LINK Quadriga::graph Quadriga::io)
 target_link_libraries(quadriga_graph_io PRIVATE fmt::fmt)

@@ -2,16 +2,41 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+
+#include "quadriga/core/runtime/index.hpp"
+#include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {
 
 enum class GraphFormat { edges, matrix_market, metis, dimacs, ldbc, hdf5 };
 
+/// Columns of an edge list, each by its name or its number from 1. An empty one is chosen by the header.
+struct EdgeColumnNames {
+  std::string source, target;
+  std::string weight;  ///< It may also be "none".
+};
+
 struct GraphReadOptions {
   std::optional<GraphFormat> format;  ///< Unset: go by the file's content and name.
   std::optional<bool> directed;       ///< Unset: as the file says, and directed if it does not say.
-  bool weights = true;                ///< If not, weights are checked and then dropped.
+  bool weights = true;                ///< If not, weights are dropped.
   std::uint64_t seed = 0;             ///< For a generated graph.
+  EdgeColumnNames columns = {};
+  bool bipartite = false;  ///< The ids of an edge list's two columns are different vertices.
+};
+
+/// A column that was read.
+struct ColumnRead {
+  Index number = 0;  ///< From 1, or 0 if there is no such column.
+  std::string name;  ///< Empty if it has none.
+};
+
+/// How a file was understood.
+struct GraphReport {
+  ColumnRead source, target, weight;   ///< Of an edge list.
+  std::optional<Index> target_offset;  ///< What was added to the targets' ids of a bipartite graph.
+  Notes notes;
 };
 
 }  // namespace quadriga::io

@@ -43,20 +43,71 @@ EdgeList generate(Context const& context, std::string const& input, GraphReadOpt
   return blaming(input, [&] { return make(context, generator.size.value(), {options.seed, options.weights}); });
 }
 
+/// Those options that only an edge list can take.
+void require_no_table_options(std::string const& input, GraphReadOptions const& options) {
+  EdgeColumnNames const& columns = options.columns;
+  if (options.bipartite || !columns.source.empty() || !columns.target.empty() || !columns.weight.empty()) {
+    throw InputError(input + ": is not an edge list, which --bipartite and the choice of columns are for");
+  }
+}
+
+detail::IdList ids_in_hdf5(Communicator const& comm, Location const& location) {
+  Hdf5Object const dataset = Hdf5Object(location).find_dataset("seeds");
+  if (std::ranges::count_if(dataset.shape(), [](Index extent) { return extent > 1; }) > 1) {
+    throw InputError(dataset.location().str() + ": has several rows and columns, where one list of ids is expected");
+  }
+  Partition const shares = Partition::even(dataset.size(), comm.size());
+  // h5py and MATLAB store a truth value in one byte.
+  bool const in_bytes = dataset.size() > 0 && dataset.read_bytes(0, 1).size() == 1;
+  return {dataset.read<Index>(shares.first(comm.rank()), shares.count(comm.rank())), in_bytes};
+}
+
+/// The places that a list of zeros and ones marks, if it is a mask, and whether those are positions or else ids.
+struct Marked {
+  std::vector<Index> places;
+  bool are_positions;
+};
+
+std::optional<Marked> as_mask(Context const& context, Location const& location, detail::IdList const& list,
+                              VertexIds const& vertices) {
+  Communicator const& comm = context.comm();
+  Partition const shares = comm.partition(std::ssize(list.ids));
+  Index const size = shares.total();
+  if (!comm.all(std::ranges::all_of(list.ids, [](Index id) { return id == 0 || id == 1; }))) return std::nullopt;
+  // A few zeros and ones may be ids with repeats.
+  if (!list.is_boolean && size <= (size == vertices.count() ? 2 : 4)) return std::nullopt;
+  Index const last = read_item(context.exec(), vertices.ids_from(context, vertices.count() - 1, 1), 0);
+  if (size != vertices.count() && size <= last) {
+    throw InputError(location.str() + ": is a mask of " + std::to_string(size) + " items, but the graph has " +
+                     std::to_string(vertices.count()) + " vertices, with ids up to " + std::to_string(last));
+  }
+  Marked marked{{}, size == vertices.count()};
+  for (Index i = 0; i < std::ssize(list.ids); ++i) {
+    if (list.ids[i] == 1) marked.places.push_back(shares.first(comm.rank()) + i);
+  }
+  return marked;
+}
+
 /// Reads one file. Each format's function returns the graph as the file describes it.
 class Reader {
  public:
-  Reader(Context const& context, Location location, GraphReadOptions const& options)
-      : context_(context), comm_(context.comm()), location_(std::move(location)), options_(options) {}
+  Reader(Context const& context, Location location, GraphReadOptions options, GraphReport& report)
+      : context_(context),
+        comm_(context.comm()),
+        location_(std::move(location)),
+        options_(std::move(options)),
+        report_(&report) {}
 
   [[nodiscard]] EdgeList read() const {
     GraphFormat const format = comm_.agree([&] {
       if (options_.format) return *options_.format;
       return is_hdf5(location_) ? GraphFormat::hdf5 : detail::text_format(location_.file);
     });
+    if (format != GraphFormat::edges && format != GraphFormat::ldbc)
+      require_no_table_options(location_.str(), options_);
     switch (format) {
       case GraphFormat::edges:
-        return edge_list({options_.format.has_value(), false, {}});
+        return edge_list({options_, false, {}});
       case GraphFormat::matrix_market:
         return from_matrix(read_matrix_market(context_, location_.file), 1);
       case GraphFormat::metis:
@@ -93,6 +144,7 @@ class Reader {
       collector.add(run, weighted && options_.weights, expected);
     });
     EdgeList edges = collector.finish(text.weighted && options_.weights);
+    *report_ = text.report;
     if (text.declared) edges.vertices = declared_vertices(*text.declared, 1);
     edges.directed = !text.undirected;
     if (text.undirected) edges.listing = if_undirected;
@@ -128,14 +180,18 @@ class Reader {
       require_readable(location_.file);
       return detail::ldbc_vertex_file(location_.file);
     });
-    auto const ids = detail::read_id_list(comm_, vertex_file);
-    VertexIds vertices = VertexIds::number(context_, to_device(context_.exec(), "quadriga::graph::ids"_label, ids));
+    if (options_.bipartite)
+      throw InputError(location_.str() + ": an LDBC graph has one list of vertices, so it cannot take --bipartite");
+    detail::IdList const list = detail::read_id_list(comm_, vertex_file);
+    VertexIds vertices =
+        VertexIds::number(context_, to_device(context_.exec(), "quadriga::graph::ids"_label, list.ids));
     if (vertices.count() == 0) throw InputError(vertex_file.string() + ": lists no vertices");
-    EdgeList edges = edge_list({false, true, {}});
+    EdgeList edges = edge_list({options_, true, {}});
+    report_->notes.insert(report_->notes.end(), list.notes.begin(), list.notes.end());
     auto const positions = vertices.positions_of(context_, edges.ends);
     if (auto const id = first_missing(context_, edges.ends, positions)) {
       std::string const cause = "vertex " + std::to_string(*id) + " is not listed in " + vertex_file.string();
-      std::ignore = edge_list({false, true, refuse(*id, cause)});
+      std::ignore = edge_list({options_, true, refuse(*id, cause)});
       throw InputError(location_.str() + ": " + cause);
     }
     edges.ends = positions;
@@ -181,31 +237,50 @@ class Reader {
   Communicator const& comm_;
   Location location_;
   GraphReadOptions options_;
+  GraphReport* report_;
 };
 
 }  // namespace
 
-EdgeList read_graph(Context const& context, std::string const& input, GraphReadOptions const& options) {
-  EdgeList edges = Generator::is_named_by(input) ? generate(context, input, options)
-                                                 : Reader(context, Location::parse(input), options).read();
+EdgeList read_graph(Context const& context, std::string const& input, GraphReadOptions const& options,
+                    GraphReport* report) {
+  GraphReport unread;
+  bool const generated = Generator::is_named_by(input);
+  if (generated) require_no_table_options(input, options);
+  EdgeList edges = generated ? generate(context, input, options)
+                             : Reader(context, Location::parse(input), options, report ? *report : unread).read();
   if (options.directed) edges.directed = *options.directed;
   return edges;
 }
 
-Vector<Index> read_vertices(Context const& context, std::string const& input, VertexIds const& vertices) {
+std::vector<std::string> graph_files(std::string const& input, std::optional<GraphFormat> format) {
+  std::vector<std::string> files{input};
+  if (format ? format == GraphFormat::ldbc : detail::is_named_as_ldbc(input)) {
+    if (auto const vertices = detail::find_ldbc_vertex_file(input)) files.push_back(vertices->string());
+  }
+  return files;
+}
+
+Vector<Index> read_vertices(Context const& context, std::string const& input, VertexIds const& vertices,
+                            std::string const& column, Notes* notes) {
   Communicator const& comm = context.comm();
   Location const location = Location::parse(input);
   bool const text = !comm.agree([&] { return is_hdf5(location); });
-  std::vector<Index> const listed = text ? detail::read_id_list(comm, location.file) : comm.agree([&] {
-    Hdf5Object const dataset = Hdf5Object(location).find_dataset("seeds");
-    Partition const shares = Partition::even(dataset.size(), comm.size());
-    return dataset.read<Index>(shares.first(comm.rank()), shares.count(comm.rank()));
-  });
-  auto const ids = to_device(context.exec(), "quadriga::graph::listed_ids"_label, listed);
+  if (!text && !column.empty()) throw InputError(input + ": is HDF5, where FILE:/path names the ids, and not a column");
+  detail::IdList list = text ? detail::read_id_list(comm, location.file, column)
+                             : comm.agree([&] { return ids_in_hdf5(comm, location); });
+  std::optional<Marked> const mask = as_mask(context, location, list, vertices);
+  if (mask) {
+    list.notes.push_back(input + ": is taken for a mask, with an item for " +
+                         (mask->are_positions ? "each vertex in the order of their ids" : "each id from 0"));
+  }
+  if (notes != nullptr) notes->insert(notes->end(), list.notes.begin(), list.notes.end());
+  auto ids = to_device(context.exec(), "quadriga::graph::listed_ids"_label, mask ? mask->places : list.ids);
+  if (mask && mask->are_positions) return ids;
   auto positions = vertices.positions_of(context, ids);
   if (auto const id = first_missing(context, ids, positions)) {
     std::string const cause = "vertex " + std::to_string(*id) + " is not in the graph";
-    if (text) std::ignore = detail::read_id_list(comm, location.file, refuse(*id, cause));
+    if (text && !mask) std::ignore = detail::read_id_list(comm, location.file, column, refuse(*id, cause));
     throw InputError(location.str() + ": " + cause);
   }
   return positions;

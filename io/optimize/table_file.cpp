@@ -100,6 +100,8 @@ TableFile::TableFile(Communicator const& comm, Location location, std::vector<st
 TableFile::TableFile(TableFile&&) noexcept = default;
 TableFile::~TableFile() = default;
 
+Notes TableFile::notes() const { return text_ ? text_->notes() : Notes(); }
+
 optimize::Table TableFile::read(std::vector<std::string> const& wanted) {
   quadriga::detail::MemoryShare const memory(*comm_);
   return comm_->agree([&] {

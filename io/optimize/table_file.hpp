@@ -7,6 +7,7 @@
 #include "quadriga/core/optimize/expression.hpp"
 #include "quadriga/core/runtime/communicator.hpp"
 #include "quadriga/io/location.hpp"
+#include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {
 
@@ -15,7 +16,8 @@ class TextTable;
 }
 
 /// A table with named columns: text with a header row, or in HDF5 a group of datasets or a dataset of records.
-/// Every rank reads the whole of it. All calls but names() are collective, and throw InputError on every rank.
+/// Every rank reads the whole of it. All calls but names() and notes() are collective, and throw InputError on every
+/// rank.
 class TableFile {
  public:
   /// In text, the header is told from titles by having the most of the `expected` names.
@@ -27,6 +29,9 @@ class TableFile {
 
   /// Reads these columns, which must hold finite numbers. The others may hold anything. It can be called once.
   [[nodiscard]] optimize::Table read(std::vector<std::string> const& wanted);
+
+  /// After read(): the lines of text that were taken for titles or units, and rows that were taken for comments.
+  [[nodiscard]] Notes notes() const;
 
  private:
   Communicator const* comm_;

@@ -10,6 +10,7 @@
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
 #include "quadriga/io/sphere/detail/listed_degrees.hpp"
 #include "quadriga/io/sphere/results.hpp"
+#include "quadriga/io/text/column_names.hpp"
 
 namespace quadriga::io {
 namespace {
@@ -32,7 +33,8 @@ detail::DegreeTable windows_in_hdf5(Location const& location, Index degrees) {
 
 bool may_name_window(std::string const& name) {
   constexpr std::array others{"err", "sigma", "uncert", "std", "var", "rms", "note", "remark", "comment"};
-  return std::ranges::none_of(others, [&](char const* word) { return name.find(word) != std::string::npos; });
+  return !name.starts_with('+') && !name.starts_with('-') &&
+         std::ranges::none_of(others, [&](char const* word) { return name.find(word) != std::string::npos; });
 }
 
 /// 0 for T, 1 for E and 2 for B, or -1 for a name of another kind.
@@ -40,28 +42,24 @@ int place_of(std::string const& name) {
   static std::map<std::string, int> const places{{"t", 0},  {"tt", 0},  {"temperature", 0}, {"p", 1},
                                                  {"e", 1},  {"ee", 1},  {"gradient", 1},    {"b", 2},
                                                  {"bb", 2}, {"curl", 2}};
-  auto const found = places.find(name);
+  std::string letters = detail::letters_of(name);
+  for (std::string_view const prefix : {"beam", "bl", "wl", "b", "w"}) {
+    if (!places.contains(letters) && letters.starts_with(prefix) && places.contains(letters.substr(prefix.size()))) {
+      letters.erase(0, prefix.size());
+    }
+  }
+  auto const found = places.find(name.find_first_of("0123456789") == std::string::npos ? letters : name);
   return found == places.end() ? -1 : found->second;
 }
 
-/// A name for each column beside l, from the last heading that is plainly a header. Without one they are empty.
-std::vector<std::string> column_names(detail::DegreeTable const& table) {
-  std::size_t const count = table.columns.size();
-  for (auto words = table.headings.rbegin(); words != table.headings.rend(); ++words) {
-    std::vector<std::string> names = *words;
-    bool const has_degree = std::erase_if(names, detail::names_degree) == 1;
-    bool const all_known = std::ranges::none_of(names, [](auto const& name) { return place_of(name) < 0; });
-    if (names.size() == count && (has_degree || all_known)) return names;
-    if (has_degree && all_known && names.size() > count) {
-      throw InputError(fmt::format("its header names {} windows, but its rows have {}", names.size(), count));
-    }
-  }
-  return std::vector<std::string>(count);
+bool names_window(std::string const& name) {
+  return place_of(name) >= 0 || detail::is_among(detail::letters_of(name), "beam window bl wl bell well fl");
 }
 
 /// In the order T, E, B if all have names of that kind, where T may then be left empty, and else in the file's order.
-std::vector<std::vector<double>> windows_of(detail::DegreeTable table, bool is_fits) {
-  std::vector<std::string> const names = is_fits ? table.headings.front() : column_names(table);
+std::vector<std::vector<double>> windows_of(detail::DegreeTable table) {
+  std::vector<std::string> names = table.names;
+  names.resize(table.columns.size());
   using Placed = std::pair<int, std::vector<double>>;
   std::vector<Placed> placed;
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -79,21 +77,26 @@ std::vector<std::vector<double>> windows_of(detail::DegreeTable table, bool is_f
   return windows;
 }
 
-std::vector<std::vector<double>> read_windows(Location const& location, Index degrees) {
+std::vector<std::vector<double>> read_windows(Location const& location, Index degrees, Notes* notes) {
+  auto const is_wanted = [](std::string const& name, bool knows_any) {
+    return may_name_window(name) &&
+           (!knows_any || name.find("beam") != std::string::npos || name.find("pol") != std::string::npos);
+  };
   bool const in_hdf5 = is_hdf5(location), is_fits = !in_hdf5 && names_fits(location);
   detail::DegreeTable table = in_hdf5   ? windows_in_hdf5(location, degrees)
                               : is_fits ? detail::read_fits_degree_table(location.file, degrees)
-                                        : detail::read_degree_table(location.file, may_name_window);
+                                        : detail::read_degree_table(location.file, {names_window, is_wanted});
+  if (notes != nullptr) notes->insert(notes->end(), table.notes.begin(), table.notes.end());
   if (table.first_degree > 0) {
     throw InputError(fmt::format("{}: starts at l = {}, but a beam starts at 0", location.str(), table.first_degree));
   }
-  return blaming(location.str(), [&] { return windows_of(std::move(table), is_fits); });
+  return blaming(location.str(), [&] { return windows_of(std::move(table)); });
 }
 
 }  // namespace
 
-sphere::Filters read_beam(Location const& location, sphere::Components const& components, Index lmax) {
-  std::vector<std::vector<double>> const windows = read_windows(location, lmax + 1);
+sphere::Filters read_beam(Location const& location, sphere::Components const& components, Index lmax, Notes* notes) {
+  std::vector<std::vector<double>> const windows = read_windows(location, lmax + 1, notes);
   if (windows.empty()) throw InputError(location.str() + ": holds no beam");
   sphere::Filters filters;
   for (Index c = 0; c < components.count(); ++c) {

@@ -2,12 +2,14 @@
 
 #include "quadriga/core/sphere/filters.hpp"
 #include "quadriga/io/location.hpp"
+#include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {
 
 /// A beam's window for each component, from l = 0. The file holds one window for all, or those of T and of both E and
 /// B, or those of T, E and B: as rows of an HDF5 dataset or a FITS image, or as columns of a FITS or text table.
 /// Does not communicate. Throws InputError unless it reaches `lmax`.
-[[nodiscard]] sphere::Filters read_beam(Location const& location, sphere::Components const& components, Index lmax);
+[[nodiscard]] sphere::Filters read_beam(Location const& location, sphere::Components const& components, Index lmax,
+                                        Notes* notes = nullptr);
 
 }  // namespace quadriga::io

@@ -11,6 +11,7 @@
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
 #include "quadriga/io/sphere/detail/listed_degrees.hpp"
 #include "quadriga/io/sphere/results.hpp"
+#include "quadriga/io/text/column_names.hpp"
 #include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::io {
@@ -23,61 +24,127 @@ constexpr Index most_degrees = sphere::Band::largest_degree + 1;
 
 std::vector<sphere::Spectrum> all_spectra() { return sphere::spectra_of(sphere::Components::polarised()); }
 
-/// The spectrum that a heading such as "tt", "2:te", "txe", "d_l^bb" or HEALPix's "g-t" stands for, or nothing.
-std::string spectrum_named(std::string const& word) {
+/// What the name of a column says.
+struct ColumnMeaning {
+  std::string spectrum;       ///< Such as "TE", or empty.
+  std::optional<bool> is_cl;  ///< Or else it is D_l = l (l + 1) C_l / 2 pi.
+};
+
+/// For names such as "tt", "2:te", "txe", "d_l^bb", "l(l+1)cl/2pi" and HEALPix's "g-t". Not for errors such as "+dDl".
+ColumnMeaning meaning_of(std::string const& name) {
   static std::map<std::string, std::string> const of_healpix{{"temperature", "TT"}, {"gradient", "EE"}, {"grad", "EE"},
                                                              {"curl", "BB"},        {"gt", "TE"},       {"ct", "TB"},
                                                              {"cg", "EB"}};
-  std::string letters = detail::letters_of(word);
-  if (of_healpix.contains(letters)) return of_healpix.at(letters);
+  std::string letters = detail::letters_of(name);
+  if (of_healpix.contains(letters)) return {of_healpix.at(letters), std::nullopt};
+  if (name.starts_with('+') || name.starts_with('-')) return {};
   std::erase(letters, 'x');
-  for (sphere::Spectrum const& spectrum : all_spectra()) {
-    std::string const name = lower_case(spectrum.name);
-    for (std::string const prefix : {"", "c", "d", "cl", "dl", "cell", "dell"}) {
-      if (letters == prefix + name || letters == prefix + name[1] + name[0]) return spectrum.name;
+  if (letters.starts_with("llc") && letters.ends_with("pi")) letters = "d" + letters.substr(3, letters.size() - 5);
+  auto const is_cl = [](std::string const& symbol) {
+    return symbol.empty() ? std::nullopt : std::optional(symbol[0] == 'c');
+  };
+  for (std::string const symbol : {"", "c", "d", "cl", "dl", "cls", "dls", "cell", "dell"}) {
+    if (symbol.size() > 1 && letters == symbol) return {"", is_cl(symbol)};
+    for (sphere::Spectrum const& spectrum : all_spectra()) {
+      std::string const pair = lower_case(spectrum.name);
+      if (letters == symbol + pair || letters == symbol + pair[1] + pair[0] || letters == pair + symbol) {
+        return {spectrum.name, is_cl(symbol)};
+      }
     }
   }
-  return "";
+  return {};
 }
 
-/// The spectrum in each column of a table beside l, by the last heading that names any, or else by CAMB's layouts.
-std::vector<std::string> column_spectra(detail::DegreeTable const& table) {
+std::string spectrum_named(std::string const& name) { return meaning_of(name).spectrum; }
+
+bool names_spectrum(std::string const& name) {
+  ColumnMeaning const meaning = meaning_of(name);
+  return !meaning.spectrum.empty() || meaning.is_cl;
+}
+
+/// The layouts of CAMB and healpy, by the number of columns beside l.
+std::vector<std::string> unnamed_spectra(detail::DegreeTable const& table) {
   std::size_t const count = table.columns.size();
-  for (auto words = table.headings.rbegin(); words != table.headings.rend(); ++words) {
-    std::vector<std::string> names(words->size());
-    std::ranges::transform(*words, names.begin(), spectrum_named);
-    if (std::ranges::count(names, "") == std::ssize(names)) continue;
-    if (names.size() == count + 1 && names.front().empty()) return {names.begin() + 1, names.end()};
-    if (names.size() == count && !names.front().empty()) return names;
-    if (detail::names_degree(words->front()))
-      throw InputError(fmt::format("its header names {} columns, but its rows have {}", names.size(), count + 1));
-  }
   if (count == 1) return {"TT"};
   if (count == 3) return {"TT", "EE", "TE"};
   if (count == 4) return {"TT", "EE", "BB", "TE"};
-  if (count == 7) return {"TT", "EE", "BB", "TE", "", "", ""};  // The last are of the lensing potential.
+  if (count == 6) return {"TT", "EE", "BB", "TE", "EB", "TB"};
+  // The unnamed ones are of the lensing potential.
+  if (count == 7) return {"TT", "EE", "BB", "TE", "", "", ""};
+  if (count == 9 && table.columns[1] == table.columns[3]) return {"TT", "TE", "", "", "EE", "", "", "", ""};
   throw InputError(fmt::format(
       "has {} columns and no header that says what they are; add one such as \"# L TT EE BB TE\"", count + 1));
 }
 
-NamedSpectra by_name(std::vector<std::string> const& names, std::vector<std::vector<double>> columns) {
+/// Planck's tables name their column Dl, and the spectrum only in the name of the file.
+std::string spectrum_of_file(std::filesystem::path const& file) {
+  std::string found;
+  for (std::string const& word : detail::name_words(file.filename().string())) {
+    std::string const spectrum = word.size() == 2 && word[0] != 'c' && word[0] != 'g' ? spectrum_named(word) : "";
+    if (!spectrum.empty() && !found.empty()) return "TT";
+    if (!spectrum.empty()) found = spectrum;
+  }
+  return found.empty() ? "TT" : found;
+}
+
+/// One for each column, or none for a column that is left out.
+std::vector<std::string> column_spectra(detail::DegreeTable const& table, std::filesystem::path const& file) {
+  if (table.names.empty()) return unnamed_spectra(table);
+  std::vector<std::string> spectra(table.names.size());
+  std::ranges::transform(table.names, spectra.begin(), spectrum_named);
+  if (std::ranges::count(spectra, "") < std::ssize(spectra)) return spectra;
+  if (spectra.size() == 1 || std::ranges::count_if(table.names, names_spectrum) == 1) {
+    auto const named = spectra.size() == 1 ? table.names.begin() : std::ranges::find_if(table.names, names_spectrum);
+    spectra[named - table.names.begin()] = spectrum_of_file(file);
+    return spectra;
+  }
+  throw InputError(fmt::format("its header does not say which spectra the columns {} are; name them TT, EE, BB and TE",
+                               fmt::join(table.names, ", ")));
+}
+
+NamedSpectra by_name(std::vector<std::string> const& names, std::vector<std::vector<double>> const& columns) {
   NamedSpectra spectra;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (names[i].empty() || spectra.emplace(names[i], std::move(columns[i])).second) continue;
-    throw InputError("two of its columns are named " + names[i]);
+    // CAMB lists both TxE and ExT.
+    if (names[i].empty() || spectra.emplace(names[i], columns[i]).first->second == columns[i]) continue;
+    throw InputError("two of its columns are named " + names[i] + ", and they differ");
   }
   return spectra;
 }
 
-NamedSpectra spectra_in_text(Location const& location, bool holds_cl) {
-  detail::DegreeTable table =
-      detail::read_degree_table(location.file, [](std::string const& word) { return !spectrum_named(word).empty(); });
-  for (std::vector<double>& column : table.columns) {
-    for (std::size_t l = 0; l < column.size() && !holds_cl; ++l) {
+/// Turns the columns of a table of text into C_l, and says what they were taken for.
+NamedSpectra convert_columns(detail::DegreeTable& table, std::filesystem::path const& file, bool holds_cl) {
+  constexpr std::size_t healpy_columns = 6;
+  if (table.columns.empty()) throw InputError("holds no column of a spectrum beside l");
+  std::vector<std::string> const spectra = column_spectra(table, file);
+  bool const is_healpys = !table.lists_degrees && spectra.size() == healpy_columns;
+  std::vector<std::string> read;
+  bool is_assumed = false;
+  for (std::size_t i = 0; i < spectra.size(); ++i) {
+    if (spectra[i].empty()) continue;
+    ColumnMeaning const meaning = table.names.empty() ? ColumnMeaning() : meaning_of(table.names[i]);
+    if (holds_cl && meaning.is_cl == false) {
+      throw InputError(
+          fmt::format("the column {} is named as D_l, but --cl says that it holds C_l", quote(table.names[i])));
+    }
+    bool const is_cl = meaning.is_cl.value_or(holds_cl || is_healpys);
+    is_assumed = is_assumed || meaning.spectrum.empty() || is_cl != holds_cl;
+    read.push_back(fmt::format("{} of {}", is_cl ? "C_l" : "D_l", spectra[i]));
+    std::vector<double>& column = table.columns[i];
+    for (std::size_t l = 0; l < column.size() && !is_cl; ++l) {
       column[l] = l == 0 ? 0 : column[l] * 2 * std::numbers::pi / static_cast<double>(l * (l + 1));
     }
   }
-  return blaming(location.str(), [&] { return by_name(column_spectra(table), table.columns); });
+  if (is_assumed) table.notes.push_back(fmt::format("{}: is read as {}", file.string(), fmt::join(read, ", ")));
+  return by_name(spectra, table.columns);
+}
+
+NamedSpectra spectra_in_text(Location const& location, bool holds_cl, Notes& notes) {
+  auto const is_wanted = [](std::string const& /*name*/, bool knows_any) { return !knows_any; };
+  detail::DegreeTable table = detail::read_degree_table(location.file, {names_spectrum, is_wanted, 6});
+  NamedSpectra spectra = blaming(location.str(), [&] { return convert_columns(table, location.file, holds_cl); });
+  notes = std::move(table.notes);
+  return spectra;
 }
 
 NamedSpectra spectra_in_fits(Location const& location) {
@@ -86,7 +153,7 @@ NamedSpectra spectra_in_fits(Location const& location) {
   }
   detail::DegreeTable const table = detail::read_fits_degree_table(location.file, most_degrees);
   std::vector<std::string> names(table.columns.size());
-  std::ranges::transform(table.headings.front(), names.begin(), spectrum_named);
+  std::ranges::transform(table.names, names.begin(), spectrum_named);
   return blaming(location.str(), [&] { return by_name(names, table.columns); });
 }
 
@@ -146,10 +213,11 @@ sphere::SkyModel model_of(NamedSpectra const& spectra, std::optional<Index> aske
 
 SpectrumFile read_spectra(Location const& location, SkySettings const& asked, bool text_holds_cl) {
   SkySettings stored;
+  Notes notes;
   NamedSpectra const spectra = is_hdf5(location)      ? spectra_in_hdf5(location, asked, stored)
                                : names_fits(location) ? spectra_in_fits(location)
-                                                      : spectra_in_text(location, text_holds_cl);
-  return {blaming(location.str(), [&] { return model_of(spectra, asked.spin, stored.spin); }), stored};
+                                                      : spectra_in_text(location, text_holds_cl, notes);
+  return {blaming(location.str(), [&] { return model_of(spectra, asked.spin, stored.spin); }), stored, notes};
 }
 
 }  // namespace quadriga::io

@@ -27,11 +27,8 @@ bool starts_comment(std::string_view text) {
   return !text.empty() && (text.front() == '%' || (text.front() == '#' && !starts_cell_error(text)));
 }
 
-/// Returns how many of them were tabs.
-int skip_blanks(std::string_view& text) {
-  int tabs = 0;
-  for (; !text.empty() && is_blank(text.front()); text.remove_prefix(1)) tabs += text.front() == '\t' ? 1 : 0;
-  return tabs;
+void skip_blanks(std::string_view& text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
 }
 
 std::string_view without_plus(std::string_view text) {
@@ -86,23 +83,13 @@ std::string lower_case(std::string_view text) {
 
 void Fields::trim() {
   while (!rest_.empty() && (is_blank(rest_.back()) || is_mark(rest_.back()))) rest_.remove_suffix(1);
-  passed_tabs_ = skip_blanks(rest_) > 0;
+  skip_blanks(rest_);
   is_comment_ = starts_comment(rest_);
   if (is_comment_) rest_ = {};
 }
 
-int Fields::cells_between_tabs() const {
-  int cells = 0;
-  bool inside = false;
-  for (char const c : line_.substr(0, line_.find_first_of("#%"))) {
-    if (!inside && !is_blank(c)) ++cells;
-    inside = c != '\t' && (inside || c != ' ');
-  }
-  return cells;
-}
-
 void Fields::skip_separator() {
-  if (skip_blanks(rest_) > 1) passed_tabs_ = true;
+  skip_blanks(rest_);
   char separator = ' ';
   if (!rest_.empty() && is_mark(rest_.front())) {
     separator = rest_.front();

@@ -31,7 +31,7 @@ class LineError : public InputError {
 /// A line that mixes these separators is refused, since that is how decimal commas look. All errors are LineErrors.
 class Fields {
  public:
-  explicit Fields(std::string_view line) : line_(line), rest_(line) {
+  explicit Fields(std::string_view line) : rest_(line) {
     if (line.empty() || !is_digit(line.front()) || !is_digit(line.back())) trim();
   }
 
@@ -40,11 +40,6 @@ class Fields {
 
   /// Whether the whole line is a comment.
   [[nodiscard]] bool is_comment() const { return is_comment_; }
-
-  /// Whether it has passed tabs in a row, or one at the start. Those may align columns, or stand round an empty cell.
-  [[nodiscard]] bool passed_tabs() const { return passed_tabs_; }
-  /// How many cells of the whole line are not empty, if only tabs separate them.
-  [[nodiscard]] int cells_between_tabs() const;
 
   /// The next field. `what` names it in an error, as in "a row index".
   std::string_view text(std::string_view what);
@@ -91,9 +86,9 @@ class Fields {
   [[noreturn]] void fail_on_rest(std::string_view expected) const;
   void skip_separator();
 
-  std::string_view line_, rest_;
+  std::string_view rest_;
   char separator_ = 0;
-  bool is_comment_ = false, passed_tabs_ = false;
+  bool is_comment_ = false;
 };
 
 }  // namespace quadriga::io

@@ -18,7 +18,15 @@ namespace {
 /// The text that one thread parses at a time.
 constexpr Index part_bytes = Index{1} << 20;
 
-constexpr Index longest_line = Index{1} << 30;
+/// Of a line that is read by itself, as those of a header are.
+constexpr Index longest_single_line = Index{1} << 26;
+
+/// More of them in a row are a damaged file, which could take minutes to read through.
+constexpr Index most_blank_bytes = Index{1} << 20;
+
+bool is_all_blank(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c == '\n' || c == '\r' || c == ' ' || c == '\t'; });
+}
 
 }  // namespace
 
@@ -114,30 +122,35 @@ TextFile::TextFile(std::filesystem::path path) : path_(std::move(path)) {
 void TextFile::rewind() {
   offset_ = stream_->read(0, 3) == "\xEF\xBB\xBF" ? 3 : 0;
   line_number_ = 1;
+  blank_bytes_ = 0;
 }
 
 TextFile::TextFile(TextFile&&) noexcept = default;
 TextFile::~TextFile() = default;
 
 /// The shortest run of at least `least` bytes from `offset` that ends with a line, or else the rest of the file.
-std::string_view TextFile::whole_lines(Index offset, Index least) {
+std::string_view TextFile::whole_lines(Index offset, Index least, Index longest) {
   for (Index margin = 256;; margin *= 2) {
     std::string_view const text = stream_->read(offset, least + margin);
     if (std::ssize(text) < least) return text;
     std::size_t const end = after_line_end(text, least - 1 + line_end(text.substr(least - 1)));
     if (end < text.size() || std::ssize(text) < least + margin) return text.substr(0, end);
-    if (margin >= longest_line) throw InputError(path_.string() + ": has a line of more than 1 GiB");
+    if (margin >= longest)
+      throw InputError(fmt::format("{}: has a line of more than {} MiB", path_.string(), longest >> 20));
   }
 }
 
 std::optional<std::string> TextFile::peek() {
-  std::string_view const line = whole_lines(offset_, 1);
+  std::string_view const line = whole_lines(offset_, 1, longest_single_line);
   if (line.empty()) return std::nullopt;
   return std::string(line.substr(0, line_end(line)));
 }
 
 void TextFile::skip() {
-  offset_ += std::ssize(whole_lines(offset_, 1));
+  std::string_view const line = whole_lines(offset_, 1);
+  blank_bytes_ = is_all_blank(line) ? blank_bytes_ + std::ssize(line) : 0;
+  if (blank_bytes_ > most_blank_bytes) fail(line_number_, "more than 1 MiB of blank lines ends here");
+  offset_ += std::ssize(line);
   ++line_number_;
 }
 
@@ -194,7 +207,7 @@ void TextFile::parse_block(std::string_view block, Index offset, ParsePart const
 }
 
 void TextFile::parse_blocks(Communicator const& comm, ParsePart const& parse,
-                            std::function<void(double)> const& collect) {
+                            std::function<void(double)> const& collect, BlankLines blanks) {
   comm.agree([&] {
     // A line belongs to the rank in whose share of the bytes it starts.
     Index at = offset_, end = std::numeric_limits<Index>::max();
@@ -208,6 +221,9 @@ void TextFile::parse_blocks(Communicator const& comm, ParsePart const& parse,
     for (Index const start = at; at < end;) {
       std::string_view const block = whole_lines(at, std::min(end - at, parts_per_block() * part_bytes));
       if (block.empty()) break;
+      if (blanks == BlankLines::skip && std::ssize(block) > most_blank_bytes && is_all_blank(block)) {
+        throw InputError(path_.string() + ": has more than 1 MiB of blank lines in a row");
+      }
       parse_block(block, at, parse);
       at += std::ssize(block);
       // The rest of the file is taken to be like what has been read, but only so far, in case it is not.

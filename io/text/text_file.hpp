@@ -58,15 +58,7 @@ class TextFile {
   [[nodiscard]] std::vector<Record> parse_body(Communicator const& comm, Parse const& parse,
                                                BlankLines blanks = BlankLines::skip) {
     std::vector<Record> records;
-    quadriga::detail::MemoryShare const memory(comm);
-    auto const keep = [&](std::span<Record const> run, Index expected) {
-      if (records.size() + run.size() > records.capacity()) {
-        memory.require({.host = sizeof(Record) * static_cast<double>(expected)}, path_.string() + ": reading it");
-        records.reserve(expected);
-      }
-      records.insert(records.end(), run.begin(), run.end());
-    };
-    stream_body<Record>(comm, parse, keep, blanks);
+    stream_body<Record>(comm, parse, keeper(comm, records), blanks);
     return records;
   }
 
@@ -75,6 +67,29 @@ class TextFile {
   template <class Record, class Parse, class Take>
   void stream_body(Communicator const& comm, Parse const& parse, Take const& take,
                    BlankLines blanks = BlankLines::skip) {
+    auto const parse_fields = [&](std::string_view line, std::vector<Record>& records) {
+      Fields fields(line);
+      if (!fields.empty() || (blanks == BlankLines::parse && !fields.is_comment())) parse(fields, records);
+    };
+    stream_lines<Record>(comm, parse_fields, take, blanks);
+  }
+
+  /// A `take` that appends to `records` while there is memory for them. Collective.
+  template <class Record>
+  [[nodiscard]] auto keeper(Communicator const& comm, std::vector<Record>& records) const {
+    return [this, &records, memory = quadriga::detail::MemoryShare(comm)](std::span<Record const> run, Index expected) {
+      if (records.size() + run.size() > records.capacity()) {
+        memory.require({.host = sizeof(Record) * static_cast<double>(expected)}, path_.string() + ": reading it");
+        records.reserve(expected);
+      }
+      records.insert(records.end(), run.begin(), run.end());
+    };
+  }
+
+  /// As stream_body(), where `parse` gets the text of every line, comments and blank ones too.
+  template <class Record, class Parse, class Take>
+  void stream_lines(Communicator const& comm, Parse const& parse, Take const& take,
+                    BlankLines blanks = BlankLines::skip) {
     std::vector<std::vector<Record>> parts(parts_per_block());
     auto const parse_part = [&](int part, std::string_view& text) {
       std::vector<Record> own = std::move(parts[part]);  // Neighbours in `parts` share a cache line.
@@ -83,8 +98,7 @@ class TextFile {
       try {
         while (!rest.empty()) {
           std::size_t const end = line_end(rest);
-          Fields fields(rest.substr(0, end));
-          if (!fields.empty() || (blanks == BlankLines::parse && !fields.is_comment())) parse(fields, own);
+          parse(rest.substr(0, end), own);
           rest.remove_prefix(after_line_end(rest, end));
         }
       } catch (LineError const&) {
@@ -98,7 +112,7 @@ class TextFile {
       for (auto const& part : parts) total += std::ssize(part);
       for (auto& part : parts) take(part, static_cast<Index>(growth * static_cast<double>(total)));
     };
-    parse_blocks(comm, parse_part, collect);
+    parse_blocks(comm, parse_part, collect, blanks);
   }
 
  private:
@@ -126,8 +140,9 @@ class TextFile {
     if (end == text.size()) return end;
     return end + (text[end] == '\r' && end + 1 < text.size() && text[end + 1] == '\n' ? 2 : 1);
   }
-  std::string_view whole_lines(Index offset, Index least);
-  void parse_blocks(Communicator const& comm, ParsePart const& parse, std::function<void(double)> const& collect);
+  std::string_view whole_lines(Index offset, Index least, Index longest = Index{1} << 30);
+  void parse_blocks(Communicator const& comm, ParsePart const& parse, std::function<void(double)> const& collect,
+                    BlankLines blanks);
   void parse_block(std::string_view block, Index offset, ParsePart const& parse);
   Index line_at(Index offset);
 
@@ -135,6 +150,7 @@ class TextFile {
   std::unique_ptr<Stream> stream_;
   Index offset_ = 0;  ///< Of the line that peek() shows, in the uncompressed text.
   Index line_number_ = 1;
+  Index blank_bytes_ = 0;  ///< Of the blank lines in a row that skip() has just passed.
 };
 
 }  // namespace quadriga::io

@@ -9,17 +9,11 @@
 
 namespace quadriga::io::detail {
 
-/// The pieces of `line` between `separators`, in lower case and without quotes and outer blanks.
-[[nodiscard]] std::vector<std::string> pieces_of(std::string_view line, std::string_view separators, bool keep_empty);
-
-/// Those between blanks, commas and semicolons.
+/// The first words of a line, between blanks, commas and semicolons, in lower case and without quotes.
 [[nodiscard]] std::vector<std::string> words_in(std::string_view line);
 
 /// Whether a line is blank, a comment, or prose: more words than numbers, or a word first.
 [[nodiscard]] bool is_prose(std::string_view line);
-
-/// Whether a header row leaves its first column unnamed, as pandas and R do for the numbers of the rows.
-[[nodiscard]] bool starts_unnamed(std::string_view header);
 
 /// Moves past blank lines, comments and a row that names the columns, in a format that counts its rows.
 void skip_column_names(TextFile& file);

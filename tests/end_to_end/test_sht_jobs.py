@@ -226,7 +226,7 @@ def faulty(tmp_path):
 
 @pytest.mark.parametrize("arguments, message, count", [
     ("simulate gap.txt", "gap.txt:3: l is 5, where 4 should follow", 3),
-    ("simulate ragged.txt", "ragged.txt:2: has 4 columns", 1),
+    ("simulate ragged.txt", "ragged.txt:2: expected a finite number in the column 5", 1),
     ("simulate nan.txt", "nan.txt:2", 1),
     ("simulate three.txt", "has 3 columns and no header", 1),
     ("simulate negative.txt", "negative.txt: TT at l = 3 is negative", 1),

@@ -172,7 +172,7 @@ def test_a_bad_vector_is_refused(run, tmp_path):
         file["b"], file["across"] = [1] * 7 + [np.inf], np.ones((3, 8))
     for name, text, cause in [
         ("short.txt", "NA\n1\n2\n", "short.txt:2: 2 values start here, after the header 'NA', but the matrix needs 8"),
-        ("commas.txt", "1\n2,5\n", "commas.txt:2: expected only one value"),
+        ("commas.txt", "1\n2,5\n", "commas.txt:2: expected a finite number"),
         ("decimals.txt", "1,5\n" * 8, "two columns or one with decimal commas"),
         ("complex.txt", "(1+2j)\n" * 8, "complex vectors need Matrix Market or HDF5"),
         ("b.h5", None, "b.h5:/b: item [7] is inf"),

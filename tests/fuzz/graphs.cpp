@@ -31,6 +31,6 @@ int main(int argc, char** argv) {
     check([&](EntrySink const& sink) { return io::detail::read_edge_list(fuzz::comm(), path, {}, sink); });
     check([&](EntrySink const& sink) { return io::detail::read_metis(fuzz::comm(), path, sink); });
     check([&](EntrySink const& sink) { return io::detail::read_dimacs(fuzz::comm(), path, sink); });
-    for (Index const id : io::detail::read_id_list(fuzz::comm(), path)) fuzz::expect(id >= 0, "no negative id");
+    for (Index const id : io::detail::read_id_list(fuzz::comm(), path).ids) fuzz::expect(id >= 0, "no negative id");
   });
 }

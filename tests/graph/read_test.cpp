@@ -46,7 +46,7 @@ TEST(Read, EdgeListsAsPeopleSaveThem) {
 }
 
 TEST(Read, AHeaderHoldsWhereTheRowsAreOfAnotherWidth) {
-  for (char const* text : {"target,source,label\n2,1,\n", "\"from\" \"to\"\n\"7\" 1 2\n", "to\tfrom\tweight\n2\t1\n"}) {
+  for (char const* text : {"target,source,label\n2,1,\n", "\"from\" \"to\"\n\"7\" 1 2\n", "to\tfrom\tnote\n2\t1\n"}) {
     Graph const graph = read({"narrow.csv", text});
     EXPECT_EQ(plain_graph(graph), (PlainGraph{{1, {{2, 1}}}, {2, {}}})) << text;
     EXPECT_FALSE(graph.weights.has_value()) << text;
@@ -92,23 +92,23 @@ TEST(Read, AFaultIsNamedWithItsLine) {
   for (int line = 0; line < 30; ++line) names += "alice bob\n";
   for (auto const& [file, message] : std::vector<std::pair<File, std::string>>{
            {{"bad.txt", "1 2\n2 3\n3 x\n"}, "bad.txt:3: expected the target's id"},
-           {{"bad.txt", "1 x\n2 3\n"}, "bad.txt:1: expected vertex ids"},
-           {{"bad.txt", "source target\nx 1\n2 3\n"}, "bad.txt:2: expected vertex ids"},
+           {{"bad.txt", "1 x\n2 3\n"}, "bad.txt:1: expected the target's id"},
+           {{"bad.txt", "source target\nx 1\n2 3\n"}, "bad.txt:2: expected the source's id"},
            {{"bad.txt", "source target\nx y\n2 3\n"}, "bad.txt:2: expected vertex ids"},
-           {{"bad.txt", "about 1 2\n2 3\n"}, "bad.txt:1: expected vertex ids"},
+           {{"bad.txt", "about 1 2\n2 3\n"}, "bad.txt:1: expected the source's id"},
            {{"bad.txt", "1 2\n2 1.000\n"}, "bad.txt:2: '1.000' could be 1 or 1000"},
            {{"bad.txt", "1,2\n#N/A,3\n"}, "bad.txt:2: expected the source's id"},
-           {{"bad.txt", names}, "bad.txt:1: expected vertex ids"},
-           {{"bad.txt", "1 2\n3\n"}, "bad.txt:2: the line ends"},
-           {{"bad.txt", "1 2 0.5\n2 3\n"}, "bad.txt:2: the line ends where a weight"},
-           {{"bad.txt", "1 2\n2 3 0.5\n"}, "bad.txt:2: expected only source and target, as on line 1"},
-           {{"bad.txt", "1 2 1\n2 3 nan\n"}, "bad.txt:2: expected a weight"},
-           {{"bad.txt", "source,target,id,weight\n1,2,70,\n"}, "bad.txt:2: the line ends where a weight"},
-           {{"bad.txt", "1\t2\t0.5\t100\n2\t3\t\t200\n"}, "bad.txt:2: a cell between tabs is empty"},
-           {{"bad.txt", "1\t2\t5\t100\tBonn\n\t3\t4\t200\tNew York\n"}, "bad.txt:2: a cell between tabs is empty"},
-           {{"bad.txt", "1\t2\t\t100\n2\t3\t0.5\t200\n"}, "bad.txt:2: this row has more cells than line 1"},
-           {{"bad.txt", "from\tto\tweight\ttime\n1\t2\t\t100\n"}, "bad.txt:2: a cell between tabs is empty"},
-           {{"bad.txt", "1;2;0,5\n"}, "bad.txt:1: fields are separated by both"},
+           {{"bad.txt", names}, "names cannot be ids"},
+           {{"bad.txt", "1 2\n3\n"}, "bad.txt:2: this row does not have 2 fields"},
+           {{"bad.txt", "1 2 0.5\n2 3\n"}, "bad.txt:2: expected a finite number in the column 3, but found nothing"},
+           {{"bad.txt", "1 2\n2 3 0.5\n"}, "bad.txt:2: this row has 3 fields, but line 1 has 2"},
+           {{"bad.txt", "1 2 1\n2 3 nan\n"}, "bad.txt:2: expected a finite number"},
+           {{"bad.txt", "source,target,id,weight\n1,2,70,\n"}, "bad.txt:2: expected a weight in the column 'weight'"},
+           {{"bad.txt", "1\t2\t0.5\t100\n2\t3\t\t200\n"}, "bad.txt:2: expected a finite number in the column 3"},
+           {{"bad.txt", "1\t2\t5\t100\tBonn\n\t3\t4\t200\tNew York\n"}, "bad.txt:2: expected the source's id"},
+           {{"bad.txt", "1\t2\t\t100\n2\t3\t0.5\t200\n"}, "bad.txt:1: expected a finite number in the column 3"},
+           {{"bad.txt", "from\tto\tweight\ttime\n1\t2\t\t100\n"}, "bad.txt:2: expected a weight"},
+           {{"bad.txt", "1 2 0,5\n"}, "decimal point"},
            {{"bad.txt", "1 -2\n"}, "bad.txt:1: the target's id is -2"},
            {{"bad.txt", "1 9223372036854775808\n"}, "bad.txt:1: expected the target's id"},
            {{"bad.txt", "# nothing\n"}, "bad.txt: holds no edges"},
@@ -138,7 +138,7 @@ TEST(Read, SeedsAreIdsOfTheGraph) {
   EXPECT_EQ(seeds("id\n30\n\n10\n30\n"), (std::vector<Index>{2, 0, 2}));
   EXPECT_EQ(seeds(""), std::vector<Index>{});
   EXPECT_THAT(test::input_error([&] { seeds("id\tage\n10\t20\n\t30\n"); }),
-              HasSubstr("seeds.txt:3: a cell between tabs"));
+              HasSubstr("seeds.txt:3: expected a vertex id"));
   EXPECT_THAT(test::input_error([&] { seeds("10\n20\n25\n"); }), HasSubstr("seeds.txt:3: vertex 25 is not in"));
 }
 

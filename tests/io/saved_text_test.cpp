@@ -86,7 +86,7 @@ Values as_graph(Path const& path, GraphFormat format) {
 }
 
 Values as_ids(Path const& path) {
-  std::vector<Index> const ids = test::gather(detail::read_id_list(comm(), path));
+  std::vector<Index> const ids = test::gather(detail::read_id_list(comm(), path).ids);
   return {ids.begin(), ids.end()};
 }
 
@@ -177,8 +177,8 @@ TEST(SavedTables, ABeamsColumnsAreTakenByTheirNames) {
   EXPECT_EQ(windows("l,B,E\n0,3,2\n", sphere::Components::of_spin(2)), (Values{2, 3}));
   for (auto const& [text, cause] : std::vector<std::pair<char const*, char const*>>{
            {"l,E,B\n0,2,3\n", "beam.csv: has no window for T"},
-           {"l,T,P\n0,1,\n", "beam.csv: its header names 2 windows, but its rows have 1"},
-           {"l\tT\tP\n0\t\t2\n", "beam.csv: its header names 2 windows, but its rows have 1"},
+           {"l,T,P\n0,1,\n", "beam.csv:2: expected a finite number in the column 'P', but found nothing"},
+           {"l\tT\tP\n0\t\t2\n", "beam.csv:2: expected a finite number in the column 'T', but found nothing"},
            {"l,T,P,E\n0,1,2,2\n", "beam.csv: two of its columns are named for the same component"},
            {"l,error\n0,1\n", "beam.csv: holds no beam"}}) {
     EXPECT_THAT(test::input_error([&, text = text] { windows(text); }), testing::HasSubstr(cause));

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "quadriga/io/matrix/entries.hpp"
+#include "quadriga/io/text/cells.hpp"
 #include "quadriga/io/text/titles.hpp"
 
 namespace quadriga::io::detail {
@@ -29,15 +32,24 @@ GraphFormat text_format(std::filesystem::path const& path) {
   std::string const extension = lower_case(without_gz(path).extension().string());
   if (is_matrix_market(file) || extension == ".mtx") return GraphFormat::matrix_market;
   if (extension == ".graph" || extension == ".metis") return GraphFormat::metis;
-  if (extension == ".e") return GraphFormat::ldbc;
+  if (is_named_as_ldbc(path)) return GraphFormat::ldbc;
   return extension == ".gr" || is_dimacs(file) ? GraphFormat::dimacs : GraphFormat::edges;
 }
 
-std::filesystem::path ldbc_vertex_file(std::filesystem::path const& edges) {
+bool is_named_as_ldbc(std::filesystem::path const& path) {
+  return lower_case(without_gz(path).extension().string()) == ".e";
+}
+
+std::optional<std::filesystem::path> find_ldbc_vertex_file(std::filesystem::path const& edges) {
   for (char const* extension : {".v", ".v.gz", ".V"}) {
     std::filesystem::path vertices = without_gz(edges).replace_extension(extension);
     if (std::error_code unknown; exists(vertices, unknown)) return vertices;
   }
+  return std::nullopt;
+}
+
+std::filesystem::path ldbc_vertex_file(std::filesystem::path const& edges) {
+  if (auto const vertices = find_ldbc_vertex_file(edges)) return *vertices;
   throw InputError(fmt::format("{}: its list of vertices, {}, is missing; to do without, use --format edges",
                                edges.string(), without_gz(edges).replace_extension(".v").string()));
 }
@@ -50,6 +62,23 @@ void require_declared_memory(Communicator const& comm, TextFile const& file, Ind
     memory.require({own * each.device, own * each.host},
                    fmt::format("{}:{}: reading {} edges", file.path().string(), line, entries));
   });
+}
+
+Index id_in(std::string_view cell, char separator, std::string_view what) {
+  std::size_t const mark = cell.find(separator == ';' && cell.find('.') == std::string_view::npos ? ',' : '.');
+  std::optional<Index> const id =
+      mark == std::string_view::npos ? parse_integer(cell) : parse_integer(std::string(cell).replace(mark, 1, "."));
+  if (!id) {
+    bool const is_name = is_text(cell, separator) && std::isdigit(static_cast<unsigned char>(cell[0])) == 0;
+    throw LineError(fmt::format("expected {}, a whole number below 2^63, but found {}{}", what,
+                                cell.empty() ? "nothing" : quote(cell),
+                                is_name ? "; names cannot be ids, so number the vertices" : ""));
+  }
+  if (mark < 4 && cell.substr(mark + 1) == "000" && *id != 0) {
+    throw LineError(fmt::format("{} could be {} or {}000; write ids without a point", quote(cell), *id, *id));
+  }
+  if (*id < 0) throw LineError(fmt::format("{} is {}, but ids run from 0 to 2^63 - 1", what, *id));
+  return *id;
 }
 
 Index count_field(Fields& fields, std::string_view what) {

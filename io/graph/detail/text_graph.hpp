@@ -23,11 +23,12 @@ struct TextGraph {
   std::optional<Index> declared;  ///< The ids run from 1 to this.
   bool weighted = false;
   bool undirected = false;  ///< The file says so.
+  GraphReport report = {};
 };
 
 /// What an edge list's reader does beyond parsing.
 struct EdgeListRules {
-  bool take_bipartite = false;           ///< Read a file whose two sides number their vertices apart all the same.
+  GraphReadOptions options;              ///< With a format, the file is an edge list even if it looks like none.
   bool allow_empty = false;              ///< The vertices are declared elsewhere.
   std::function<void(Index)> check_end;  ///< Sees every id, from several threads, and may throw LineError.
 };
@@ -36,9 +37,19 @@ struct EdgeListRules {
 [[nodiscard]] TextGraph read_edge_list(Communicator const& comm, std::filesystem::path const& path,
                                        EdgeListRules const& rules, EntrySink const& sink);
 
-/// One id a line. `check` is as in EdgeListRules.
-[[nodiscard]] std::vector<Index> read_id_list(Communicator const& comm, std::filesystem::path const& path,
-                                              std::function<void(Index)> const& check = {});
+struct IdList {
+  std::vector<Index> ids;   ///< This rank's run.
+  bool is_boolean = false;  ///< They were written as true and false, which are 1 and 0.
+  Notes notes = {};
+};
+
+/// One id a line, or a column of a table: the one that `column` names or numbers, or else that of the ids.
+/// `check` is as in EdgeListRules.
+[[nodiscard]] IdList read_id_list(Communicator const& comm, std::filesystem::path const& path,
+                                  std::string const& column = {}, std::function<void(Index)> const& check = {});
+
+/// The id in a cell. `what` names it in a LineError.
+[[nodiscard]] Index id_in(std::string_view cell, char separator, std::string_view what);
 
 /// Lists every edge in both directions.
 [[nodiscard]] TextGraph read_metis(Communicator const& comm, std::filesystem::path const& path, EntrySink const& sink);
@@ -48,7 +59,10 @@ struct EdgeListRules {
 /// Not collective.
 [[nodiscard]] GraphFormat text_format(std::filesystem::path const& path);
 
-/// The .v file beside an LDBC .e file. Not collective.
+[[nodiscard]] bool is_named_as_ldbc(std::filesystem::path const& path);
+
+/// The .v file beside an LDBC .e file. The second throws InputError if there is none. Not collective.
+[[nodiscard]] std::optional<std::filesystem::path> find_ldbc_vertex_file(std::filesystem::path const& edges);
 [[nodiscard]] std::filesystem::path ldbc_vertex_file(std::filesystem::path const& edges);
 
 /// Throws InputError unless there is room for the `entries` that `line` declares. Collective.

@@ -2,90 +2,119 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 
-#include "quadriga/io/text/titles.hpp"
+#include "quadriga/io/text/column_names.hpp"
+#include "quadriga/io/text/table.hpp"
 
 namespace quadriga::io::detail {
 namespace {
 
-/// How many numbers a line holds, or 0 if it holds anything else.
-Index count_numbers(std::string const& line) {
-  Index count = 0;
-  try {
-    for (Fields fields(line); !fields.empty(); ++count) {
-      if (!parse_real(fields.text("a value"))) return 0;
-    }
-  } catch (LineError const&) {
-    return 0;
-  }
-  return count;
+/// Whether two cells could be the whole part and the decimals of one number.
+bool reads_as_decimal(Cells const& cells) {
+  return cells[0].find_first_of(".eE") == std::string_view::npos && cells[1].find('.') == std::string_view::npos &&
+         cells[1].find_first_of("+-") != 0;
 }
 
-/// Whether two fields could be the whole part and the decimals of one number.
-bool reads_as_decimal(Fields fields) {
-  std::string_view const whole = fields.text("a value"), decimals = fields.text("a value");
-  return whole.find_first_of(".eE") == std::string_view::npos && decimals.find('.') == std::string_view::npos &&
-         decimals.find_first_of("+-") != 0;
+/// Whether a column is named as "b", "rhs" and "b_2" are for `vector` b.
+bool names_vector(std::string const& name, std::string const& vector) {
+  std::vector<std::string> const words = name_words(name);
+  return !words.empty() && is_among(words[0], vector == "x" ? "x guess solution" : "b rhs") &&
+         (words.size() == 1 || (words.size() == 2 && parse_integer(words[1])));
 }
 
-struct TableHead {
-  std::string header;  ///< Its last line that is not blank, which may be a spoilt first row.
-  Index width = 0;
-  bool numbered = false;
-  bool may_be_decimal_commas = false;
-};
+/// Whether a column only tells its rows apart.
+bool is_key(Table const& table, int column) {
+  if (!table.is_named(column)) return false;
+  std::string const name = lower_case(table.names()[column]);
+  ColumnKind const kind = column_kind(table.names()[column]);
+  // T may be a temperature, and i a current.
+  if (name == "t" || is_among(name, "i j k n")) return column == 0 && table.sample(column).counts_up;
+  return kind != ColumnKind::other || is_among(name, "node dof vertex cell equation eq unknown number #");
+}
 
-TableHead read_head(TextFile& file) {
-  TableHead head;
-  for (; file.peek() && (head.width = count_numbers(*file.peek())) == 0; file.skip()) {
-    if (!Fields(*file.peek()).empty()) head.header = *file.peek();
+std::vector<int> vector_columns(Table const& table, std::string const& vector) {
+  std::vector<int> named, numeric;
+  std::string letters;
+  for (int column = 0; column < table.width(); ++column) {
+    ColumnSample const& sample = table.sample(column);
+    std::string const name = table.is_named(column) ? lower_case(table.names()[column]) : "";
+    if (names_vector(name, vector)) named.push_back(column);
+    auto const is_damaged = [&](Cells const& row) { return row[column].find_first_of("0123456789(+-") == 0; };
+    auto const is_date = [&](Cells const& row) {
+      return row[column].find_first_of("/:", 1) != std::string_view::npos || std::ranges::count(row[column], '-') == 2;
+    };
+    bool const is_label = sample.numbers == 0 && sample.words > 0 &&
+                          (std::ranges::none_of(table.sample(), is_damaged) || is_date(table.sample()[0]));
+    if ((table.width() > 1 || (sample.counts_up && sample.numbers > 2)) && (is_key(table, column) || is_label))
+      continue;
+    numeric.push_back(column);
+    letters += name + ' ';
   }
-  head.numbered = head.width > 1 && starts_unnamed(head.header);
-  head.may_be_decimal_commas =
-      head.width == 2 && file.peek()->find(',') != std::string::npos && head.header.find(',') == std::string::npos;
-  return head;
+  if (is_among(letters.substr(0, letters.find(' ')), "re real") && numeric.size() == 2) {
+    table.fail("has real and imaginary parts; complex vectors need Matrix Market or HDF5");
+  }
+  // In a, b, c and in x, y, z, a letter says nothing.
+  bool const is_lettered =
+      letters.starts_with("a b ") || (vector == "x" && letters.starts_with("x y ") && named.size() == 1);
+  if (vector == "x" && named.size() > 1)
+    std::erase_if(named, [&](int k) { return lower_case(table.names()[k]) == "x"; });
+  if (!named.empty() && !is_lettered) return named;
+  if (numeric.empty()) table.fail("none of its columns holds a vector; they are " + table.labels());
+  if (letters.starts_with("x y ") && numeric.size() > (letters.starts_with("x y z ") ? 3U : 2U)) {
+    table.fail(fmt::format("the columns {} could be coordinates or vectors; name the vector '{}'",
+                           table.labels(numeric), vector == "x" ? "x0" : "b"));
+  }
+  return numeric;
 }
 
 }  // namespace
 
-Entries read_table(Communicator const& comm, TextFile& file, Index size) {
-  TableHead const head = comm.agree([&] { return read_head(file); });
-  if (head.width == 0) {
-    throw InputError(fmt::format(
-        "{}: no line holds only real numbers with decimal points{}; complex vectors need Matrix Market or HDF5",
-        file.path().string(), head.header.empty() ? "" : ", and the last is " + quote(head.header)));
+Entries read_table(Communicator const& comm, TextFile& file, Index size, std::string const& name, Notes* notes) {
+  auto const knows = [&](std::string const& word) {
+    return names_vector(word, name) || column_kind(word) != ColumnKind::other;
+  };
+  Table const table = comm.agree([&] { return Table(file, {.knows = knows, .counted = true}); });
+  bool has_numbers = false;
+  for (int column = 0; column < table.width(); ++column) has_numbers = has_numbers || table.sample(column).numbers > 0;
+  if (!has_numbers) {
+    table.fail("no line holds real numbers; complex vectors need Matrix Market or HDF5");
   }
-  Index const skipped = head.numbered ? 1 : 0, columns = head.width - skipped;
-  std::string const expected = head.width == 1
-                                   ? "one value, with a decimal point"
-                                   : fmt::format("{} values, as on line {}", head.width, file.line_number());
-  std::atomic<bool> surely_two = !head.may_be_decimal_commas;
+  bool const may_be_decimals = table.width() == 2 && table.separator() == ',' && !table.is_named(1);
+  if (!may_be_decimals) table.require_named_rows();
+  std::vector<int> const chosen = vector_columns(table, name);
+  std::atomic<bool> surely_two = !may_be_decimals;
   Entries entries;
-  entries.share = file.parse_body<sparse::Entry>(comm, [&](Fields& fields, std::vector<sparse::Entry>& found) {
-    if (!surely_two && !reads_as_decimal(fields)) surely_two = true;
-    for (Index column = 0; column < head.width; ++column) {
-      double const value = fields.real("a value");
-      if (column >= skipped) found.push_back({0, column - skipped, value});
-    }
-    fields.finish(expected);
+  entries.share = table.parse_rows<sparse::Entry>(comm, [&](Cells const& cells, std::vector<sparse::Entry>& found) {
+    if (!surely_two && !reads_as_decimal(cells)) surely_two = true;
+    for (Index k = 0; k < std::ssize(chosen); ++k) found.push_back({0, k, table.real(cells, chosen[k])});
   });
+  Index const first_row = table.heading().first_row, columns = std::ssize(chosen);
   if (!comm.any(surely_two)) {
     file.fail(
-        file.line_number(),
+        first_row,
         "this could be two columns or one with decimal commas; use decimal points, or name both columns in a header");
   }
 
   Partition const shares = comm.partition(std::ssize(entries.share) / columns);
   if (shares.total() != size && !(shares.total() == 1 && columns == size)) {
-    file.fail(
-        file.line_number(),
-        fmt::format("{} {} start here{}, but the matrix needs {}", shares.total(), columns == 1 ? "values" : "rows",
-                    head.header.empty() ? "" : ", after the header " + quote(head.header), size));
+    Heading const& heading = table.heading();
+    std::string const above =
+        heading.header.number == 0 && !heading.titles.empty() ? heading.titles.back().text : heading.header.text;
+    file.fail(first_row, fmt::format("{} {} start here{}, but the matrix needs {}", shares.total(),
+                                     columns == 1 ? "values" : "rows",
+                                     above.empty() ? "" : ", after the header " + quote(above), size));
   }
   for (Index k = 0; k < std::ssize(entries.share); ++k) entries.share[k].row = shares.first(comm.rank()) + k / columns;
   entries.rows = shares.total();
   entries.columns = columns;
+  if (notes == nullptr) return entries;
+  for (std::string& note : table.notes()) notes->push_back(std::move(note));
+  if (columns < table.width()) {
+    notes->push_back(fmt::format("{}: of the columns {}, {} is read from {}", file.path().string(), table.labels(),
+                                 name, table.labels(chosen)));
+  }
   return entries;
 }
 

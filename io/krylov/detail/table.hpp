@@ -1,11 +1,13 @@
 #pragma once
 
 #include "quadriga/io/matrix/entries.hpp"
+#include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io::detail {
 
-/// Reads a table of real numbers with `size` rows, or with one row of `size` values, under any lines of text.
-/// A first column whose name is empty, as pandas and R write the row numbers, is left out. Collective.
-[[nodiscard]] Entries read_table(Communicator const& comm, TextFile& file, Index size);
+/// Reads a table of real numbers with `size` rows, or with one row of `size` values. The vectors are the columns that
+/// are named for `name`, which is "b" or "x"; or else all but row numbers, ids, times, labels and text. Collective.
+[[nodiscard]] Entries read_table(Communicator const& comm, TextFile& file, Index size, std::string const& name = "b",
+                                 Notes* notes = nullptr);
 
 }  // namespace quadriga::io::detail

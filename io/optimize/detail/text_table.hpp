@@ -1,35 +1,31 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/io/text/text_file.hpp"
+#include "quadriga/io/text/table.hpp"
 
 namespace quadriga::io::detail {
 
-/// A table of text whose header names its columns. Unlike a file of numbers alone, it may have cells that are empty or
-/// hold blanks, so its rows are split at the one separator that the first of them has. It does not communicate.
+/// The data of a fit as text, under a header that names its columns. It does not communicate.
 class TextTable {
  public:
-  /// Reads up to the first row.
+  /// Reads up to the first row. The header is the line with the most of the `expected` names.
   TextTable(std::filesystem::path const& path, std::vector<std::string> const& expected);
+  TextTable(TextTable const&) = delete;
+  TextTable& operator=(TextTable const&) = delete;
 
-  [[nodiscard]] std::vector<std::string> const& names() const { return names_; }
+  [[nodiscard]] std::vector<std::string> const& names() const { return table_.names(); }
 
   [[nodiscard]] std::vector<std::vector<double>> read(std::vector<int> const& columns,
                                                       quadriga::detail::MemoryShare const& memory);
 
- private:
-  /// Throws unless the line is a row with numbers in these columns.
-  void parse_row(std::string const& line, Index number, std::vector<int> const& columns,
-                 std::vector<double>& values) const;
+  [[nodiscard]] Notes notes() const { return table_.notes(); }
 
+ private:
   TextFile file_;
-  std::vector<std::string> names_;
-  char separator_ = ' ';
-  Index header_line_ = 0;
+  Table table_;
 };
 
 }  // namespace quadriga::io::detail

@@ -7,91 +7,58 @@
 #include <cmath>
 
 #include "quadriga/core/sphere/grid.hpp"
-#include "quadriga/io/text/titles.hpp"
+#include "quadriga/io/text/column_names.hpp"
+#include "quadriga/io/text/table.hpp"
 
 namespace quadriga::io::detail {
 namespace {
 
-constexpr std::size_t most_headings = 256;
-
-std::vector<std::string> words_of(std::string const& line) {
-  std::vector<std::string> words(1);
-  int depth = 0;
-  for (char const c : lower_case(line)) {
-    depth += c == '[' || c == '(';
-    if (depth == 0 && std::string_view(" \t,;\"'#%").find(c) == std::string_view::npos) {
-      words.back() += c;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-    depth -= depth > 0 && (c == ']' || c == ')');
-  }
-  std::erase(words, "");
-  return words;
-}
-
-/// A title or a header is mostly words. A row with one bad value is still a row, and under a header of its own width it
-/// may start with a word.
-bool is_row(std::vector<std::string> const& words, DegreeTable const& table) {
-  auto const numbers = std::ranges::count_if(words, [](auto const& word) { return parse_real(word).has_value(); });
-  bool const has_header = !table.headings.empty() && table.headings.back().size() == words.size() &&
-                          std::ranges::any_of(table.headings.back(), names_degree);
-  return !words.empty() && (has_header || parse_real(words.front())) && 2 * numbers >= std::ssize(words);
-}
-
-/// Where the rows have l, and which of their fields are read.
+/// Where the rows have l, and which of their cells are read.
 struct RowForm {
-  /// From the first row and the last header that fits it, which is then reordered as the rows will be.
-  RowForm(Fields first, bool may_be_numbered, DegreeTable& table,
-          std::function<bool(std::string const&)> const& is_wanted) {
-    for (; !first.empty(); first.text("a value")) wanted.push_back(true);
-    for (auto names = table.headings.rbegin(); names != table.headings.rend(); ++names) {
-      auto const found = std::ranges::find_if(*names, names_degree);
-      if (found == names->end()) continue;
-      numbered = may_be_numbered && names->size() + 1 == wanted.size();
-      if (numbered) wanted.pop_back();
-      if (names->size() != wanted.size()) continue;
-      degree = found - names->begin();
-      for (Index i = 0; i < std::ssize(wanted) && is_wanted; ++i) wanted[i] = i == degree || is_wanted((*names)[i]);
-      std::rotate(names->begin(), found, found + 1);
-      return;
-    }
-  }
-
-  /// With l first.
-  [[nodiscard]] std::vector<double> read(Fields& fields) const {
-    std::vector<double> row;
-    if (numbered) fields.text("the row's number");
-    while (!fields.empty()) {
-      bool const is_read = row.size() < wanted.size() && wanted[row.size()];
-      row.push_back(is_read ? fields.real("a value") : 0);
-      if (!is_read) fields.text("a value");
-    }
-    if (row.size() != wanted.size()) {
-      throw LineError(fmt::format("has {} columns, but the first row has {}", row.size(), wanted.size()));
-    }
-    std::rotate(row.begin(), row.begin() + degree, row.begin() + degree + 1);
-    return row;
-  }
-
-  std::vector<bool> wanted;
-  Index degree = 0;
-  bool numbered = false;  ///< A first column that has no name is left out.
+  int degree = -1;
+  std::vector<int> values;
+  std::vector<std::string> names;
 };
 
-/// Adds a row, which is as wide as the first.
-void add_row(std::vector<double> const& row, DegreeTable& table) {
-  constexpr std::size_t most_columns = 64, most_rows = 1'000'000;
-  std::size_t const skipped = row.size() > 1 ? 1 : 0;
-  if (table.columns.empty()) {
-    if (row.size() > most_columns)
-      throw LineError(fmt::format("has {} columns; is there a row for each l?", row.size()));
-    table.first_degree = skipped > 0 ? to_degree(row[0]) : 0;
-    table.columns.assign(row.size() - skipped, std::vector<double>(table.first_degree));
+/// A name for each column, or none. A header may leave l out.
+std::vector<std::string> column_names_of(Table const& table) {
+  std::vector<std::string> names;
+  for (std::string const& name : table.names()) names.push_back(lower_case(name));
+  auto const width = static_cast<std::size_t>(table.width());
+  bool const has_degree = std::ranges::any_of(names, names_degree);
+  if (!has_degree && names.size() + 1 == width && !names.empty()) names.insert(names.begin(), "l");
+  if (has_degree) table.require_named_rows();
+  return names.size() == width ? names : std::vector<std::string>();
+}
+
+RowForm row_form(Table const& table, DegreeRules const& rules) {
+  std::vector<std::string> const names = column_names_of(table);
+  std::vector<int> usable;
+  RowForm form;
+  for (int column = 0; column < table.width(); ++column) {
+    if (!names.empty() && form.degree < 0 && names_degree(names[column])) {
+      form.degree = column;
+    } else if (names.empty() || rules.knows(names[column]) || table.width() == 1 ||
+               (column_kind(names[column]) == ColumnKind::other && !table.sample(column).is_text())) {
+      usable.push_back(column);
+    }
   }
-  if (skipped > 0) require_next_degree(row[0], std::ssize(table.columns[0]));
-  if (table.columns[0].size() > most_rows) throw LineError(fmt::format("has more than {} rows", most_rows));
-  for (std::size_t i = 0; i < table.columns.size(); ++i) table.columns[i].push_back(row[i + skipped]);
+  if (form.degree < 0 && usable.size() > 1) {
+    bool const starts_with_values = names.empty()
+                                        ? table.width() == rules.width_without_degrees && !table.sample(0).counts_up
+                                        : rules.knows(names[usable[0]]);
+    if (!starts_with_values) form.degree = usable[0];
+  }
+  // pandas writes l as the index, which has no name.
+  if (form.degree < 0 && !names.empty() && names[0].empty() && table.sample()[0][0] != "1") form.degree = 0;
+  std::erase(usable, form.degree);
+  bool const knows_any = std::ranges::any_of(names, rules.knows);
+  for (int const column : usable) {
+    if (!names.empty() && !rules.knows(names[column]) && !rules.is_wanted(names[column], knows_any)) continue;
+    form.values.push_back(column);
+    if (!names.empty()) form.names.push_back(names[column]);
+  }
+  return form;
 }
 
 }  // namespace
@@ -103,7 +70,8 @@ std::string letters_of(std::string word) {
 
 bool names_degree(std::string const& word) {
   std::string const letters = letters_of(word);
-  return letters == "l" || letters == "ell" || letters == "multipole";
+  return letters == "l" || letters == "ell" || letters == "multipole" || letters == "ells" || letters == "multipoles" ||
+         letters == "multipolel" || letters == "degree";
 }
 
 Index to_degree(double value) {
@@ -116,31 +84,37 @@ void require_next_degree(double value, Index next) {
   throw LineError(fmt::format("l is {}, where {} should follow; every degree needs a row, in order", value, next));
 }
 
-DegreeTable read_degree_table(std::filesystem::path const& file,
-                              std::function<bool(std::string const&)> const& is_wanted) {
+DegreeTable read_degree_table(std::filesystem::path const& file, DegreeRules const& rules) {
+  constexpr int most_columns = 64;
+  constexpr Index most_rows = 1'000'000;
   TextFile text(file);
-  DegreeTable table;
-  std::optional<RowForm> form;
-  bool unnamed = false;
-  for (auto line = text.peek(); line; text.skip(), line = text.peek()) {
-    std::vector<std::string> words = words_of(*line);
-    std::size_t const start = line->find_first_not_of(" \t\"");
-    bool const is_comment = start != std::string::npos && ((*line)[start] == '#' || (*line)[start] == '%');
-    if (table.columns.empty() && (is_comment || !is_row(words, table))) {
-      if (std::ranges::any_of(words, names_degree)) unnamed = starts_unnamed(*line);
-      if (table.headings.size() == most_headings) table.headings.erase(table.headings.begin());
-      if (!words.empty()) table.headings.push_back(std::move(words));
-      continue;
-    }
-    if (is_comment) continue;
-    text.parse_line([&](Fields& fields) {
-      if (fields.empty()) return;
-      if (!form) form.emplace(fields, unnamed, table, is_wanted);
-      add_row(form->read(fields), table);
-    });
+  auto const knows = [&](std::string const& name) {
+    return names_degree(lower_case(name)) || rules.knows(lower_case(name));
+  };
+  Table const table(text, {.knows = knows});
+  if (table.sample().empty()) table.fail("holds no row of numbers");
+  if (table.width() > most_columns) {
+    text.fail(table.heading().first_row, fmt::format("has {} columns; is there a row for each l?", table.width()));
   }
-  if (table.columns.empty()) throw InputError(file.string() + ": holds no row of numbers");
-  return table;
+  RowForm const form = row_form(table, rules);
+  DegreeTable found{0, std::vector<std::vector<double>>(form.values.size()), form.names, form.degree >= 0};
+  std::optional<Index> next;
+  table.for_each_row([&](Cells const& cells) {
+    if (!next) {
+      next = found.first_degree = form.degree < 0 ? 0 : to_degree(table.real(cells, form.degree));
+      for (std::vector<double>& column : found.columns) column.resize(found.first_degree);
+    }
+    if (form.degree >= 0) require_next_degree(table.real(cells, form.degree), *next);
+    if (++*next > most_rows) throw LineError(fmt::format("has more than {} rows", most_rows));
+    for (std::size_t k = 0; k < form.values.size(); ++k) found.columns[k].push_back(table.real(cells, form.values[k]));
+  });
+  if (!next) table.fail("holds no row of numbers");
+  found.notes = table.notes();
+  if (std::ssize(form.values) + (form.degree < 0 ? 0 : 1) < table.width() && !form.values.empty()) {
+    found.notes.push_back(fmt::format("{}: of the columns {}, the values are read from {}", file.string(),
+                                      table.labels(), table.labels(form.values)));
+  }
+  return found;
 }
 
 }  // namespace quadriga::io::detail

@@ -22,7 +22,7 @@ Index first_of_list(std::string const& place, std::vector<double> const& degrees
 
 DegreeTable read_fits_degree_table(std::filesystem::path const& file, Index most_rows) {
   std::vector<FitsTable::Series> all = FitsTable::read_series(file, most_rows);
-  DegreeTable table{0, {}, {{}}};
+  DegreeTable table;
   if (auto const list = std::ranges::find_if(all, names_degree, &FitsTable::Series::name); list != all.end()) {
     table.first_degree = first_of_list(file.string(), list->values);
     all.erase(list);
@@ -30,7 +30,7 @@ DegreeTable read_fits_degree_table(std::filesystem::path const& file, Index most
   for (auto& [name, values] : all) {
     values.insert(values.begin(), table.first_degree, 0.0);
     table.columns.push_back(std::move(values));
-    table.headings.front().push_back(name);
+    table.names.push_back(name);
   }
   return table;
 }

@@ -7,7 +7,7 @@
 
 namespace quadriga::io::detail {
 
-/// The first `most_rows` of a FITS file's series. The table's one heading has the name of each of its columns.
+/// The first `most_rows` of a FITS file's series.
 [[nodiscard]] DegreeTable read_fits_degree_table(std::filesystem::path const& file, Index most_rows);
 
 /// The first degree of a dataset that has `rows` of them, by a list of that length in the same group, or else 0.
