@@ -68,7 +68,7 @@ bool is_adjacency_matrix(Table const& table) {
 /// Two rows of three numbers are usually two edges with weights, but not if they have the same three ids.
 bool is_cycle_in_two_rows(Table const& table) {
   auto const& rows = table.sample();
-  return rows.size() == 2 && std::set(rows[0].begin(), rows[0].end()).size() == 3 &&
+  return rows.size() == 2 && std::set(rows[0].begin(), rows[0].end()).size() == 3 && rows[0][2] != rows[1][2] &&
          std::is_permutation(rows[0].begin(), rows[0].end(), rows[1].begin());
 }
 
