@@ -21,7 +21,8 @@ class Solve final : public Command {
     options.text("--x0", "FILE", request_.guess, "The starting guess. By default, zeros");
     options.choice("--method", request_.method, method_names, "auto chooses by shape and symmetry, and says why");
     options.choice("--precond", request_.precond, precond_names, "The preconditioner");
-    options.real("--rtol", solve.rtol, {.least = 0}, "Stop once |b - Ax| <= atol + rtol |b|");
+    options.real("--rtol", solve.rtol, {.least = 0},
+                 "Stop once |b - Ax| <= atol + rtol |b|, whatever the units of the rows");
     options.real("--atol", solve.atol, {.least = 0}, "See --rtol");
     options.real("--ls-tol", solve.ls_tol, {0, 1e-2}, "x is a least-squares solution once |A^H r| <= ls-tol |A| |r|");
     options.integer("--max-iterations", solve.max_iterations, {.least = 0},

@@ -8,54 +8,32 @@
 #include <set>
 
 #include "apps/common/job.hpp"
+#include "apps/solve/advice.hpp"
 
 namespace quadriga::app {
 namespace {
 
-using krylov::Cause;
 using krylov::Method;
 using krylov::SolveResult;
 using krylov::Stop;
 
 char const* name_of(Stop stop) {
-  constexpr std::array names{"converged", "least_squares", "iteration_limit", "stagnation", "breakdown", "interrupted"};
+  constexpr std::array names{"converged",  "rounding_limit", "least_squares", "iteration_limit",
+                             "stagnation", "breakdown",      "interrupted"};
   return names.at(static_cast<std::size_t>(stop));
 }
 
-bool failed(SolveResult const& result) { return result.stop != Stop::converged && result.stop != Stop::least_squares; }
-
-char const* advice(Request const& request, SolveResult const& result) {
-  switch (result.cause) {
-    case Cause::none:
-      return request.precond ? "; raise --max-iterations, or go on from the result with --x0"
-                             : "; try a --precond, raise --max-iterations, or go on from the result with --x0";
-    case Cause::rounding:
-      return request.single ? ", and single precision keeps it there; raise --rtol, or use --precision double"
-                            : ", and rounding keeps it there; raise --rtol";
-    case Cause::slow_restarts:
-      return ", and restarts gain too little; raise --restart, try another --precond, or use --method lsmr";
-    case Cause::precision:
-      return ", and the matrix is too ill-conditioned for single precision; use --precision double";
-    case Cause::indefinite:
-      return request.single ? ", and the matrix is indefinite, or singular to single precision; use --method minres-qlp"
-                            : ", and the matrix is indefinite or singular; use --method minres-qlp";
-    case Cause::singular:
-      return ", and the matrix is singular or nearly so; use --method lsmr, or minres-qlp if it is symmetric";
-    case Cause::preconditioner:
-      return ", and the preconditioner is not positive definite; use --precond jacobi, or --method gmres";
-    case Cause::lost_direction:
-      return ", and bicgstab keeps breaking down; use --method gmres";
-    case Cause::overflow:
-      break;
-  }
-  return ", and the numbers overflow; scale the system";
-}
+bool failed(SolveResult const& result) { return !krylov::succeeded(result.stop); }
 
 /// What the user should know about a result, other than a failure.
 std::vector<std::string> remarks(Request const& request, SolveResult const& result) {
   std::vector<std::string> lines;
   if (*result.reason != '\0')
     lines.push_back(fmt::format("chose {}: {}", word_for(method_names, result.method), result.reason));
+  if (result.equilibrated) lines.emplace_back("the rows or columns differ in scale, and so they were equilibrated");
+  if (result.stop == Stop::rounding_limit) {
+    lines.emplace_back("rounding keeps the residual above the tolerance, but x is right to its error_estimate");
+  }
   if (result.stop == Stop::least_squares && request.damp == 0) {
     lines.emplace_back("b is not in the range of the matrix, so x is the least-squares solution");
   }
@@ -71,13 +49,14 @@ std::vector<std::string> remarks(Request const& request, SolveResult const& resu
 SolveResult overall(std::vector<SolveResult> const& results) {
   auto const rank = [](SolveResult const& result) { return std::min(result.stop, Stop::iteration_limit); };
   SolveResult all = *std::ranges::max_element(results, {}, rank);
-  all.iterations = 0;
+  all.iterations = all.check_iterations = 0;
   all.solution_norm = 0;
   for (SolveResult const& result : results) {
     all.iterations += result.iterations;
+    all.check_iterations += result.check_iterations;
     all.solution_norm = std::hypot(all.solution_norm, result.solution_norm);
     for (auto const figure : {&SolveResult::residual_norm, &SolveResult::relative_residual, &SolveResult::matrix_norm,
-                              &SolveResult::condition}) {
+                              &SolveResult::condition, &SolveResult::backward_error, &SolveResult::error_estimate}) {
       all.*figure = std::fmax(all.*figure, result.*figure);
     }
     if (result.stop == all.stop) all.normal_residual = std::fmax(all.normal_residual, result.normal_residual);
@@ -89,12 +68,16 @@ void summarise(Summary& summary, Request const& request, SolveResult const& resu
   summary.set("method", word_for(method_names, result.method))
       .set("precond", word_for(precond_names, result.preconditioned ? request.precond : std::nullopt))
       .set("iterations", result.iterations)
+      .set("check_iterations", result.check_iterations)
       .set("residual_norm", result.residual_norm)
       .set("relative_residual", result.relative_residual)
+      .set("backward_error", result.backward_error)
+      .set("error_estimate", result.error_estimate)
       .set("normal_residual", result.normal_residual)
       .set("solution_norm", result.solution_norm)
       .set("matrix_norm", result.matrix_norm)
-      .set("condition_estimate", result.condition);
+      .set("condition_estimate", result.condition)
+      .set("equilibrated", result.equilibrated);
   if (*result.reason != '\0') summary.set("reason", result.reason);
 }
 

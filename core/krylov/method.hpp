@@ -1,6 +1,7 @@
 // What a solve is asked, and what it answers.
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "quadriga/core/runtime/pause.hpp"
@@ -39,13 +40,16 @@ struct PreconditionerOptions {
 };
 
 enum class Stop {
-  converged,        ///< The recomputed residual meets the tolerance.
-  least_squares,    ///< It cannot, because what is left of it is orthogonal to the range of A.
+  converged,        ///< The recomputed residual meets the tolerance, in any units.
+  rounding_limit,   ///< Rounding keeps it from that, but x is right to SolveResult::error_estimate.
+  least_squares,    ///< What is left of the residual is orthogonal to the range of A.
   iteration_limit,  ///< The iterations ran out.
   stagnation,       ///< Restarts no longer bring the recomputed residual down.
   breakdown,        ///< The method cannot go on with this matrix or preconditioner.
   interrupted,      ///< SolveOptions::pause asked for it.
 };
+
+[[nodiscard]] constexpr bool succeeded(Stop stop) { return stop <= Stop::least_squares; }
 
 /// Why a solve ended in stagnation or breakdown.
 enum class Cause {
@@ -58,12 +62,14 @@ enum class Cause {
   preconditioner,  ///< The method needs a positive definite one.
   lost_direction,  ///< A divisor of BiCGStab vanished again and again.
   overflow,
+  conditioning,  ///< The matrix is so ill-conditioned, even when it is equilibrated, that x may be far off.
+  not_shortest,  ///< x is one of many solutions, and the shortest was not found.
 };
 
 struct SolveOptions {
   double rtol = 1e-8;  ///< Stop once |b - Ax| <= atol + rtol |b|.
   double atol = 0;
-  double ls_tol = 1e-12;  ///< A unit vector z counts as null if |Az|, or for a residual |A^H z|, is at most ls_tol |A|.
+  double ls_tol = 1e-14;  ///< A unit vector z counts as null if |Az|, or for a residual |A^H z|, is at most ls_tol |A|.
   std::optional<Index> max_iterations = {};  ///< By default 10 for each row, and at least 100,000.
   Progress progress = {};                    ///< In iterations, of as many as the convergence so far suggests.
   Pause pause = {};                          ///< Between iterations, of which a GPU may take 16 at a time.
@@ -91,9 +97,19 @@ struct SolveResult {
   bool preconditioned = false;  ///< Whether the method that gave x used the preconditioner.
   char const* reason = "";      ///< Why that method was chosen, unless it was the one that was asked for.
   Index attempt = 0;
+  double backward_error = NAN;  ///< The largest |r_i| / (|A| |x| + |b|)_i. NaN if the operator has no magnitudes.
+  double error_estimate = NAN;  ///< Of x, relative to its norm. It is measured only where rounding ends the solve.
+  bool equilibrated = false;    ///< The method that gave x saw a scaled matrix, and `condition` is of that.
+  Index check_iterations = 0;   ///< Beside `iterations`: those that tested the rank and estimated the error.
 
   [[nodiscard]] Position position() const { return {iterations, attempt, method}; }
 };
+
+/// A solve goes on past its tolerance while the relative error of x could be this many times the relative tolerance.
+inline constexpr double error_per_residual = 1e4;
+
+/// The largest error estimate with which a solve that rounding has ended is a success.
+inline constexpr double acceptable_error = 1e-4;
 
 /// With MINRES and MINRES-QLP, the normal residual of Stop::least_squares is at most ls_tol plus this, unless r is near
 /// the rounding error of b - Ax. They resolve the part of r that is not null only to a few times the root of the unit

@@ -79,6 +79,31 @@ Operator<T> const* DenseOperator<T>::adjoint() const {
 }
 
 template <class T>
+std::optional<sparse::MagnitudeRange> DenseOperator<T>::magnitude_range() const {
+  return sparse::magnitude_range(*context_, rows_.values);
+}
+
+template <class T>
+void DenseOperator<T>::add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+                                      Vector<double> const& y) const {
+  Exec const& exec = context_->exec();
+  int const rank = context_->rank();
+  detail::DenseBlock<T> const block{rows_.values.data(), rows_.shares.count(rank), rows_.columns, rows_.columns};
+  grow(whole_magnitudes_, "quadriga::krylov::whole_magnitudes"_label, rows_.columns);
+  Vector<double> const own = slice(whole_magnitudes_, column_shares_.first(rank), column_shares_.count(rank));
+  if (product.transposed) {
+    zero(exec, whole_magnitudes_);
+    detail::add_dense_magnitudes(exec, block, product, x.data(), whole_magnitudes_.data());
+    exchange_.all_reduce(whole_magnitudes_, Reduce::sum);
+    detail::combine(exec, 1, own, 1, y);
+  } else {
+    copy(exec, own, x);
+    exchange_.all_gather(whole_magnitudes_, column_shares_);
+    detail::add_dense_magnitudes(exec, block, product, whole_magnitudes_.data(), y.data());
+  }
+}
+
+template <class T>
 ShiftedOperator<T>::ShiftedOperator(Context const& context, Operator<T> const& a, T shift)
     : context_(&context), a_(&a), shift_(shift) {
   if (shift != T(0)) detail::require_square(a.shares().total(), a.column_shares().total(), "a shift");
@@ -100,6 +125,19 @@ Operator<T> const* ShiftedOperator<T>::adjoint() const {
     adjoint_ = std::make_shared<ShiftedOperator>(*context_, *a_->adjoint(), conjugate(shift_));
   }
   return adjoint_.get();
+}
+
+template <class T>
+std::optional<sparse::MagnitudeRange> ShiftedOperator<T>::magnitude_range() const {
+  std::optional<sparse::MagnitudeRange> const unshifted = a_->magnitude_range();
+  return unshifted ? std::optional(unshifted->with(magnitude(shift_))) : std::nullopt;
+}
+
+template <class T>
+void ShiftedOperator<T>::add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+                                        Vector<double> const& y) const {
+  a_->add_magnitudes(product, x, y);
+  if (shift_ != T(0)) detail::combine(context_->exec(), product.of(magnitude(shift_)), x, 1, y);
 }
 
 template <Scalar T>

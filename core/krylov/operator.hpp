@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/runtime/scalar.hpp"
@@ -29,6 +30,12 @@ class Operator {
 
   /// Whether apply() keeps the rules of Replay, which makes small systems several times faster on a GPU.
   [[nodiscard]] virtual bool replayable() const { return false; }
+
+  /// An operator that knows its entries overrides these two: the range of their magnitudes, and a product with them
+  /// that is added to y. Only then can a solver tell the units of its rows and columns. Collective.
+  [[nodiscard]] virtual std::optional<sparse::MagnitudeRange> magnitude_range() const { return std::nullopt; }
+  virtual void add_magnitudes(sparse::MagnitudeProduct const& /*product*/, ConstVector<double> const& /*x*/,
+                              Vector<double> const& /*y*/) const {}
 };
 
 template <class T>
@@ -44,6 +51,14 @@ class SparseOperator final : public Operator<T> {
   [[nodiscard]] Partition const& column_shares() const override { return matrix_.column_shares(); }
   void apply(ConstVector<T> const& x, Vector<T> const& y) const override { matrix_.multiply(x, y); }
   [[nodiscard]] bool replayable() const override { return true; }
+
+  [[nodiscard]] std::optional<sparse::MagnitudeRange> magnitude_range() const override {
+    return matrix_.magnitude_range();
+  }
+  void add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+                      Vector<double> const& y) const override {
+    matrix_.add_magnitudes(product, x, y);
+  }
 
   [[nodiscard]] Operator<T> const* adjoint() const override {
     if (!adjoint_) adjoint_ = std::make_shared<SparseOperator>(matrix_.adjoint());
@@ -78,18 +93,22 @@ class DenseOperator final : public Operator<T> {
   void apply(ConstVector<T> const& x, Vector<T> const& y) const override;
   [[nodiscard]] Operator<T> const* adjoint() const override;
   [[nodiscard]] bool replayable() const override { return true; }
+  [[nodiscard]] std::optional<sparse::MagnitudeRange> magnitude_range() const override;
+  void add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+                      Vector<double> const& y) const override;
 
  private:
   Context const* context_;
   DenseRows<T> rows_;
   Partition column_shares_;
   Vector<T> whole_x_;
-  Vector<Wide<T>> tile_sums_;  ///< Empty unless the own block is Hermitian.
+  Vector<Wide<T>> tile_sums_;                ///< Empty unless the own block is Hermitian.
+  mutable Vector<double> whole_magnitudes_;  ///< An item for each column.
   mutable Exchange exchange_;
   mutable std::shared_ptr<DenseOperator> adjoint_;
 };
 
-/// A - shift I. It refers to `a`.
+/// A - shift I. It refers to `a`. Its magnitudes are those of |A| + |shift| I, on which its rounding depends.
 template <class T>
 class ShiftedOperator final : public Operator<T> {
  public:
@@ -101,6 +120,9 @@ class ShiftedOperator final : public Operator<T> {
   void apply(ConstVector<T> const& x, Vector<T> const& y) const override;
   [[nodiscard]] Operator<T> const* adjoint() const override;
   [[nodiscard]] bool replayable() const override { return a_->replayable(); }
+  [[nodiscard]] std::optional<sparse::MagnitudeRange> magnitude_range() const override;
+  void add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+                      Vector<double> const& y) const override;
 
  private:
   Context const* context_;

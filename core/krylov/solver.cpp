@@ -1,6 +1,8 @@
 #include "quadriga/core/krylov/solver.hpp"
 
-#include "quadriga/core/krylov/detail/engine.hpp"
+#include <limits>
+
+#include "quadriga/core/krylov/detail/driver.hpp"
 
 namespace quadriga::krylov {
 namespace {
@@ -40,16 +42,80 @@ detail::Problem<RealOf<T>> describe_problem(Context const& context, Operator<T> 
     throw InputError("the preconditioner must be square, and shared over the ranks as x is");
   }
   if (!(options.damp >= 0)) throw InputError("the damping must not be negative");
+  detail::Magnitudes magnitudes;
+  if (std::optional<sparse::MagnitudeRange> const range = a.magnitude_range()) {
+    auto const add = [&a](auto const&... arguments) { a.add_magnitudes(arguments...); };
+    magnitudes = {add, *range, rows.count(context.rank()), columns.count(context.rank())};
+  }
   return {
       detail::as_real(context, a),
       m ? detail::as_real(context, *m) : detail::Map<R>{},
       [&context, &a] { return a.adjoint() ? detail::as_real(context, *a.adjoint()) : detail::Map<R>{}; },
+      magnitudes,
       [single_reduction = options.single_reduction](detail::Attempt const& attempt, detail::Workspace<R> const& work) {
         return make_cycle<T>(attempt, work, single_reduction);
       },
-      {rows.total(), columns.total(), parts<T> * columns.total(), false, m != nullptr, options.damp > 0,
-       options.restart},
-      options.damp};
+      {rows.total(), columns.total(), parts<T>, false, m != nullptr, options.damp > 0, options.restart},
+      solves_normal_equations(a, options)};
+}
+
+/// The caller's system, whose residuals are formed in the precision of U for an x in that of R.
+template <class R, class U>
+class GivenEquations final : public detail::Equations<R> {
+ public:
+  using Exact = RealOf<U>;
+
+  /// `wide_x` and `wide_r` are workspaces.
+  GivenEquations(detail::Sweeper& sweeper, Operator<U> const& a, ConstVector<U> const& b, double damp,
+                 Vector<double>& wide_x, Vector<double>& wide_r)
+      : detail::Equations<R>(detail::norm<Exact>(sweeper, viewed_as<Exact const>(b))),
+        sweeper_(sweeper),
+        a_(a),
+        b_(b),
+        damp_(damp),
+        wide_x_(wide_x),
+        wide_r_(wide_r) {}
+
+  double residual(Vector<R> const& x, Vector<R> const& r) const override {
+    if constexpr (std::is_same_v<R, Exact>) {
+      return exact_residual(x, r);
+    } else {
+      grow(wide_x_, "quadriga::krylov::wide_x"_label, length(x));
+      grow(wide_r_, "quadriga::krylov::wide_residual"_label, length(r));
+      convert(sweeper_.exec(), wide_x_, x);
+      double const size = exact_residual(wide_x_, wide_r_);
+      convert(sweeper_.exec(), r, wide_r_);
+      return size;
+    }
+  }
+
+  void sizes_of_b(Vector<double> const& sizes) const override {
+    if (damp_ > 0) zero(sweeper_.exec(), sizes);
+    detail::take_magnitudes<Exact>(sweeper_.exec(), viewed_as<Exact const>(b_), slice(sizes, 0, length(b_)));
+  }
+
+ private:
+  [[nodiscard]] double exact_residual(Vector<Exact> const& x, Vector<Exact> const& r) const {
+    Index const rows = parts<U> * length(b_);
+    Vector<Exact> const top = slice(r, 0, rows);
+    a_.apply(viewed_as<U const>(x), viewed_as<U>(top));
+    detail::combine(sweeper_.exec(), 1, viewed_as<Exact const>(b_), -1, top);
+    if (damp_ > 0) detail::combine(sweeper_.exec(), -damp_, x, 0, slice(r, rows, length(x)));
+    return detail::normalise_evenly(sweeper_, r);
+  }
+
+  detail::Sweeper& sweeper_;
+  Operator<U> const& a_;
+  ConstVector<U> b_;
+  double damp_;
+  Vector<double>&wide_x_, &wide_r_;
+};
+
+/// Whether single precision loses some entries of `exact` altogether, and so could make it singular.
+template <class U>
+bool underflows_single(Operator<U> const& exact) {
+  std::optional<sparse::MagnitudeRange> const range = exact.magnitude_range();
+  return range && range->least < std::numeric_limits<float>::min();
 }
 
 }  // namespace
@@ -62,19 +128,7 @@ struct Solver<T>::Implementation {
       : context(place),
         a(given),
         damp(options.damp),
-        engine(context, describe_problem(context, a, options), options.method) {}
-
-  /// Sets r to the residual with `exact`, in its precision, divided by its norm, and returns that norm.
-  template <class U>
-  double unit_residual(Operator<U> const& exact, ConstVector<U> const& b, Vector<RealOf<U>> const& x,
-                       Vector<RealOf<U>> const& r) {
-    Index const rows = parts<U> * length(b);
-    Vector<RealOf<U>> const top = slice(r, 0, rows);
-    exact.apply(viewed_as<U const>(x), viewed_as<U>(top));
-    detail::combine(context.exec(), 1, viewed_as<RealOf<U> const>(b), -1, top);
-    if (damp > 0) detail::combine(context.exec(), -damp, x, 0, slice(r, rows, length(x)));
-    return detail::normalise_evenly(engine.sweeper(), r);
-  }
+        driver(context, describe_problem(context, a, options), options.method, damp) {}
 
   template <class U>
   SolveResult solve(Operator<U> const& exact, ConstVector<U> const& b, Vector<T> const& x, SolveOptions const& options,
@@ -88,26 +142,19 @@ struct Solver<T>::Implementation {
     if (!context.comm().all(fits(a) && fits(exact) && guess_fits)) {
       throw InputError("b and x must be shared over the ranks as the rows and the columns of the matrix are");
     }
-    auto const recompute = [&](Vector<R> const& trial, Vector<R> const& r) {
-      if constexpr (std::is_same_v<U, T>) {
-        return unit_residual(exact, b, trial, r);
-      } else {
-        grow(wide_x, "quadriga::krylov::wide_x"_label, length(trial));
-        grow(wide_r, "quadriga::krylov::wide_residual"_label, length(r));
-        convert(context.exec(), wide_x, trial);
-        double const size = unit_residual(exact, b, wide_x, wide_r);
-        convert(context.exec(), r, wide_r);
-        return size;
-      }
-    };
-    double const b_norm = detail::norm<RealOf<U>>(engine.sweeper(), viewed_as<RealOf<U> const>(b));
-    return engine.solve(viewed_as<R>(x), b_norm, std::cref(recompute), options, earlier);
+    GivenEquations<R, U> const equations(driver.sweeper(), exact, b, damp, wide_x, wide_r);
+    SolveResult result = driver.solve(equations, viewed_as<R>(x), options, earlier);
+    if (!std::is_same_v<U, T> && result.stop == Stop::least_squares && underflows_single(exact)) {
+      result.stop = Stop::stagnation;
+      result.cause = Cause::precision;
+    }
+    return result;
   }
 
   Context const& context;
   Operator<T> const& a;
   double damp;
-  detail::Engine<R> engine;
+  detail::Driver<R> driver;
   Vector<double> wide_x, wide_r;
 };
 
@@ -141,12 +188,12 @@ SolveResult Solver<T>::resume(Operator<Wide<T>> const& exact, ConstVector<Wide<T
 
 template <class T>
 Position Solver<T>::snapshot(Vector<T> const& iterate) {
-  return implementation_->engine.snapshot(viewed_as<RealOf<T>>(iterate));
+  return implementation_->driver.snapshot(viewed_as<RealOf<T>>(iterate));
 }
 
 template <class T>
 std::span<double const> Solver<T>::residual_history() const {
-  return implementation_->engine.history().residuals();
+  return implementation_->driver.history().residuals();
 }
 
 template class Solver<float>;

@@ -15,21 +15,26 @@ std::vector<double> parts_on_host(Context const& context, Vector<T> const& items
 template <class T>
 bool holds(Context const& context, detail::HostRows const& a, ClaimOf<T> const& claim) {
   Stop const stop = claim.result.stop;
-  if (stop != Stop::converged && stop != Stop::least_squares) return false;
+  if (!succeeded(stop)) return false;
   detail::HostSystem const system{claim.shift, claim.damp, parts_on_host(context, claim.b),
                                   parts_on_host(context, claim.x)};
-  detail::ReferenceNorms const norms = detail::reference_norms(context.comm(), a, system, stop == Stop::least_squares);
-  // The solver saw b - Ax only as well as double precision forms it.
+  // The solver tests 2-norms, in which one row or column may have this many times its share.
+  double const one_of_all = std::sqrt(double(std::max(a.shares.total(), a.column_shares.total())));
   double const epsilon = std::numeric_limits<double>::epsilon();
-  if (stop == Stop::converged) {
-    return norms.residual <= claim.options.atol + claim.options.rtol * norms.b + epsilon * norms.terms;
+  double const rounding = 1e3 * one_of_all * (claim.single ? std::numeric_limits<float>::epsilon() : epsilon);
+  if (stop == Stop::least_squares) {
+    bool const has_floor = claim.result.method != Method::lsqr && claim.result.method != Method::lsmr;
+    double const floor = has_floor ? (claim.single ? least_squares_floor_single : least_squares_floor) : 0;
+    detail::ColumnAllowance const allowance{2 * floor, 16 * claim.options.ls_tol,
+                                            claim.single ? rounding / 30 : 50 * rounding};
+    return detail::reference_errors(context.comm(), a, system, allowance).worst_column <= 1;
   }
-  bool const has_floor = claim.result.method != Method::lsqr && claim.result.method != Method::lsmr;
-  double const floor = has_floor ? (claim.single ? least_squares_floor_single : least_squares_floor) : 0;
-  double const a_norm = claim.result.matrix_norm;
-  double const noise =
-      16 * (claim.single ? std::numeric_limits<float>::epsilon() : epsilon) * (a_norm * norms.x + norms.b);
-  return norms.stretch <= a_norm * (2 * (claim.options.ls_tol + floor) + noise / norms.residual);
+  detail::ReferenceErrors const errors = detail::reference_errors(context.comm(), a, system, {});
+  double const tolerance = claim.options.atol + claim.options.rtol * errors.b;
+  // The solver saw b - Ax only as well as double precision forms it.
+  double const unseen = (stop == Stop::converged ? epsilon : rounding) * errors.terms;
+  return errors.residual <= tolerance + unseen &&
+         (errors.residual == 0 || errors.worst_row <= 1e3 * one_of_all * tolerance / errors.b + 30 * rounding);
 }
 
 }  // namespace

@@ -1,4 +1,7 @@
 // Checks a solve with plain loops on the host, in extended precision, that share no code with the operators.
+//
+// It takes no figure from the solver, and its tests are not the solver's. Of a solution, each row's residual must be
+// small beside that row's own terms. Of a least-squares solution, the residual must be orthogonal to each column.
 #pragma once
 
 #include "quadriga/core/krylov/solver.hpp"

@@ -5,7 +5,7 @@ quadriga_library(sparse_primitives
   LINK Quadriga::runtime)
 
 quadriga_library(sparse
-  SOURCES algebra.cpp balance.cpp halo.cpp matrix.cpp product.cpp rows.cpp
+  SOURCES algebra.cpp balance.cpp halo.cpp magnitudes.cpp matrix.cpp product.cpp rows.cpp
           detail/by_diagonals.cpp detail/by_rows.cpp detail/kokkos_kernels.cpp detail/numbering.cpp detail/runs.cpp
   CUDA detail/run_product_cuda.cpp
   PORTABLE detail/run_product_portable.cpp

@@ -35,6 +35,24 @@ ConstVector<T> Halo<T>::finish() {
   return received_;
 }
 
+template <class T>
+Vector<T> Halo<T>::contributions() {
+  zero(context_->exec(), received_);
+  return received_;
+}
+
+template <class T>
+void Halo<T>::add_to_owners(Vector<T> const& share) {
+  exchange_.all_to_all(received_, incoming_, sent_, outgoing_);
+  auto const requested = requested_;
+  auto const from = viewed_as<RealOf<T>>(sent_), to = viewed_as<RealOf<T>>(share);
+  Index const first = first_, width = parts<T>;
+  Kokkos::parallel_for(
+      "quadriga::sparse::add_to_owners"_label, range(context_->exec(), length(from)), QUADRIGA_LAMBDA(Index i) {
+        Kokkos::atomic_fetch_add(&to((requested(i / width) - first) * width + i % width), from(i));
+      });
+}
+
 template class Halo<float>;
 template class Halo<double>;
 template class Halo<ComplexSingle>;

@@ -17,6 +17,11 @@ class Halo {
   /// The wanted items, in order.
   [[nodiscard]] ConstVector<T> finish();
 
+  /// The other direction. contributions() gives a zero for each wanted item, and add_to_owners() adds what they have
+  /// become to those items of the owners' `share`. Collective.
+  [[nodiscard]] Vector<T> contributions();
+  void add_to_owners(Vector<T> const& share);
+
  private:
   Context const* context_;
   Exchange exchange_;

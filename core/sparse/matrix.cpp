@@ -170,6 +170,24 @@ void Matrix<T>::multiply(ConstVector<T> const& x, Vector<T> const& y) const {
 }
 
 template <class T>
+void Matrix<T>::add_magnitudes(MagnitudeProduct const& product, ConstVector<double> const& x,
+                               Vector<double> const& y) const {
+  Exec const& exec = context_->exec();
+  if (!magnitude_halo_) magnitude_halo_.emplace(*context_, column_shares_, foreign_columns_);
+  if (!product.transposed) magnitude_halo_->start(x);
+  detail::add_magnitudes(exec, own_, product, x, y);
+  if (!product.transposed) return detail::add_magnitudes(exec, foreign_, product, magnitude_halo_->finish(), y);
+  detail::add_magnitudes(exec, foreign_, product, x, magnitude_halo_->contributions());
+  magnitude_halo_->add_to_owners(y);
+}
+
+template <class T>
+MagnitudeRange Matrix<T>::magnitude_range() const {
+  MagnitudeRange const own = sparse::magnitude_range(*context_, own_.values);
+  return own.with(sparse::magnitude_range(*context_, foreign_.values));
+}
+
+template <class T>
 Matrix<T> Matrix<T>::adjoint() const {
   Exec const& exec = context_->exec();
   int const rank = context_->rank();

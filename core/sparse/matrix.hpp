@@ -40,6 +40,11 @@ class Matrix {
   /// y = A x, with sums in double precision. Asynchronous.
   void multiply(ConstVector<T> const& x, Vector<T> const& y) const;
 
+  /// Adds a product with the sizes of the entries to y. Asynchronous.
+  void add_magnitudes(MagnitudeProduct const& product, ConstVector<double> const& x, Vector<double> const& y) const;
+
+  [[nodiscard]] MagnitudeRange magnitude_range() const;
+
   /// The conjugate transpose.
   [[nodiscard]] Matrix adjoint() const;
 
@@ -63,6 +68,7 @@ class Matrix {
   detail::Block<T> own_, foreign_;
   Vector<Index> foreign_columns_;
   mutable std::optional<Halo<T>> halo_;
+  mutable std::optional<Halo<double>> magnitude_halo_;  ///< Made on first use.
 };
 
 }  // namespace quadriga::sparse

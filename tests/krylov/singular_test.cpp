@@ -1,10 +1,27 @@
 // Singular, rectangular and damped problems, and the moves between methods.
+#include <numbers>
+
 #include "tests/krylov/systems.hpp"
 
 namespace quadriga::krylov {
 namespace {
 
 using namespace test;
+
+/// The symmetric matrix with these eigenvalues whose eigenvectors are sines, so that no scaling improves it.
+WholeMatrix mixed(Values const& eigenvalues) {
+  Index const n = std::ssize(eigenvalues);
+  auto const sine = [&](Index i, Index k) {
+    return std::sin(std::numbers::pi * double((i + 1) * (k + 1)) / double(n + 1));
+  };
+  WholeMatrix a{n, n, {}};
+  for (Index place = 0; place < n * n; ++place) {
+    Number sum = 0;
+    for (Index k = 0; k < n; ++k) sum += sine(place / n, k) * sine(place % n, k) * eigenvalues[(37 * k) % n];
+    a.entries.push_back({place / n, place % n, sum * 2.0 / double(n + 1)});
+  }
+  return a;
+}
 
 // The next four are the checks of Choi and Saunders, ACM TOMS Algorithm 937, whose norms are given to ten digits.
 
@@ -84,11 +101,11 @@ TEST(MinresQlp, GivesZeroWhenBIsANullVector) {
 }
 
 TEST(MinresQlp, TellsIllConditionedFromSingular) {
-  Solved const solved = solve({diagonal({1, 0.5, -1e-10}), {1, 1, 1}, Method::minres_qlp});
-  EXPECT_EQ(solved.stop, Stop::converged);
-  EXPECT_NEAR(solved.x[2].real(), -1e10, 1e3);
-  EXPECT_EQ(solve({diagonal({1, 0.5, -1e-10}), {1, 1, 1}, Method::minres_qlp, {.ls_tol = 1e-8}}).stop,
-            Stop::least_squares);
+  WholeMatrix const a{2, 2, {{0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 1 - 0x1p-33}}};
+  Solved const solved = solve({a, {1, 0}, Method::minres_qlp});
+  EXPECT_THAT(solved.stop, testing::AnyOf(Stop::converged, Stop::rounding_limit));
+  EXPECT_NEAR(solved.x[1].real(), 0x1p33, 1e-5 * 0x1p33);  // The condition number times the unit roundoff.
+  EXPECT_EQ(solve({a, {1, 0}, Method::minres_qlp, {.ls_tol = 1e-8}}).stop, Stop::least_squares);
 }
 
 TEST(Singular, CgNamesItsFailureWhereMinresQlpSucceeds) {
@@ -134,7 +151,7 @@ TEST(Singular, SinglePrecisionDoesNotTakeIllConditionedForSingular) {
   Values values;
   for (int i = 0; i < 30; ++i) values.emplace_back(std::pow(10, -0.3 * i));
   for (Method const method : {Method::minres_qlp, Method::lsqr, Method::automatic}) {
-    EXPECT_NE(solve<float>({diagonal(values), Values(30, 1), method, {.rtol = 1e-4}}).stop, Stop::least_squares);
+    EXPECT_NE(solve<float>({mixed(values), Values(30, 1), method, {.rtol = 1e-4}}).stop, Stop::least_squares);
     Solved const singular = solve<float>({diagonal({1, 2, -3, 0}), Values(4, 1), method, {.rtol = 1e-4}});
     EXPECT_EQ(singular.stop, Stop::least_squares);
     EXPECT_LE(distance(singular.x, {1, 0.5, -1.0 / 3, 0}), 1e-5);
@@ -209,8 +226,9 @@ TEST(Automatic, AnIndefinitePreconditionerLeadsToGmres) {
 TEST(Reorthogonalisation, SolvesASmallSystemThatWouldTakeTooLongWithoutIt) {
   Values values;
   for (int i = 0; i < 90; ++i) values.emplace_back(std::pow(10, -0.1 * i));
+  WholeMatrix const a = mixed(values);
   for (Method const method : {Method::minres_qlp, Method::lsmr}) {
-    Solved const solved = solve({diagonal(values), Values(90, 1), method, {.max_iterations = 2000}});
+    Solved const solved = solve({a, Values(90, 1), method, {.rtol = 1e-6, .max_iterations = 2000}});
     EXPECT_EQ(solved.stop, Stop::converged);
     EXPECT_THAT(solved.reason, testing::HasSubstr("kept orthogonal"));
   }

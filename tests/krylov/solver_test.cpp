@@ -94,16 +94,30 @@ std::vector<double> textbook_gmres(WholeMatrix const& a, Values const& b, double
   return residuals;
 }
 
+/// Hides an operator's entries, and so keeps it from being equilibrated.
+class OnlyProducts final : public Operator<ComplexDouble> {
+ public:
+  explicit OnlyProducts(Operator const& a) : a_(&a) {}
+  [[nodiscard]] Partition const& shares() const override { return a_->shares(); }
+  void apply(ConstVector<ComplexDouble> const& x, Vector<ComplexDouble> const& y) const override { a_->apply(x, y); }
+
+ private:
+  Operator const* a_;
+};
+
 TEST(Gmres, TakesTheStepsOfModifiedGramSchmidtOnAnIllConditionedMatrix) {
   std::mt19937 random(4);
   WholeMatrix a = random_matrix(120, 120, 3, 4, random, true);
   for (auto& entry : a.entries) entry.value *= std::pow(10, -0.06 * double(entry.column));
   Values const b = random_values(120, random, true);
   std::vector<double> const expected = textbook_gmres(a, b, 1e-7);
-  Solved const solved =
-      solve<ComplexDouble>({.a = a, .b = b, .method = Method::gmres, .options = {.rtol = 1e-7}, .restart = 120});
-  EXPECT_NEAR(double(solved.iterations), double(expected.size() - 1), 2);
-  EXPECT_NEAR(solved.history.at(100) / norm(b), expected.at(100), 1e-5 * expected.at(100));
+  SparseOperator<ComplexDouble> const stored(context(), a.distribute<ComplexDouble>());
+  OnlyProducts const unscaled(stored);
+  Solver<ComplexDouble> solver(context(), unscaled, {.method = Method::gmres, .restart = 120});
+  SolveResult const result =
+      solver.solve(distribute<ComplexDouble>(b), distribute<ComplexDouble>(Values(120)), {.rtol = 1e-7});
+  EXPECT_NEAR(double(result.iterations), double(expected.size() - 1), 2);
+  EXPECT_NEAR(solver.residual_history()[100] / norm(b), expected.at(100), 1e-5 * expected.at(100));
 }
 
 TEST(Solver, CgGoesOnWhileTheMatrixIsPositiveToRounding) {
@@ -179,7 +193,8 @@ TEST(Solver, SaysSoWhenItFallsShort) {
       EXPECT_EQ(std::pair(solved.stop, solved.iterations), std::pair(Stop::iteration_limit, limit));
     }
     Solved const solved = solve({a, b, method, {.rtol = 1e-20}}), single = solve<float>({a, b, method, {.rtol = 1e-9}});
-    EXPECT_EQ(std::pair(solved.stop, solved.cause), std::pair(Stop::stagnation, Cause::rounding)) << int(method);
+    EXPECT_EQ(solved.stop, Stop::rounding_limit) << int(method);
+    EXPECT_LE(solved.error_estimate, 1e-13) << int(method);
     EXPECT_EQ(std::pair(single.stop, single.cause), std::pair(Stop::stagnation, Cause::rounding)) << int(method);
     EXPECT_LE(solved.relative_residual, 1e-14);
     EXPECT_LE(single.relative_residual, 1e-6);

@@ -49,6 +49,23 @@ void combine(Exec const& exec, double a, std::type_identity_t<ConstVector<R>> co
 }
 
 template <class R>
+void scale_items(Exec const& exec, ConstVector<double> const& factors, bool inverse, ConstVector<R> const& x,
+                 Vector<R> const& y) {
+  int const shift = length(y) > length(factors) ? 1 : 0;
+  Kokkos::parallel_for(
+      "quadriga::krylov::scale_items"_label, range(exec, length(y)),
+      QUADRIGA_LAMBDA(Index i) { y(i) = R(inverse ? x(i) / factors(i >> shift) : x(i) * factors(i >> shift)); });
+}
+
+template <class R>
+void take_magnitudes(Exec const& exec, ConstVector<R> const& x, Vector<double> const& sizes) {
+  bool const complex = length(x) > length(sizes);
+  Kokkos::parallel_for(
+      "quadriga::krylov::take_magnitudes"_label, range(exec, length(sizes)),
+      QUADRIGA_LAMBDA(Index i) { sizes(i) = magnitude_at(x.data(), complex, i); });
+}
+
+template <class R>
 double normalise(Sweeper& sweeper, Vector<R> const& x) {
   double const size = norm(sweeper, x);
   if (size != 0) divide(sweeper.exec(), x, size);
@@ -73,12 +90,15 @@ void draw_unit_vector(Sweeper& sweeper, Index first, Index draw, Vector<R> const
   normalise(sweeper, x);
 }
 
-#define QUADRIGA_INSTANTIATE(R)                                                                   \
-  template double dot(Sweeper&, Vector<R> const&, Vector<R> const&);                              \
-  template double norm<R>(Sweeper&, ConstVector<R> const&);                                       \
-  template void combine<R>(Exec const&, double, ConstVector<R> const&, double, Vector<R> const&); \
-  template double normalise(Sweeper&, Vector<R> const&);                                          \
-  template double normalise_evenly(Sweeper&, Vector<R> const&);                                   \
+#define QUADRIGA_INSTANTIATE(R)                                                                      \
+  template double dot(Sweeper&, Vector<R> const&, Vector<R> const&);                                 \
+  template double norm<R>(Sweeper&, ConstVector<R> const&);                                          \
+  template void combine<R>(Exec const&, double, ConstVector<R> const&, double, Vector<R> const&);    \
+  template void scale_items<R>(Exec const&, ConstVector<double> const&, bool, ConstVector<R> const&, \
+                               Vector<R> const&);                                                    \
+  template void take_magnitudes<R>(Exec const&, ConstVector<R> const&, Vector<double> const&);       \
+  template double normalise(Sweeper&, Vector<R> const&);                                             \
+  template double normalise_evenly(Sweeper&, Vector<R> const&);                                      \
   template void draw_unit_vector(Sweeper&, Index, Index, Vector<R> const&);
 QUADRIGA_INSTANTIATE(float)
 QUADRIGA_INSTANTIATE(double)

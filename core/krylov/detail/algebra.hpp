@@ -22,6 +22,21 @@ requires(!std::is_const_v<R>) [[nodiscard]] double norm(Sweeper& sweeper, Vector
 template <class R>
 void combine(Exec const& exec, double a, std::type_identity_t<ConstVector<R>> const& x, double b, Vector<R> const& y);
 
+/// Multiplies each item of x, real or complex, by its factor, or with `inverse` divides it. y may be x.
+template <class R>
+void scale_items(Exec const& exec, ConstVector<double> const& factors, bool inverse, ConstVector<R> const& x,
+                 Vector<R> const& y);
+
+/// |x_i|, where a complex item is two numbers.
+template <class R>
+KOKKOS_INLINE_FUNCTION double magnitude_at(R const* x, bool complex, Index i) {
+  return complex ? math::hypot(double(x[2 * i]), double(x[2 * i + 1])) : math::fabs(double(x[i]));
+}
+
+/// Sets `sizes` to the magnitudes of the items of x, real or complex.
+template <class R>
+void take_magnitudes(Exec const& exec, ConstVector<R> const& x, Vector<double> const& sizes);
+
 /// Divides x by its norm unless that is zero, and returns the norm.
 template <class R>
 double normalise(Sweeper& sweeper, Vector<R> const& x);

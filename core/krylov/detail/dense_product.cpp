@@ -103,6 +103,36 @@ void dense_product(Exec const& exec, DenseBlock<T> const& a, T const* x, bool ad
 }
 
 template <Scalar T>
+void add_dense_magnitudes(Exec const& exec, DenseBlock<T> const& a, sparse::MagnitudeProduct const& product,
+                          double const* x, double* y) {
+  if (a.height == 0) return;
+  if (product.transposed) {
+    constexpr Index chunk = 64;  // Of a column, for each thread.
+    Kokkos::parallel_for(
+        "quadriga::krylov::add_column_magnitudes"_label, range(exec, ceil_div(a.height, chunk) * a.width),
+        QUADRIGA_LAMBDA(Index k) {
+          Index const j = k % a.width, first = k / a.width * chunk;
+          double sum = 0;
+          for (Index i = first; i < first + chunk && i < a.height; ++i) {
+            sum += product.of(magnitude(a.values[i * a.stride + j])) * x[i];
+          }
+          Kokkos::atomic_fetch_add(y + j, sum);
+        });
+    return;
+  }
+  Kokkos::parallel_for(
+      "quadriga::krylov::add_row_magnitudes"_label, teams(exec, a.height, a.width > 256 ? 128 : 32),
+      QUADRIGA_LAMBDA(Team const& team) {
+        T const* const row = a.values + team.league_rank() * a.stride;
+        double sum = 0;
+        for (Index j = team.team_rank(); j < a.width; j += team.team_size())
+          sum += product.of(magnitude(row[j])) * x[j];
+        team.team_reduce(Kokkos::Sum<double>(sum));
+        if (team.team_rank() == 0) y[team.league_rank()] += sum;
+      });
+}
+
+template <Scalar T>
 Vector<Wide<T>> plan_hermitian_product(Exec const& exec, DenseBlock<T> const& a) {
   if (a.height < 8 * tile) return {};
   Index const differences = sparse::detail::sum_over(
@@ -138,10 +168,12 @@ void hermitian_product(Exec const& exec, DenseBlock<T> const& a, T const* x, Vec
       });
 }
 
-#define QUADRIGA_INSTANTIATE(T)                                                                        \
-  template void dense_product(Exec const&, DenseBlock<T> const&, T const*, bool, Vector<T> const&);    \
-  template Vector<Wide<T>> plan_hermitian_product(Exec const&, DenseBlock<T> const&);                  \
-  template void hermitian_product(Exec const&, DenseBlock<T> const&, T const*, Vector<Wide<T>> const&, \
+#define QUADRIGA_INSTANTIATE(T)                                                                          \
+  template void dense_product(Exec const&, DenseBlock<T> const&, T const*, bool, Vector<T> const&);      \
+  template void add_dense_magnitudes(Exec const&, DenseBlock<T> const&, sparse::MagnitudeProduct const&, \
+                                     double const*, double*);                                            \
+  template Vector<Wide<T>> plan_hermitian_product(Exec const&, DenseBlock<T> const&);                    \
+  template void hermitian_product(Exec const&, DenseBlock<T> const&, T const*, Vector<Wide<T>> const&,   \
                                   Vector<T> const&);
 QUADRIGA_EACH_SCALAR(QUADRIGA_INSTANTIATE)
 #undef QUADRIGA_INSTANTIATE

@@ -1,7 +1,7 @@
 // Products with a block of a dense matrix on one rank, with sums in double precision. They are asynchronous.
 #pragma once
 
-#include "quadriga/core/runtime/scalar.hpp"
+#include "quadriga/core/sparse/magnitudes.hpp"
 
 namespace quadriga::krylov::detail {
 
@@ -15,6 +15,11 @@ struct DenseBlock {
 /// y = A x, or y += A x. Reads `a` once, and x from the cache.
 template <Scalar T>
 void dense_product(Exec const& exec, DenseBlock<T> const& a, T const* x, bool add, Vector<T> const& y);
+
+/// Adds the product with the measures of the entries of `a` to y.
+template <Scalar T>
+void add_dense_magnitudes(Exec const& exec, DenseBlock<T> const& a, sparse::MagnitudeProduct const& product,
+                          double const* x, double* y);
 
 /// The workspace of hermitian_product(), if the square block `a` is exactly Hermitian and large enough to gain by it.
 /// Otherwise it is empty. Waits for the device.

@@ -6,28 +6,6 @@
 namespace quadriga::krylov::detail {
 namespace {
 
-/// A with damp I below it.
-template <class R>
-Map<R> damped(Exec const& exec, Map<R> const& a, double damp) {
-  if (damp == 0) return a;
-  auto const apply = [&exec, a, damp](ConstVector<R> const& x, Vector<R> const& y) {
-    a(x, slice(y, 0, a.rows));
-    combine(exec, damp, x, 0, slice(y, a.rows, a.columns));
-  };
-  return {apply, a.rows + a.columns, a.columns, a.first_column, a.replayable};
-}
-
-/// The adjoint of that, from the adjoint of A.
-template <class R>
-Map<R> damped_adjoint(Exec const& exec, Map<R> const& adjoint, double damp) {
-  if (damp == 0 || !adjoint) return adjoint;
-  auto const apply = [&exec, adjoint, damp](ConstVector<R> const& x, Vector<R> const& y) {
-    adjoint(slice(x, 0, adjoint.columns), y);
-    combine(exec, damp, slice(x, adjoint.columns, adjoint.rows), 1, y);
-  };
-  return {apply, adjoint.rows, adjoint.columns + adjoint.rows, 0, adjoint.replayable};
-}
-
 /// The factor for M that gives the preconditioned operator a spectral radius near 1.
 template <class R>
 double preconditioner_scale(Workspace<R> const& work, Method method, double a_scale) {
@@ -47,11 +25,12 @@ double preconditioner_scale(Workspace<R> const& work, Method method, double a_sc
 }  // namespace
 
 template <class R>
-Engine<R>::Engine(Context const& context, Problem<R> problem, Method method)
-    : problem_(std::move(problem)), sweeper_(context) {
+Engine<R>::Engine(Sweeper& sweeper, Problem<R> problem, Method method)
+    : problem_(std::move(problem)), sweeper_(sweeper) {
+  Context const& context = sweeper.context();
   Situation& situation = problem_.situation;
   work_.sweeper = &sweeper_;
-  work_.a = damped(context.exec(), problem_.a, problem_.damp);
+  work_.a = problem_.a;
   Index const rows = work_.a.rows, columns = work_.a.columns;
   require_memory(context, {.device = sizeof(R) * (2.0 * double(rows) + 3.0 * double(columns))},
                  "the solver's workspace");
@@ -60,8 +39,8 @@ Engine<R>::Engine(Context const& context, Problem<R> problem, Method method)
   work_.correction = allocate<R>("quadriga::krylov::correction"_label, columns);
   work_.direction = allocate<R>("quadriga::krylov::direction"_label, columns);
 
-  situation.hermitian = situation.rows == situation.columns && !situation.damped &&
-                        probe_symmetry(sweeper_, work_.a, work_.residual, work_.direction, work_.product);
+  situation.hermitian = situation.hermitian || (problem_.square() && probe_symmetry(sweeper_, work_.a, work_.residual,
+                                                                                    work_.direction, work_.product));
   for (Attempt const& attempt : plan_attempts(method, situation)) stages_.emplace_back().attempt = attempt;
   stages_.back().last = true;
   if (stages_.size() > 1) guess_ = work_.another("quadriga::krylov::guess"_label);
@@ -69,8 +48,7 @@ Engine<R>::Engine(Context const& context, Problem<R> problem, Method method)
   if (situation.hermitian) work_.adjoint = work_.a;
   Map<R> back = work_.a;
   if (is_bidiagonal(stages_.front().attempt.method)) {
-    if (Map<R> const adjoint = problem_.adjoint())
-      work_.adjoint = damped_adjoint(context.exec(), adjoint, problem_.damp);
+    if (Map<R> const adjoint = problem_.adjoint()) work_.adjoint = adjoint;
     if (!work_.adjoint) throw InputError("lsqr and lsmr need an operator that has an adjoint");
     back = work_.adjoint;
   }
@@ -103,6 +81,13 @@ bool Engine<R>::prepare(Stage<R>& stage) {
 }
 
 template <class R>
+Stage<R>& Engine<R>::stage_at(Position const& position) {
+  auto const number = static_cast<std::size_t>(position.attempt);
+  bool const known = number < stages_.size() && stages_[number].attempt.method == position.method;
+  return known && prepare(stages_[number]) ? stages_[number] : stages_.front();
+}
+
+template <class R>
 void Engine<R>::begin(System<R>& system, std::optional<Resumption<R>> const& earlier) {
   system_ = &system;
   current_ = &stages_.front();
@@ -113,10 +98,7 @@ void Engine<R>::begin(System<R>& system, std::optional<Resumption<R>> const& ear
   grow(guess_, "quadriga::krylov::guess"_label, length(system.x));
   length(earlier->guess) == 0 ? zero(sweeper_.exec(), guess_) : copy(sweeper_.exec(), guess_, earlier->guess);
   system.origin = guess_;
-  auto const number = static_cast<std::size_t>(earlier->from.attempt);
-  if (number < stages_.size() && stages_[number].attempt.method == earlier->from.method && prepare(stages_[number])) {
-    current_ = &stages_[number];
-  }
+  current_ = &stage_at(earlier->from);
 }
 
 template <class R>
@@ -127,13 +109,13 @@ Position Engine<R>::snapshot(Vector<R> const& iterate) {
     combine(sweeper_.exec(), 1, system_->x, system_->correction_weight, iterate);
   }
   if (!within_cycle || !std::isfinite(norm(sweeper_, iterate))) copy(sweeper_.exec(), iterate, system_->x);
-  return {history_.iterations(), current_ - stages_.data(), current_->attempt.method};
+  return {0, current_ - stages_.data(), current_->attempt.method};
 }
 
 template <class R>
-void Engine<R>::attempt(System<R>& system, SolveResult& result) {
+Verdict Engine<R>::attempt(System<R>& system, History& history) {
   Exec const& exec = sweeper_.exec();
-  Verdict verdict = run_cycles(*current_, system, history_);
+  Verdict verdict = run_cycles(*current_, system, history);
 
   Stage<R>* best = nullptr;
   double best_residual = HUGE_VAL;
@@ -150,46 +132,39 @@ void Engine<R>::attempt(System<R>& system, SolveResult& result) {
     if (stage.attempt.afresh) copy(exec, system.x, guess_);
     system.residual = system.recompute(system.x, work_.residual);
     current_ = &stage;
-    verdict = run_cycles(stage, system, history_);
+    verdict = run_cycles(stage, system, history);
   }
-  bool const failed = verdict.stop > Stop::least_squares && verdict.stop != Stop::interrupted;
+  bool const failed = !succeeded(verdict.stop) && verdict.stop != Stop::interrupted;
   if (failed && best_residual < system.residual / 2) {
     copy(exec, system.x, best_);
     system.residual = system.recompute(system.x, work_.residual);
     current_ = best;
     verdict.condition = NAN;
   }
-  result.stop = verdict.stop;
-  result.cause = verdict.cause;
-  result.condition = verdict.condition;
-  result.method = current_->attempt.method;
-  result.attempt = current_ - stages_.data();
-  result.preconditioned = current_->attempt.preconditioned;
-  result.reason = current_->attempt.reason;
-  result.normal_residual = current_->work.adjoint ? normal_residual(current_->work, system) : NAN;
+  return verdict;
 }
 
 template <class R>
-SolveResult Engine<R>::solve(Vector<R> const& x, double b_norm, decltype(System<R>::recompute) const& recompute,
-                             SolveOptions const& options, std::optional<Resumption<R>> const& earlier) {
-  System<R> system{x, recompute, b_norm, options.atol + options.rtol * b_norm, options.ls_tol, probed_norm_};
-  if (b_norm == 0) zero(sweeper_.exec(), x);
-  begin(system, earlier);
-  system.residual = recompute(x, work_.residual);
-  if (!std::isfinite(system.residual) || !std::isfinite(norm(sweeper_, x))) {
-    throw InputError("b - Ax is not finite for the starting guess");
-  }
-  Index const limit = options.max_iterations.value_or(std::max<Index>(10 * problem_.situation.rows, 100'000));
-  history_.start(system.residual, system.tolerance, earlier ? std::max<Index>(earlier->from.iterations, 0) : 0, limit,
-                 options);
+SolveResult Engine<R>::result_of(Stage<R> const& stage, Verdict const& verdict) const {
+  return {.stop = verdict.stop,
+          .method = stage.attempt.method,
+          .condition = verdict.condition,
+          .cause = verdict.cause,
+          .preconditioned = stage.attempt.preconditioned,
+          .reason = stage.attempt.reason,
+          .attempt = &stage - stages_.data()};
+}
 
-  SolveResult result;
-  attempt(system, result);
-  result.iterations = history_.iterations();
+template <class R>
+SolveResult Engine<R>::solve(Task<R> const& task, History& history) {
+  System<R> system{task.x, task.equations, task.tolerance, task.ls_tol, probed_norm_};
+  begin(system, task.earlier);
+  system.residual = known_residual_ ? *known_residual_ : system.recompute(task.x, work_.residual);
+  known_residual_.reset();
+  Verdict const verdict = attempt(system, history);
+  SolveResult result = result_of(*current_, verdict);
   result.residual_norm = system.residual;
-  if (problem_.damp > 0) result.residual_norm *= norm(sweeper_, slice(work_.residual, 0, problem_.a.rows));
-  result.relative_residual = b_norm > 0 ? result.residual_norm / b_norm : 0;
-  result.solution_norm = norm(sweeper_, x);
+  result.normal_residual = current_->work.adjoint ? normal_residual(current_->work, system) : NAN;
   result.matrix_norm = system.matrix_norm;
   return result;
 }

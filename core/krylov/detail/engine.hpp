@@ -1,60 +1,56 @@
-// A solver apart from its scalar type: it sets up the attempts of a plan, and goes from one to the next.
+// Solves with one matrix under one scaling: sets up the attempts of a plan, and goes from one to the next.
 #pragma once
 
+#include "quadriga/core/krylov/detail/problem.hpp"
 #include "quadriga/core/krylov/detail/restarts.hpp"
 
 namespace quadriga::krylov::detail {
 
 template <class R>
-struct Problem {
-  Map<R> a, precondition;
-  std::function<Map<R>()> adjoint;  ///< May build it. The map is empty if there is none.
-  std::function<std::unique_ptr<Cycle<R>>(Attempt const&, Workspace<R> const&)> make_cycle;
-  Situation situation;
-  double damp;  ///< With it, the operator is A with damp I below, and each rank's residual is longer by its share of x.
-};
-
-template <class R>
-struct Resumption {
-  Position from;
-  ConstVector<R> guess;  ///< Empty for zeros.
-};
-
-template <class R>
-class Engine {
+class Engine final : public Procedure<R> {
  public:
-  Engine(Context const& context, Problem<R> problem, Method method);
+  /// Throws InputError if the method does not suit the matrix.
+  Engine(Sweeper& sweeper, Problem<R> problem, Method method);
   Engine(Engine const&) = delete;
   Engine& operator=(Engine const&) = delete;
-  ~Engine() = default;
+  ~Engine() override = default;
 
-  /// `recompute` is as in System.
-  SolveResult solve(Vector<R> const& x, double b_norm, decltype(System<R>::recompute) const& recompute,
-                    SolveOptions const& options, std::optional<Resumption<R>> const& earlier);
+  /// Also sets the norm and condition of its own matrix, and the normal residual. Leaves the unit residual in the
+  /// workspace.
+  SolveResult solve(Task<R> const& task, History& history) override;
+  Position snapshot(Vector<R> const& iterate) override;
 
-  /// As Solver::snapshot().
-  Position snapshot(Vector<R> const& iterate);
+  /// Spares the next solve its first product: the workspace has the unit residual of its x, and this is the norm.
+  void take_residual(double residual) { known_residual_ = residual; }
+
+  /// The result of a solve from there that needs no iteration.
+  [[nodiscard]] SolveResult idle_result(Position const& from) { return result_of(stage_at(from), {Stop::converged}); }
 
   [[nodiscard]] Sweeper& sweeper() { return sweeper_; }
-  [[nodiscard]] History const& history() const { return history_; }
+  [[nodiscard]] Problem<R> const& problem() const { return problem_; }
+  [[nodiscard]] Workspace<R> const& workspace() const { return work_; }
+  [[nodiscard]] double probed_norm() const { return probed_norm_; }
 
  private:
   /// Makes the stage ready, if it is not. Returns false if it needs an adjoint that is not to be had.
   bool prepare(Stage<R>& stage);
-  /// Runs the attempts. Sets the result's verdict, and leaves x and the workspace's residual at the best attempt's.
-  void attempt(System<R>& system, SolveResult& result);
+  /// The stage that a position names, or else the first.
+  Stage<R>& stage_at(Position const& position);
+  /// Runs the attempts, and leaves x and the workspace's residual at the best one's.
+  Verdict attempt(System<R>& system, History& history);
   /// Keeps the first guess where it will be needed, and picks the stage to begin with.
   void begin(System<R>& system, std::optional<Resumption<R>> const& earlier);
+  [[nodiscard]] SolveResult result_of(Stage<R> const& stage, Verdict const& verdict) const;
 
   Problem<R> problem_;
-  Sweeper sweeper_;
+  Sweeper& sweeper_;
   Workspace<R> work_;
   double probed_norm_ = 0;
+  std::optional<double> known_residual_;
   std::vector<Stage<R>> stages_;
   Stage<R>* current_ = nullptr;
   System<R> const* system_ = nullptr;  ///< During a solve.
   Vector<R> guess_, best_;
-  History history_;
 };
 
 }  // namespace quadriga::krylov::detail

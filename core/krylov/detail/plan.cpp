@@ -7,7 +7,7 @@
 namespace quadriga::krylov::detail {
 namespace {
 
-Attempt without_preconditioner(Method method, Cause only_after) {
+Attempt plain_attempt(Method method, Cause only_after) {
   return {method, false, "the matrix is singular or the preconditioner does not suit it, and so that was left out",
           only_after};
 }
@@ -18,7 +18,7 @@ std::vector<Attempt> plan_hermitian(Situation const& situation, Index restart) {
                                 {Method::minres_qlp, m, "cg found the matrix indefinite or singular"}};
   if (!m) return attempts;
   attempts.push_back({Method::gmres, m, "the preconditioner is indefinite", Cause::preconditioner, true, restart});
-  attempts.push_back(without_preconditioner(Method::minres_qlp, Cause::none));
+  attempts.push_back(plain_attempt(Method::minres_qlp, Cause::none));
   return attempts;
 }
 
@@ -58,7 +58,7 @@ std::vector<Attempt> plan_methods(Method method, Situation const& situation) {
         "gmres, or if a Matrix Market file stores one triangle, say 'symmetric' in its banner");
   }
   if (!m || method == Method::cg) return {{method, m}};
-  return {{method, m}, without_preconditioner(method, Cause::singular)};
+  return {{method, m}, plain_attempt(method, Cause::singular)};
 }
 
 }  // namespace
@@ -66,12 +66,13 @@ std::vector<Attempt> plan_methods(Method method, Situation const& situation) {
 std::vector<Attempt> plan_attempts(Method method, Situation const& situation) {
   std::vector<Attempt> attempts = plan_methods(method, situation);
   Attempt again = attempts.back();
-  if (!finds_least_squares(again.method) || again.preconditioned || situation.real_unknowns > 4096) return attempts;
-  attempts.back().patience = 5 * situation.real_unknowns + 1000;
+  if (!finds_least_squares(again.method) || again.preconditioned || situation.real_unknowns() > small_system)
+    return attempts;
+  attempts.back().patience = 5 * situation.real_unknowns() + 1000;
   again.reason =
       "the matrix is small and ill-conditioned, and so the method began again with its vectors kept orthogonal";
   again.only_after = Cause::slow_restarts;
-  again.kept_vectors = situation.real_unknowns;
+  again.kept_vectors = situation.real_unknowns();
   attempts.push_back(again);
   return attempts;
 }

@@ -20,10 +20,15 @@ struct Attempt {
 
 struct Situation {
   Index rows, columns;
-  Index real_unknowns;  ///< Twice the columns, if they are complex.
+  int parts;  ///< Of an item: 2 if it is complex.
   bool hermitian, preconditioned, damped;
   Index restart;
+
+  [[nodiscard]] Index real_unknowns() const { return parts * columns; }
 };
+
+/// Up to this many real unknowns, a method can keep all its vectors.
+inline constexpr Index small_system = 4096;
 
 [[nodiscard]] constexpr bool is_lanczos(Method method) {
   return method == Method::minres || method == Method::minres_qlp;

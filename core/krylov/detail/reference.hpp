@@ -21,15 +21,25 @@ struct HostSystem {
   std::vector<double> b, x;
 };
 
-/// Norms over all ranks. A is the matrix less shift I, with damp I below it, and r = b - Ax.
-struct ReferenceNorms {
-  double b, x, residual;
-  double terms;    ///< Of |A| |x|, item by item, to which the rounding error of Ax is proportional.
-  double stretch;  ///< |A^H r| / |r|, if it was asked for.
+/// A is the matrix less shift I, with damp I below it, and r = b - Ax. A row's terms are (|A| |x| + |b|)_i.
+struct ReferenceErrors {
+  double b, residual, terms;  ///< Norms over all ranks.
+  /// The largest |r_i| relative to the row's terms, to which an item of x adds no less than a negligible one would
+  /// (Arioli, Demmel and Duff, SIAM J. Matrix Anal. Appl. 10, 1989).
+  double worst_row;
+  /// The largest |a^H r| of a column a, relative to what the allowances permit.
+  double worst_column;
+};
+
+/// What |a^H r| may be.
+struct ColumnAllowance {
+  double cosine;    ///< Times |a| |r|.
+  double normwise;  ///< Times |A| |r|, as long as A is not far larger than a.
+  double rounding;  ///< Times the sum of |a_i| times the terms of row i.
 };
 
 /// Collective.
-[[nodiscard]] ReferenceNorms reference_norms(Communicator const& comm, HostRows const& a, HostSystem const& system,
-                                             bool with_stretch);
+[[nodiscard]] ReferenceErrors reference_errors(Communicator const& comm, HostRows const& a, HostSystem const& system,
+                                               ColumnAllowance const& allowance);
 
 }  // namespace quadriga::krylov::detail

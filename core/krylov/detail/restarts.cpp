@@ -6,6 +6,13 @@
 namespace quadriga::krylov::detail {
 namespace {
 
+/// For a cycle that is run a second time.
+class Unobserved final : public Monitor {
+ public:
+  void record(double /*residual*/) override {}
+  bool interrupts() override { return false; }
+};
+
 template <class R>
 class Restarts {
  public:
@@ -38,7 +45,7 @@ class Restarts {
 
   /// |A| |x|, and the rounding error of b - Ax.
   double fitted() { return system_.matrix_norm * norm(sweeper_, system_.x); }
-  [[nodiscard]] double noise(double fit) const { return 8 * roundoff * (fit + system_.b_norm); }
+  [[nodiscard]] double noise(double fit) const { return 8 * roundoff * (fit + system_.equations.b_norm); }
 
   /// Puts the whole residual back into the workspace, if its null part was taken out.
   void restore_residual() {
@@ -56,14 +63,14 @@ class Restarts {
   /// For the next cycle.
   [[nodiscard]] Index iterations_allowed() const {
     Attempt const& attempt = stage_.attempt;
-    Index const left = history_.iterations_left();
-    if (attempt.patience > 0) return std::min(left, first_iteration_ + attempt.patience - history_.iterations());
+    Index const left = history_.steps_left();
+    if (attempt.patience > 0) return std::min(left, first_iteration_ + attempt.patience - history_.steps());
     return attempt.kept_vectors > 0 ? std::min(left, attempt.kept_vectors) : left;
   }
 
   /// Gives the verdict if there is one, and otherwise sets the next cycle's goal.
   std::optional<Verdict> judge() {
-    if (system_.residual <= system_.tolerance) return Verdict{Stop::converged};
+    if (system_.residual <= system_.tolerance && !tighten_tolerance()) return Verdict{Stop::converged};
     goal_ = system_.tolerance;
     removable_ = system_.residual;
     if (singular_ && only_null_part_is_left()) {
@@ -77,10 +84,19 @@ class Restarts {
     if (end_ == CycleEnd::indefinite) return Verdict{Stop::breakdown, Cause::indefinite};
     if (end_ == CycleEnd::indefinite_precond) return Verdict{Stop::breakdown, Cause::preconditioner};
     if (end_ == CycleEnd::overflow) return Verdict{Stop::breakdown, Cause::overflow};
-    if (history_.iterations_left() == 0) return Verdict{Stop::iteration_limit};
+    if (history_.steps_left() == 0) return Verdict{Stop::iteration_limit};
     if (history_.interrupted()) return Verdict{Stop::interrupted};
     if (iterations_allowed() == 0) return failure(Cause::slow_restarts);
     return end_ == CycleEnd::restart ? judge_pace() : judge_setbacks();
+  }
+
+  /// If the matrix has proved so ill-conditioned that this residual could leave x far off, asks for a smaller one.
+  bool tighten_tolerance() {
+    if (work_.precondition || inverse_stretch_ == 0 || system_.residual == 0) return false;
+    double const error = inverse_stretch_ * stage_.scales.a * system_.residual / norm(sweeper_, system_.x);
+    if (!(error > system_.most_error && system_.most_error < 1)) return false;
+    system_.tolerance = system_.residual * system_.most_error / error / 2;
+    return true;
   }
 
   /// Once a null vector is known, only the rest of the residual can be removed. Leaves that rest in the workspace.
@@ -105,8 +121,9 @@ class Restarts {
 
   /// In single precision, a null vector is believed only if all other directions are far from null.
   Verdict accept_least_squares() {
-    bool const doubtful = single && system_.ls_tol < roundoff &&
-                          std::max(stretch_ * inverse_stretch_, fitted() / system_.b_norm) * std::sqrt(roundoff) > 1;
+    bool const doubtful =
+        single && system_.ls_tol < roundoff &&
+        std::max(stretch_ * inverse_stretch_, fitted() / system_.equations.b_norm) * std::sqrt(roundoff) > 1;
     return doubtful ? Verdict{Stop::stagnation, Cause::precision} : Verdict{Stop::least_squares};
   }
 
@@ -117,23 +134,24 @@ class Restarts {
     least_normal_ = std::min(least_normal_, normal_);
     setbacks_ = gained ? 0 : setbacks_ + 1;
     if (setbacks_ < 3 && removable_ > 0) return std::nullopt;
-    return failure(Cause::rounding);
+    return failure(system_.residual < system_.equations.b_norm / 2 ? Cause::rounding : Cause::conditioning);
   }
 
   /// GMRES may need hundreds of restarts, and so it is judged by its pace over a few hundred iterations.
   std::optional<Verdict> judge_pace() {
     constexpr double hopeless = 1e7, slow = 5e4;  // Iterations that are still needed, at this pace.
-    Index const iterations = history_.iterations() - mark_.iterations;
+    Index const iterations = history_.steps() - mark_.iterations;
     if (iterations < 300) return std::nullopt;
     double const pace = std::log(mark_.residual / system_.residual) / double(iterations);
-    double const way = std::log(system_.residual / std::max(system_.tolerance, roundoff * system_.b_norm));
-    mark_ = {history_.iterations(), system_.residual};
+    double const way = std::log(system_.residual / std::max(system_.tolerance, roundoff * system_.equations.b_norm));
+    mark_ = {history_.steps(), system_.residual};
     if (pace * (stage_.last ? hopeless : slow) > std::max(way, 1.0)) return std::nullopt;
     return failure(Cause::slow_restarts);
   }
 
   Verdict failure(Cause otherwise) {
-    bool const at_rounding = system_.residual <= std::min(noise(fitted()), std::sqrt(roundoff) * system_.b_norm);
+    bool const at_rounding =
+        system_.residual <= std::min(noise(fitted()), std::sqrt(roundoff) * system_.equations.b_norm);
     if (at_rounding) return {Stop::stagnation, Cause::rounding};
     return trouble_ == Cause::none ? Verdict{Stop::stagnation, otherwise} : Verdict{Stop::breakdown, trouble_};
   }
@@ -143,12 +161,13 @@ class Restarts {
     if (end_ != CycleEnd::running && end_ != CycleEnd::restart) goal_ /= 2;
     history_.start_cycle(removable_, null_part_);
     double const weight = system_.correction_weight = removable_ * stage_.scales.a;
-    CycleResult const cycle = stage_.cycle->run(
-        {stage_.scales, std::max(goal_ / removable_, roundoff / 16), null_tolerance_, iterations_allowed(), number},
-        history_);
+    CycleTask const task{stage_.scales, std::max(goal_ / removable_, roundoff / 16), null_tolerance_,
+                         iterations_allowed(), number};
+    CycleResult const cycle = stage_.cycle->run(task, history_);
     system_.correction_weight = 0;
     deflated_ = false;
     end_ = cycle.end;
+    if (has_passed_its_best()) return_to_best(task);
     stretch_ = std::max(stretch_, cycle.stretch);
     inverse_stretch_ = std::max(inverse_stretch_, cycle.inverse_stretch);
     if (!work_.precondition) {
@@ -170,6 +189,24 @@ class Restarts {
       combine(work_.exec(), -drift / weight, stage_.null_vector, 1, work_.correction);
     }
     try_correction(weight);
+  }
+
+  /// CG and BiCGStab may be far from their best when they fail. At its limit, CG's last iterate has the least error.
+  [[nodiscard]] bool has_passed_its_best() const {
+    Method const method = stage_.attempt.method;
+    if (!stage_.last || history_.interrupted() || history_.best().iteration == 0) return false;
+    if (method != Method::cg && method != Method::bicgstab) return false;
+    if (end_ == CycleEnd::iteration_limit)
+      return method != Method::cg && history_.latest() > 2 * history_.best().residual;
+    return end_ != CycleEnd::reached_goal && history_.latest() > history_.best().residual;
+  }
+
+  /// Runs the cycle again up to there, which spares every other solve a copy of x in each iteration.
+  void return_to_best(CycleTask task) {
+    system_.recompute(system_.x, work_.residual);
+    task.most_iterations = history_.best().iteration;
+    Unobserved nobody;
+    stage_.cycle->run(task, nobody);
   }
 
   /// By what factor a correction may raise the residual. That of CG may rise a long way while its error falls, and
@@ -207,11 +244,11 @@ class Restarts {
   double null_tolerance_, goal_ = 0, removable_ = 0, null_part_ = 0, normal_ = HUGE_VAL;
   double least_removable_ = HUGE_VAL, least_normal_ = HUGE_VAL, stretch_ = 0, inverse_stretch_ = 0;
   int setbacks_ = 0;
-  Index first_iteration_ = history_.iterations();
+  Index first_iteration_ = history_.steps();
   struct {
     Index iterations;
     double residual;
-  } mark_{history_.iterations(), system_.residual};
+  } mark_{history_.steps(), system_.residual};
 };
 
 }  // namespace

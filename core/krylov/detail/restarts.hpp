@@ -1,8 +1,8 @@
 // Runs cycles of one method, each on the true residual, until that settles the matter. Only here is success declared.
 #pragma once
 
-#include "quadriga/core/krylov/detail/history.hpp"
 #include "quadriga/core/krylov/detail/plan.hpp"
+#include "quadriga/core/krylov/detail/procedure.hpp"
 
 namespace quadriga::krylov::detail {
 
@@ -10,14 +10,17 @@ namespace quadriga::krylov::detail {
 template <class R>
 struct System {
   Vector<R> x;
-  /// Sets its second argument to b - Ax divided by its norm, for the first as x, and returns that norm.
-  std::function<double(Vector<R> const&, Vector<R> const&)> recompute;
-  double b_norm, tolerance, ls_tol;
+  Equations<R> const& equations;
+  double tolerance, ls_tol;
   double matrix_norm;
   double residual = 0;           ///< Of x. Between attempts, the workspace holds its direction.
   double correction_weight = 0;  ///< While a cycle runs, what its correction will be multiplied by.
   /// If the solve is resumed, its first guess. An unfinished cycle may have moved x along the null space since.
   std::optional<Vector<R>> origin = {};
+  /// The relative error of x, as far as the methods can bound it, that a residual within the tolerance may leave.
+  double most_error = error_per_residual * tolerance / equations.b_norm;
+
+  double recompute(Vector<R> const& trial, Vector<R> const& r) const { return equations.residual(trial, r); }
 };
 
 /// An attempt, with all that it needs to run.
@@ -34,7 +37,7 @@ struct Stage {
 struct Verdict {
   Stop stop;
   Cause cause = Cause::none;
-  double condition = 0;
+  double condition = NAN;
 };
 
 template <class R>

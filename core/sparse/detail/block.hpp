@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "quadriga/core/sparse/magnitudes.hpp"
 #include "quadriga/core/sparse/rows.hpp"
 
 namespace quadriga::sparse::detail {
@@ -75,5 +76,10 @@ template <Scalar T>
 void multiply_by_rows(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y);
 template <Scalar T>
 void multiply_by_diagonals(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y);
+
+/// The product with the measures of a block's entries, in either layout. Asynchronous.
+template <Scalar T>
+void add_magnitudes(Exec const& exec, Block<T> const& block, MagnitudeProduct const& product,
+                    ConstVector<double> const& x, Vector<double> const& y);
 
 }  // namespace quadriga::sparse::detail
