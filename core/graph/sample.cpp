@@ -122,7 +122,7 @@ void choose_neighbors(Exec const& exec, Adjacency const& in, Chunks const& chunk
 }
 
 /// Keeps each seed's arcs with the least keys E / weight, where E is exponential, which is the same as drawing them one
-/// by one in proportion to weight (Efraimidis and Spirakis, 2006). `keys` has room for every arc of the chunks.
+/// by one in proportion to weight (Efraimidis and Spirakis, 2006). `keys` has room for every in-arc.
 void choose_by_weight(Exec const& exec, Adjacency const& in, Chunks const& chunks, detail::SourceDraws const& draws,
                       double const* weights, Index fanout, Vector<double> const& keys) {
   zero(exec, chunks.verdicts);
@@ -132,7 +132,7 @@ void choose_by_weight(Exec const& exec, Adjacency const& in, Chunks const& chunk
       QUADRIGA_LAMBDA(Index i, detail::Lanes const& lanes) {
         Vertex const seed = chunks.seeds(i);
         Index const degree = in.degree(seed), first = in.first_arc(seed);
-        double* const own = keys.data() + chunks.offsets(i) * chunk_length;
+        double* const own = keys.data() + first;
         // Logarithms, since a quotient could overflow. They lie within 800 of 0.
         double low = -800, high = 800;
         for (Index arc = lanes.lane(); arc < degree; arc += lanes.width()) {
@@ -297,7 +297,7 @@ class Sampler::State {
       size.scanned += judge_arcs(exec, in, chunks, EvenVerdict{in.neighbors.data(), draws, fanout});
     } else if (options_.weighted) {
       choose_by_weight(exec, in, chunks, draws, chances.weights, fanout,
-                       room(keys_, "quadriga::graph::arc_keys"_label, count * chunk_length));
+                       room(keys_, "quadriga::graph::neighbor_keys"_label, in.arcs()));
       size.scanned += judge_arcs(exec, in, chunks, ChosenVerdict{chunks.verdicts.data(), 0});
     } else {
       choose_neighbors(exec, in, chunks, draws, fanout);

@@ -94,7 +94,7 @@ std::size_t Table::find_width() {
     heading_.names.insert(heading_.names.begin(), "");
     return width;
   }
-  return named > 1 && is_text(cells[named - 1], separator()) ? named : width;
+  return named > 1 && cells.size() > named && is_text(cells[named - 1], separator()) ? named : width;
 }
 
 void Table::describe_columns() {
