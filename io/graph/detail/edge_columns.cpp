@@ -220,18 +220,20 @@ class ColumnChooser {
       ColumnSample const& sample = table_->sample(column);
       ColumnKind const kind = column_kind(name(column));
       bool const is_stamp = holds_unix_times(sample) && (kind == ColumnKind::time || has_word(name(column), "time"));
-      if (kind == ColumnKind::other && is_weight_name(name(column))) {
+      bool const is_other = kind == ColumnKind::other, is_measure = has_word(name(column), measure_words);
+      bool const may_count_rows = column == 0 && sample.counts_up && sample.numbers > 2;
+      bool const is_doubtful =
+          is_other ? !is_measure && (holds_unix_times(sample) || may_count_rows)
+                   : kind == ColumnKind::time && column > std::min(found_.source, found_.target) && sample.numbers > 0;
+      if (is_other && is_weight_name(name(column))) {
         named.push_back(column);
         if (name_words(name(column)).size() == 1) exact.push_back(column);
-      } else if (is_stamp || (sample.is_text() && !has_word(name(column), measure_words))) {
+      } else if (is_stamp || (sample.is_text() && !is_measure)) {
         continue;
-      } else if (kind == ColumnKind::other && !has_word(name(column), measure_words) &&
-                 (holds_unix_times(sample) || (column == 0 && sample.counts_up && sample.numbers > 2))) {
+      } else if (is_doubtful) {
         times.push_back(column);
-      } else if (kind == ColumnKind::other) {
+      } else if (is_other) {
         (sample.numbers + sample.words > 0 ? numeric : empty).push_back(column);
-      } else if (kind == ColumnKind::time && column > std::min(found_.source, found_.target) && sample.numbers > 0) {
-        times.push_back(column);
       }
     }
     auto const& usable = !exact.empty() ? exact : !named.empty() ? named : !numeric.empty() ? numeric : empty;
