@@ -288,6 +288,8 @@ void Course::transfer(Transfer const& transfer) {
     start();
     part.refuse("course");
   };
+  // Another method has begun on a grid that is now scored whole, which finds all that it can have found.
+  if (lanes_.front().entry.method == Method::exhaustive && found_by_ != Method::exhaustive) return start();
   auto const is_finder = [&](Lane const& lane) { return lane.entry.method == found_by_; };
   require_sane(transfer, stage_ >= Stage::before_polish && stage_ <= Stage::ended && turn_ >= 0 &&
                              turn_ < std::ssize(lanes_) && iterations_ >= 0 && iterations_ <= plan_.iterations &&
@@ -301,6 +303,11 @@ void Course::transfer(Transfer const& transfer) {
     Transfer const own = transfer.under("search_" + std::to_string(i));
     if (i > 0 && own.lacks("course")) continue;
     own.counts("course", lane.population, lane.round, lane.iteration, lane.polished);
+    if (lane.entry.relaxes && lane.population > lane.entry.population && !options_.population) {
+      // More walkers were saved than this plan has. They start afresh, and their best point is kept.
+      restart(lane);
+      continue;
+    }
     require_sane(own, lane.iteration >= 0 && lane.population >= lane.entry.population &&
                           lane.population <= std::max(lane.entry.population, lane.entry.largest));
     transfer_leaders(own.under("leaders"), lane.leaders);
