@@ -25,6 +25,7 @@ optimize::Model load_model(Job& job, OptimizeRequest const& request) {
   names = residual.columns();
   if (!request.sigma.empty()) names.push_back(request.sigma);
   optimize::Table const table = file.read(names);
+  for (std::string const& note : file.notes()) job.note(note);
   double const bytes = 8.0 * double(table.rows()) * double(names.size() + 1);
   require_memory(job.context(), {.device = bytes, .host = 2 * bytes}, request.data);
   return blaming(request.data, [&] { return optimize::Model(std::move(residual), table, request.sigma); });

@@ -22,9 +22,11 @@ io::MatrixRowsOf<W> generate(Job& job, std::string const& name) {
 }
 
 template <class W>
-std::vector<Vector<W>> read_columns(Context const& context, std::string const& file, char const* name,
-                                    Partition const& shares) {
-  krylov::DenseRows<W> const table = io::read_vectors<W>(context, io::Location::parse(file), name, shares);
+std::vector<Vector<W>> read_columns(Job& job, std::string const& file, char const* name, Partition const& shares) {
+  Context const& context = job.context();
+  io::Notes notes;
+  krylov::DenseRows<W> const table = io::read_vectors<W>(context, io::Location::parse(file), name, shares, &notes);
+  for (std::string const& note : notes) job.note(note);
   std::vector<Vector<W>> columns;
   for (Index k = 0; k < table.columns; ++k) columns.push_back(krylov::column_of(context, table, k));
   context.exec().fence();
@@ -60,9 +62,9 @@ Systems<W> load(Job& job, Request const& request) {
 
   job.read([&] {
     systems.b = request.rhs.empty() ? std::vector{converted<W>(context.exec(), krylov::constant(context, shares, 1))}
-                                    : read_columns<W>(context, request.rhs, "b", shares);
+                                    : read_columns<W>(job, request.rhs, "b", shares);
     if (request.guess.empty()) return;
-    systems.guesses = read_columns<W>(context, request.guess, "x", sparse::column_shares(shares, columns));
+    systems.guesses = read_columns<W>(job, request.guess, "x", sparse::column_shares(shares, columns));
     if (systems.guesses.size() == 1) systems.guesses.assign(systems.b.size(), Vector<W>(systems.guesses.front()));
     if (systems.guesses.size() != systems.b.size()) {
       throw InputError(fmt::format("{}: holds {} guesses, but there are {} right-hand sides; give one, or one for each",

@@ -7,6 +7,7 @@
 #include "quadriga/core/krylov/operator.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/location.hpp"
+#include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {
 
@@ -19,10 +20,11 @@ template <Scalar T = double>
 
 /// Vectors as the columns of a matrix whose rows are split by `shares`: from Matrix Market, HDF5, or a table of real
 /// numbers under an optional header. One vector may also be a row. In an HDF5 group they are the dataset `name`, or
-/// else the only one. Throws InputError if their length is another.
+/// else the only one. Throws InputError if their length is another. What is assumed of a table is added to `notes`.
 template <Scalar T>
 [[nodiscard]] krylov::DenseRows<T> read_vectors(Context const& context, Location const& location,
-                                                std::string const& name, Partition const& shares);
+                                                std::string const& name, Partition const& shares,
+                                                Notes* notes = nullptr);
 
 /// Whether those functions would find complex numbers.
 [[nodiscard]] bool holds_complex_matrix(Context const& context, Location const& location);

@@ -29,7 +29,7 @@ Hdf5Object open_vectors(Location const& location, std::string const& name) {
 
 template <Scalar T>
 krylov::DenseRows<T> read_vectors(Context const& context, Location const& location, std::string const& name,
-                                  Partition const& shares) {
+                                  Partition const& shares, Notes* notes) {
   Communicator const& comm = context.comm();
   Index const size = shares.total();
   // Each vector is held as a column and by itself, beside its solution and the record of its solve.
@@ -51,7 +51,7 @@ krylov::DenseRows<T> read_vectors(Context const& context, Location const& locati
     TextFile file = comm.agree([&] { return TextFile(location.file); });
     entries = comm.agree([&] { return is_matrix_market(file); })
                   ? read_matrix_market(context, location.file, detail::numbers_for<T>)
-                  : detail::read_table(comm, file, size);
+                  : detail::read_table(comm, file, size, name, notes);
   }
   Index const count = count_vectors(location, {entries.rows, entries.columns}, size);
   require_room(count);
@@ -82,9 +82,10 @@ void write_vectors(Context const& context, ResultFile& file, std::string const& 
   file.write_pieces<T>(name, {shares.total(), count}, {{shares.first(context.rank()) * count, table}});
 }
 
-template krylov::DenseRows<double> read_vectors(Context const&, Location const&, std::string const&, Partition const&);
+template krylov::DenseRows<double> read_vectors(Context const&, Location const&, std::string const&, Partition const&,
+                                                Notes*);
 template krylov::DenseRows<ComplexDouble> read_vectors(Context const&, Location const&, std::string const&,
-                                                       Partition const&);
+                                                       Partition const&, Notes*);
 template void write_vectors(Context const&, ResultFile&, std::string const&, std::vector<Vector<double>> const&);
 template void write_vectors(Context const&, ResultFile&, std::string const&, std::vector<Vector<ComplexDouble>> const&);
 

@@ -46,7 +46,9 @@ ColumnKind column_kind(std::string_view name) {
     return ColumnKind::timestamp;
   }
   if (is_among(joined, "time t hour step frame period")) return ColumnKind::time;
-  if (is_among(last, "id ids uid uuid")) return ColumnKind::id;
+  bool const numbers_things = words.size() > 1 && is_among(last, "number no nr");
+  if (numbers_things || is_among(last, "id ids uid uuid guid fid gid oid objectid osmid wayid txid"))
+    return ColumnKind::id;
   if (first == "is" ||
       is_among(last,
                "key label labels name type kind class category code note notes comment comments remark remarks "

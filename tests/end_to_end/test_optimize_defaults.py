@@ -122,3 +122,9 @@ def test_a_plugin_that_fails_leaves_its_best_point_and_a_checkpoint(run, bowl, t
 def test_no_output_replaces_the_file_that_a_plugin_is_given(run, bowl, tmp_path):
     run(*bowl, "--iterations", 1, "-o", "input.h5")
     assert "input" in run(*bowl, "--plugin-arg", "input.h5", "-o", "input.h5", code=2)["message"]
+
+
+def test_a_title_above_the_data_is_named_in_the_notes(run, tmp_path):
+    (tmp_path / "d.csv").write_text("Run of Monday\nx,y\n1,2\n2,4\n3,6\n")
+    result = run("optimize", "--fit", "y=b1*x", "--data", "d.csv", "--bounds=0:9")
+    assert result["best_point"] == pytest.approx([2]) and any("Run of Monday" in note for note in result["notes"])

@@ -181,3 +181,11 @@ def test_a_bad_vector_is_refused(run, tmp_path):
         if text:
             (tmp_path / name).write_text(text)
         assert cause in run("solve", "gen:poisson3d:2", "--rhs", name, ranks=3, code=2)["message"]
+
+
+def test_one_table_can_hold_both_b_and_the_guess(run, tmp_path):
+    (tmp_path / "a.mtx").write_text("%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 2\n2 2 4\n")
+    (tmp_path / "t.csv").write_text("Loads of Monday\nnode,b,x\n1,6,3\n2,16,4\n")
+    result = run("solve", "a.mtx", "--rhs", "t.csv", "--x0", "t.csv", ranks=2)
+    assert (result["iterations"], result["solution_norm"]) == (0, 5)
+    assert any("Loads of Monday" in note for note in result["notes"])

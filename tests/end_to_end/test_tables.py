@@ -66,3 +66,16 @@ def test_plancks_spectrum_is_tt_alone(run, data, load, tmp_path):
         run("sht", "simulate", table, "--lmax", 16, "-o", output)
     sky = load("named.h5")["map"]
     assert sky.std() > 10 and np.array_equal(sky, load("plain.h5")["map"])
+
+
+def test_a_first_column_of_unix_times_is_not_taken_for_the_sources(run, tmp_path):
+    (tmp_path / "e.txt").write_text("1700000000 1 2\n1700000060 2 3\n")
+    message = run("graph", "components", "e.txt", code=2)["message"]
+    assert "Unix times" in message and "--source-column" in message
+    assert run("graph", "components", "e.txt", "--source-column", 2, "--target-column", 3)["vertices"] == 3
+
+
+@pytest.mark.parametrize("name", ["osmid", "block_number"])
+def test_the_id_of_an_edge_is_no_weight(run, tmp_path, name):
+    (tmp_path / "e.csv").write_text(f"u,v,{name}\n1,2,50\n2,3,70\n")
+    assert run("graph", "sssp", "e.csv", "--source", 1)["max_distance"] == 2

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 std::vector<double> vectors_in(std::string const& text, std::string const& name = "b") {
   TextFile file(test::scratch_file("vectors.csv", text));
   std::vector<double> values;
-  for (auto const& entry : test::gather(detail::read_table(test::comm(), file, 2, name).share)) {
+  for (auto const& entry : test::gather(detail::read_table(test::comm(), file, 2, name, nullptr).share)) {
     values.push_back(entry.value);
   }
   return values;

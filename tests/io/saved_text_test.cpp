@@ -71,7 +71,7 @@ Values as_matrix(Path const& path) {
 Values as_table(Path const& path) {
   TextFile file(path);
   EXPECT_FALSE(is_matrix_market(file));
-  return flattened(detail::read_table(comm(), file, 2).share);
+  return flattened(detail::read_table(comm(), file, 2, "b", nullptr).share);
 }
 
 /// A graph's format is told from its content, except that METIS has no mark.

@@ -66,6 +66,7 @@ class ColumnChooser {
     if (found_.source < 0 || found_.target < 0) take_named_ends();
     if (found_.source < 0 || found_.target < 0) take_first_columns();
     if (asked.source.empty() || asked.target.empty()) require_aligned_names();
+    if (asked.source.empty() && asked.target.empty() && !options_->format) require_source_in_first_column();
     if (found_.source == found_.target || found_.weight == found_.source || found_.weight == found_.target) {
       table_->fail("source, target and weight need a column each; the columns are " + table_->labels());
     }
@@ -95,6 +96,13 @@ class ColumnChooser {
     auto const is_short = [](Cells const& row) { return row.back().empty(); };
     if (std::ranges::all_of(table_->sample(), is_short))
       fail_on_ends("its header has more words than its rows have cells");
+  }
+
+  /// Without a header, a first column of Unix times beside two of small numbers is unlikely to hold the sources.
+  void require_source_in_first_column() const {
+    if (table_->width() < 3 || !table_->names().empty() || !holds_unix_times(table_->sample(0))) return;
+    if (table_->sample(1).unix_times + table_->sample(2).unix_times > 0) return;
+    fail_on_ends("its first column could hold Unix times or the sources");
   }
 
   /// The pairs of names that differ only in these words. Those with whole numbers below are best, and then plain ones.
