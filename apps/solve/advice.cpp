@@ -39,12 +39,14 @@ std::string advice(Request const& request, krylov::SolveResult const& result) {
   std::string const least_squares = request.precond ? "and no --precond" : "for the least-squares solution";
   switch (result.cause) {
     case Cause::none:
-      return fmt::format("; {}raise --max-iterations, or go on from the result with --x0",
-                         request.precond ? "" : "try a --precond, ");
-    case Cause::rounding:
-      return fmt::format(", and {} keeps it there; raise --rtol to {:g}, or {}",
-                         request.single ? "single precision" : "rounding",
-                         decade_above(std::max(result.relative_residual, request.solve.rtol)), last_resort(request));
+      return fmt::format("; {}{}raise --max-iterations, or go on from the result with --x0",
+                         named ? "use --method auto, " : "", request.precond ? "" : "try a --precond, ");
+    case Cause::rounding: {
+      double const reachable = decade_above(std::max(result.relative_residual, request.solve.rtol));
+      return fmt::format(", and {} keeps it there; {}{}", request.single ? "single precision" : "rounding",
+                         reachable < 0.05 ? fmt::format("raise --rtol to {:g}, or ", reachable) : "",
+                         last_resort(request));
+    }
     case Cause::slow_restarts: {
       bool const restarted = result.method == Method::gmres || result.method == Method::fgmres;
       return fmt::format(", and the method gains too little; {}{}", named && restarted ? "raise --restart, or " : "",

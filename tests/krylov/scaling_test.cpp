@@ -87,6 +87,17 @@ TYPED_TEST(AnyUnits, EveryMethodAgreesWithADirectSolve) {
   }
 }
 
+TEST(Units, DoNotMisleadAPreconditioner) {
+  std::mt19937 random(26);
+  WholeMatrix const a = laplacian(48, 2, random);
+  Values const scales = units(48, 12, random), b = random_values(48, random), expected = eliminate(a, b);
+  for (Preconditioning const kind : {Preconditioning::jacobi, Preconditioning::block_jacobi, Preconditioning::ilu}) {
+    Solved const solved = solve({.a = in_units(scales, a, scales), .b = times(scales, b), .precond = {{kind}}});
+    EXPECT_TRUE(has_solution(solved) && solved.preconditioned) << int(kind);
+    EXPECT_LE(distance(times(scales, solved.x), expected), 1e-6 * norm(expected)) << int(kind);
+  }
+}
+
 TEST(Units, PenaltiesAndIdentityRowsHoldTheEndsOfARod) {
   Values expected;
   for (int i = 0; i < 21; ++i) expected.emplace_back(300 + 5 * i);

@@ -17,9 +17,9 @@ Index first_faulty_row(Context const& context, Partition const& shares, AtFault 
   return from_end > 0 ? shares.total() - from_end + 1 : 0;
 }
 
-/// Gauss-Jordan elimination in place, with row exchanges. Returns false if the block is singular to rounding.
+/// Gauss-Jordan elimination in place, with row exchanges. Returns false at a pivot below `least` of its column.
 template <class At>
-KOKKOS_INLINE_FUNCTION bool invert_block(At const& at, int size) {
+KOKKOS_INLINE_FUNCTION bool invert_block(At const& at, int size, double least) {
   using W = std::remove_reference_t<decltype(at(0, 0))>;
   int exchanged[PreconditionerOptions::largest_block];
   double column_size[PreconditionerOptions::largest_block];
@@ -35,7 +35,7 @@ KOKKOS_INLINE_FUNCTION bool invert_block(At const& at, int size) {
   for (int k = 0; k < size; ++k) {
     int pivot = exchanged[k] = k;
     for (int i = k + 1; i < size; ++i) pivot = exchanged[k] = magnitude(at(i, k)) > magnitude(at(pivot, k)) ? i : pivot;
-    if (!(magnitude(at(pivot, k)) > 1e-15 * column_size[k])) return false;
+    if (!(magnitude(at(pivot, k)) > least * column_size[k])) return false;
     for (int j = 0; j < size; ++j) exchange(at(k, j), at(pivot, j));
     W const inverse = W(1) / at(k, k);
     at(k, k) = 1;
@@ -50,6 +50,33 @@ KOKKOS_INLINE_FUNCTION bool invert_block(At const& at, int size) {
   for (int k = size - 1; k >= 0; --k) {
     for (int i = 0; i < size; ++i) exchange(at(i, k), at(i, exchanged[k]));
   }
+  return true;
+}
+
+/// Inverts after Ruiz's equilibration, so that the units of a block's rows and columns do not make it singular.
+template <class At>
+KOKKOS_INLINE_FUNCTION bool invert_equilibrated_block(At const& at, int size) {
+  double rows[PreconditionerOptions::largest_block], columns[PreconditionerOptions::largest_block];
+  for (int k = 0; k < size; ++k) rows[k] = columns[k] = 1;
+  for (int sweep = 0; sweep < 16; ++sweep) {
+    for (int k = 0; k < size; ++k) {
+      double in_row = 0, in_column = 0;
+      for (int j = 0; j < size; ++j) {
+        in_row += magnitude(at(k, j));
+        in_column += magnitude(at(j, k));
+      }
+      if (in_row == 0 || in_column == 0) return false;
+      double const row = 1 / math::sqrt(in_row), column = 1 / math::sqrt(in_column);
+      for (int j = 0; j < size; ++j) {
+        at(k, j) *= row;
+        at(j, k) *= column;
+      }
+      rows[k] *= row;
+      columns[k] *= column;
+    }
+  }
+  if (!invert_block(at, size, 1e-15)) return false;
+  for (int k = 0; k < size * size; ++k) at(k / size, k % size) *= columns[k / size] * rows[k % size];
   return true;
 }
 
@@ -112,13 +139,19 @@ Vector<W> invert_blocks(Context const& context, sparse::Rows<W> const& rows, Ind
         Index const first = block * size;
         auto const count = int(sparse::detail::lesser(size, own - first));
         auto const at = [&](int i, int j) -> W& { return blocks(j * own + first + i); };
-        for (int i = 0; i < count; ++i) {
-          for (Index k = offsets(first + i); k < offsets(first + i + 1); ++k) {
-            Index const j = indices(k) - first_row - first;
-            if (j >= 0 && j < count) at(i, int(j)) = values(k);
+        auto const load = [&] {
+          for (int i = 0; i < count; ++i) {
+            for (int j = 0; j < count; ++j) at(i, j) = 0;
+            for (Index k = offsets(first + i); k < offsets(first + i + 1); ++k) {
+              Index const j = indices(k) - first_row - first;
+              if (j >= 0 && j < count) at(i, int(j)) = values(k);
+            }
           }
-        }
-        return invert_block(at, count);
+        };
+        load();
+        if (invert_block(at, count, 1e-6)) return true;
+        load();
+        return invert_equilibrated_block(at, count);
       });
   Index const row = first_faulty_row(
       context, rows.shares, KOKKOS_LAMBDA(Index i) { return inverted(i / size) == 0; });
