@@ -23,6 +23,7 @@ Location Location::parse(std::string const& text) {
   std::size_t const split = text.rfind(":/");
   std::error_code unknown;
   if (split == std::string::npos || std::filesystem::exists(text, unknown)) return {text};
+  if (std::filesystem::is_directory(text.substr(0, split + 1), unknown)) return {text};  // Its name ends with a colon.
   return {text.substr(0, split), normal_object(text.substr(split + 1))};
 }
 

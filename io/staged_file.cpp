@@ -1,104 +1,114 @@
 #include "quadriga/io/staged_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
+
+#include "quadriga/io/detail/file_lock.hpp"
+#include "quadriga/io/file_names.hpp"
 
 namespace quadriga::io {
 namespace {
 
 namespace fs = std::filesystem;
+using detail::cannot_write;
+using detail::FileLock;
 
-std::string cannot_write(fs::path const& target, std::string const& cause = std::strerror(errno)) {
-  return fmt::format("{}: cannot be written: {}", target.string(), cause);
-}
+fs::path partial_of(fs::path const& file) { return hidden_beside(file, ".partial"); }
 
-/// The file that writing to `target` changes: a symbolic link is followed, not replaced.
-fs::path resolve(fs::path const& target) {
-  std::error_code error;
-  fs::path const resolved = fs::weakly_canonical(fs::absolute(target), error);
-  return error ? target : resolved;
-}
-
-fs::path beside(fs::path const& target, std::string const& ending) {
-  return target.parent_path() / ("." + target.filename().string() + ending);
-}
-
-class Descriptor {
- public:
-  Descriptor(fs::path const& path, int flags, fs::path const& target) : fd_(open(path.c_str(), flags, 0666)) {
-    if (fd_ < 0) throw SystemError(cannot_write(target));
+/// Makes an empty file beside `target`, and returns its name.
+std::string make_probe(fs::path const& target) {
+  fs::path const file = real_path(target);
+  std::error_code absent;
+  if (!target.has_filename() || fs::is_directory(file, absent)) {
+    throw InputError(target.string() + ": is a folder; name a file to write");
   }
-  Descriptor(Descriptor const&) = delete;
-  Descriptor& operator=(Descriptor const&) = delete;
-  ~Descriptor() { close(fd_); }
-
-  [[nodiscard]] int get() const { return fd_; }
-
- private:
-  int fd_;
-};
+  if (fs::exists(file, absent) && !fs::is_regular_file(file)) {
+    throw InputError(target.string() + ": is not a regular file");
+  }
+  if (access(file.c_str(), W_OK) != 0 && errno != ENOENT) throw InputError(cannot_write(target));
+  std::string probe = hidden_beside(file, ".tXXXXXX").string();  // As long as the longest name that will be needed.
+  detail::Descriptor const made(mkstemp(probe.data()));
+  if (made.get() < 0) throw InputError(cannot_write(target));
+  return probe;
+}
 
 }  // namespace
 
-/// An exclusive lock on a file beside the target. The kernel lifts it if the process dies.
-class StagedFile::Lock {
- public:
-  explicit Lock(fs::path const& target) : path_(beside(target, ".lock")) {
-    // The holder removes the file as it lets go, so a lock counts only if its file still has the name.
-    struct stat held {
-    }, named{};
-    do {
-      file_.emplace(path_, O_RDWR | O_CREAT | O_CLOEXEC, target);
-      if (flock(file_->get(), LOCK_EX) != 0 || fstat(file_->get(), &held) != 0) throw SystemError(cannot_write(path_));
-    } while (stat(path_.c_str(), &named) != 0 || named.st_ino != held.st_ino);
+void StagedFile::check(Communicator const& comm, fs::path const& target,
+                       std::function<void(fs::path const&)> const& trial) {
+  std::string probe = comm.agree([&] { return comm.rank() == 0 ? make_probe(target) : std::string(); });
+  std::optional<std::string> failure;
+  if (trial) {
+    comm.broadcast(probe, 0);
+    try {
+      trial(probe);
+    } catch (SystemError const& error) {
+      failure = error.what();
+    }
   }
-  Lock(Lock const&) = delete;
-  Lock& operator=(Lock const&) = delete;
-  ~Lock() { unlink(path_.c_str()); }
-
- private:
-  fs::path path_;
-  std::optional<Descriptor> file_;
-};
-
-void StagedFile::check(Communicator const& comm, fs::path const& target) {
-  comm.agree([&] {
-    if (comm.rank() != 0) return;
-    fs::path const file = resolve(target);
-    std::error_code absent;
-    if (!target.has_filename() || fs::is_directory(file, absent)) {
-      throw InputError(target.string() + ": is a folder; name a file to write");
-    }
-    if (fs::exists(file, absent)) {
-      if (!fs::is_regular_file(file)) throw InputError(target.string() + ": is not a regular file");
-      if (access(file.c_str(), W_OK) != 0) throw InputError(cannot_write(target));
-    }
-    std::string probe = beside(file, ".tXXXXXX").string();  // As long as the longest name that will be needed.
-    int const fd = mkstemp(probe.data());
-    if (fd < 0) throw InputError(cannot_write(target));
-    close(fd);
-    unlink(probe.c_str());
-  });
+  if (comm.rank() == 0) unlink(probe.c_str());
+  if (failure) throw InputError(*failure);
 }
 
-StagedFile::StagedFile(Communicator const& comm, fs::path const& target)
-    : comm_(&comm), target_(resolve(target)), path_(beside(target_, ".partial")) {
+void StagedFile::remove_leftovers(fs::path const& target) {
+  fs::path const file = real_path(target);
+  if (std::error_code absent; !FileLock::has_traces(file) && !fs::exists(partial_of(file), absent)) return;
+  try {
+    FileLock const lock(file, FileLock::Wait::no);
+    if (lock.held()) unlink(partial_of(file).c_str());
+  } catch (SystemError const&) {
+    return;  // They are another user's.
+  }
+}
+
+StagedFile::StagedFile(Communicator const& comm, fs::path const& target, fs::path like)
+    : comm_(&comm), target_(real_path(target)), path_(partial_of(target_)), like_(std::move(like)) {
   comm.agree([&] {
     if (comm.rank() != 0) return;
-    lock_ = std::make_unique<Lock>(target_);
+    lock_ = std::make_unique<FileLock>(target_, FileLock::Wait::yes);
+    first_stamp_ = stamp();
     unlink(path_.c_str());  // What a killed run left.
-    Descriptor const created(path_, O_WRONLY | O_CREAT | O_EXCL, target_);
+    detail::Descriptor const created = detail::open_for(path_, O_WRONLY | O_CREAT | O_EXCL, target);
+    set_permissions(fs::perms::owner_read | fs::perms::owner_write);
   });
 }
 
 StagedFile::~StagedFile() {
-  if (lock_) unlink(path_.c_str());
+  if (!lock_) return;
+  std::error_code ignored;
+  fs::resize_file(path_, 0, ignored);  // A file that failed to close would otherwise keep its room on the disk.
+  unlink(path_.c_str());
+}
+
+StagedFile::Stamp StagedFile::stamp() const {
+  struct stat status = {};
+  if (stat(target_.c_str(), &status) != 0) return {};
+  return {static_cast<Index>(status.st_ino), status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
+bool StagedFile::target_changed() const { return comm_->any(comm_->rank() == 0 && stamp() != first_stamp_); }
+
+void StagedFile::set_permissions(fs::perms added) const {
+  std::error_code ignored;  // Some file systems have no permissions.
+  std::optional<fs::perms> allowed;
+  for (fs::path const& model : {target_, like_}) {
+    fs::file_status const status = fs::status(model, ignored);
+    if (fs::exists(status)) allowed = status.permissions() & allowed.value_or(fs::perms::mask);
+  }
+  if (allowed) fs::permissions(path_, *allowed | added, ignored);
+}
+
+void StagedFile::commit_as(fs::path const& name) {
+  comm_->agree([&] { detail::open_for(path_, O_WRONLY, target_).sync(target_); });
+  comm_->agree([&] {
+    if (comm_->rank() != 0) return;
+    set_permissions(fs::perms::none);
+    if (rename(path_.c_str(), name.c_str()) != 0) throw SystemError(cannot_write(name));
+    lock_.reset();
+  });
 }
 
 void write_on_first_rank(Communicator const& comm, fs::path const& target,
@@ -109,22 +119,6 @@ void write_on_first_rank(Communicator const& comm, fs::path const& target,
     if (auto const cause = write(staged.path())) throw SystemError(cannot_write(target, *cause));
   });
   staged.commit();
-}
-
-void flush_to_disk(Communicator const& comm, fs::path const& file, fs::path const& target) {
-  comm.agree([&] {
-    if (fsync(Descriptor(file, O_WRONLY, target).get()) != 0) throw SystemError(cannot_write(target));
-  });
-}
-
-void StagedFile::commit() {
-  flush_to_disk(*comm_, path_, target_);
-  comm_->agree([&] {
-    if (comm_->rank() != 0) return;
-    if (fs::exists(target_)) fs::permissions(path_, fs::status(target_).permissions());
-    if (rename(path_.c_str(), target_.c_str()) != 0) throw SystemError(cannot_write(target_));
-    lock_.reset();
-  });
 }
 
 }  // namespace quadriga::io

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <csignal>
 
 #include "quadriga/io/file_signature.hpp"
@@ -21,7 +22,7 @@ Checkpoints::Checkpoints(Job& job, std::function<Summary()> describe, std::vecto
       last_conference_(job.elapsed()),
       last_save_(job.elapsed()) {
   if (options_.expected) job.setup([&] { problem(); });
-  if (!job.options().repeat) delay_.emplace();
+  if (!job.options().repeat) delay_.emplace(TerminationDelay::brief);
 }
 
 Summary const& Checkpoints::problem() {
@@ -40,8 +41,14 @@ Summary const& Checkpoints::problem() {
 }
 
 std::optional<io::Hdf5Object> Checkpoints::resume() {
-  if (!options_.resume) return std::nullopt;
   Communicator const& comm = comm_of(job_.context());
+  if (!options_.resume) {
+    if (std::error_code absent;
+        !options_.expected && comm.rank() == 0 && std::filesystem::exists(location_.file, absent)) {
+      job_.note("starting afresh and leaving " + location_.str() + " as it is; --resume would go on from it");
+    }
+    return std::nullopt;
+  }
   bool const present = comm.any(comm.agree([&] { return io::exists(location_); }));
   job_.summary().set("resumed", present);
   if (!present) {
@@ -58,14 +65,18 @@ std::optional<io::Hdf5Object> Checkpoints::resume() {
     io::refuse_as_damaged(location_, *part);
   }
   job_.note("going on from " + location_.str());
-  job_.used_checkpoint();
+  job_.used_checkpoint(location_.file);
+  owned_ = true;
   return checkpoint;
 }
 
 Checkpoints::Reason Checkpoints::own_reason(double now) const {
-  if (stop_signal() != 0) return stop_signal() == SIGTERM ? Reason::termination : Reason::request;
+  if (int const number = stop_signal(); number != 0) {
+    return number == SIGTERM ? Reason::termination : number == SIGINT ? Reason::interruption : Reason::request;
+  }
   if (options_.time_limit && now >= *options_.time_limit) return Reason::time_limit;
-  return options_.interval && now - last_save_ >= *options_.interval ? Reason::interval : Reason::none;
+  bool const periodic = options_.interval && now - last_save_ >= *options_.interval && now >= next_try_;
+  return periodic ? Reason::interval : Reason::none;
 }
 
 bool Checkpoints::due() {
@@ -79,31 +90,76 @@ bool Checkpoints::due() {
   comm_of(job_.context()).all_reduce(std::span<double>(state), Reduce::max);
   reason_ = static_cast<Reason>(static_cast<int>(state[0]));
   stride_ = state[1] < short_time ? std::min(2 * stride_, longest_stride) : std::max<Index>(stride_ / 4, 1);
+  // A step is waited for if it is likely to end, as those before it did, and the checkpoint after it always is.
+  double const likely = std::min(TerminationDelay::brief + 2 * state[1], TerminationDelay::patient);
+  if (delay_) delay_->extend(stopping() ? HUGE_VAL : likely);
   steps_ = 0;
   last_conference_ = now;
   return reason_ != Reason::none;
 }
 
-void Checkpoints::describe(io::ResultFile& file) { file.set_text("problem", problem().json()); }
-
-bool Checkpoints::save(std::function<void(io::ResultFile&)> const& fill) {
-  job_.write(options_.file, [&](io::ResultFile& file) {
-    describe(file);
-    file.keep_checksums();
-    fill(file);
-  });
-  return saved();
+std::optional<std::string> Checkpoints::objection(io::Location const& place) const {
+  if (!io::exists(place)) return std::nullopt;
+  bool const may_replace = owned_ ? problem_ && !problem_->difference_from(io::problem_of(io::Hdf5Object(place)))
+                                  : options_.expected && job_.options().overwrite;
+  return may_replace ? std::nullopt : std::optional(place.str() + ": is not this run's checkpoint");
 }
 
-bool Checkpoints::saved() {
-  job_.used_checkpoint();
+std::unique_ptr<io::ResultFile> Checkpoints::create() {
+  std::string const description = problem().json();
+  io::WriteOptions how;
+  how.objection = [this](io::Location const& place) { return objection(place); };
+  how.checkpoint = true;
+  // A file that holds more than the checkpoint keeps its own permissions.
+  if (std::error_code absent; !location_.names_object() || !std::filesystem::exists(location_.file, absent)) {
+    how.permissions_like = io::Location::parse(job_.options().output).file;
+  }
+  auto file =
+      std::make_unique<io::ResultFile>(comm_of(job_.context()), location_, job_.options().command_line, std::move(how));
+  file->set_text("problem", description);
+  return file;
+}
+
+void Checkpoints::commit(io::ResultFile& file) {
+  if (auto const diversion = file.commit()) {
+    job_.note(fmt::format("{} holds something else, which is kept, so checkpoints go to {}", location_.str(),
+                          diversion->place.str()));
+    location_ = diversion->place;
+    moved_ = true;
+  }
+  job_.used_checkpoint(location_.file);
+  owned_ = true;
+}
+
+bool Checkpoints::save(std::function<void(io::ResultFile&)> const& fill) {
+  return attempt([&] {
+    auto const file = create();
+    fill(*file);
+    commit(*file);
+  });
+}
+
+void Checkpoints::warn(SystemError const& error) {
+  job_.note(std::string(error.what()) + "; going on without a new checkpoint");
+  // Tries grow rarer, since on several ranks each that fails may leave a file open.
+  retry_delay_ = std::clamp(2 * retry_delay_, 0.1, 3600.0);
+  next_try_ = job_.elapsed() + retry_delay_;
+}
+
+bool Checkpoints::attempt(std::function<void()> const& write) {
+  try {
+    job_.writing(write);
+  } catch (SystemError const& error) {
+    if (stopping()) throw;
+    warn(error);
+  }
   stopped_ = stopping();
   if (stopped_) {
-    constexpr std::array causes{"the time limit", "SIGUSR1", "SIGTERM"};
+    constexpr std::array causes{"the time limit", "SIGUSR1", "SIGTERM", "SIGINT"};
     job_.summary().set("checkpoint", location_.str());
-    job_.interrupt(fmt::format("stopped by {}; run again with --resume to go on from {}",
+    job_.interrupt(fmt::format("stopped by {}; run again with {} {}",
                                causes.at(static_cast<int>(reason_) - static_cast<int>(Reason::time_limit)),
-                               location_.str()));
+                               moved_ ? "--resume --checkpoint" : "--resume to go on from", location_.str()));
   }
   reason_ = Reason::none;
   last_save_ = job_.elapsed();

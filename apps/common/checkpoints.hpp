@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,20 +44,25 @@ class Checkpoints {
   [[nodiscard]] bool stopping() const { return reason_ > Reason::interval; }
 
   /// Replaces the checkpoint by what `fill` writes. Returns whether to go on. If not, the run's status is set.
+  /// If the run is to go on, a failure to write is only a warning.
   bool save(std::function<void(io::ResultFile&)> const& fill);
 
-  /// The two halves of save(), for a loop that keeps its checkpoint open.
-  void describe(io::ResultFile& file);
-  bool saved();
+  /// The parts of save(), for a loop that keeps its checkpoint open. attempt() runs `write` and concludes as save()
+  /// does. commit() replaces only this run's own checkpoint, and moves location() away from anything else.
+  bool attempt(std::function<void()> const& write);
+  [[nodiscard]] std::unique_ptr<io::ResultFile> create();
+  void commit(io::ResultFile& file);
+  void warn(SystemError const& error);
 
   [[nodiscard]] bool stopped() const { return stopped_; }
 
   [[nodiscard]] io::Location const& location() const { return location_; }
 
  private:
-  enum class Reason { none, interval, time_limit, request, termination };
+  enum class Reason { none, interval, time_limit, request, termination, interruption };
 
   [[nodiscard]] Reason own_reason(double now) const;
+  [[nodiscard]] std::optional<std::string> objection(io::Location const& place) const;
 
   Job& job_;
   CheckpointOptions const& options_;
@@ -67,7 +73,10 @@ class Checkpoints {
   std::optional<TerminationDelay> delay_;
   Reason reason_ = Reason::none;
   bool stopped_ = false;
-  Index stride_ = 1, steps_ = 0;  ///< Between two conferences, and since the last.
+  bool owned_ = false;  ///< This run has written or resumed the checkpoint.
+  bool moved_ = false;
+  double retry_delay_ = 0, next_try_ = 0;  ///< After a failure to write one.
+  Index stride_ = 1, steps_ = 0;           ///< Between two conferences, and since the last.
   double last_conference_, last_save_;
 };
 

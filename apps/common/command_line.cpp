@@ -32,13 +32,13 @@ std::string shell_word(std::string const& word) {
   return quoted + "'";
 }
 
-std::vector<DeckEntry> find_deck(Arguments const& arguments) {
+std::optional<std::string> find_deck(Arguments const& arguments) {
   std::string_view const joined = "--config=";
   for (std::size_t i = arguments.size(); i-- > 0;) {
-    if (arguments[i].starts_with(joined)) return read_deck(arguments[i].substr(joined.size()));
-    if (arguments[i] == "--config" && i + 1 < arguments.size()) return read_deck(arguments[i + 1]);
+    if (arguments[i].starts_with(joined)) return arguments[i].substr(joined.size());
+    if (arguments[i] == "--config" && i + 1 < arguments.size()) return arguments[i + 1];
   }
-  return {};
+  return std::nullopt;
 }
 
 Command* command_named(Program const& program, std::string const& name) {
@@ -95,10 +95,6 @@ std::string key_of(Option const& option) {
 
 bool is_positional(Option const& option) { return !option.name.starts_with('-'); }
 
-void set(Option const& option, std::string const& value, std::string const& place) {
-  blaming(place, [&] { option.set(value); });
-}
-
 CLI::Option* declare(CLI::App& parser, Option const& option) {
   if (option.kind == Options::Kind::flag) return parser.add_flag(option.name)->description(option.help);
   std::string const help = option.help + (option.default_text.empty() ? "" : " [" + option.default_text + "]");
@@ -136,7 +132,9 @@ Invocation parse_command_line(Program const& program, Arguments arguments, Commo
   std::erase_if(arguments, for_kokkos);
   if (contains(arguments, "--version")) return {.text = program.name + " " QUADRIGA_VERSION "\n"};
 
-  std::vector<DeckEntry> const deck = find_deck(arguments);
+  std::optional<std::string> const deck_name = find_deck(arguments);
+  std::vector<DeckEntry> const deck = deck_name ? read_deck(*deck_name) : std::vector<DeckEntry>();
+  common.deck = deck_name.value_or("");
   Command* const command = find_command(program, arguments, deck);
   if (command == nullptr) {
     if (contains(arguments, "--help") || contains(arguments, "-h")) return {.text = overview(program)};
@@ -173,12 +171,16 @@ Invocation parse_command_line(Program const& program, Arguments arguments, Commo
   std::vector<DeckEntry const*> const from_deck = match_deck(program, *command, options, deck);
   for (std::size_t i = 0; i < declared.size(); ++i) {
     Option const& option = options.list()[i];
+    auto const set = [&](std::string const& value, std::string const& place) {
+      blaming(place, [&] { option.set(value); });
+      if (i < own_count && option.type.starts_with("FILE")) common.named_files.push_back(value);
+    };
     if (declared[i]->count() > 0 && option.kind == Options::Kind::repeated) {
-      for (std::string const& value : declared[i]->results()) set(option, value, option.name);
+      for (std::string const& value : declared[i]->results()) set(value, option.name);
     } else if (declared[i]->count() > 0) {
-      set(option, declared[i]->results().back(), (is_positional(option) ? "" : "--") + key_of(option));
+      set(declared[i]->results().back(), (is_positional(option) ? "" : "--") + key_of(option));
     } else if (from_deck[i] != nullptr) {
-      set(option, from_deck[i]->value, from_deck[i]->place + ": " + from_deck[i]->key);
+      set(from_deck[i]->value, from_deck[i]->place + ": " + from_deck[i]->key);
     } else if (option.kind == Options::Kind::required) {
       throw InputError(fmt::format("name the {}, as in: {} {}", option.name, program.name, help.example));
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "quadriga/io/file_names.hpp"
 #include "quadriga/io/location.hpp"
 
 namespace quadriga::app {
@@ -18,8 +19,9 @@ std::uint64_t to_seed(std::string const& text) {
 
 void CommonOptions::define(Options& options) {
   options.text("-o,--output", "FILE[:/group]", output,
-               "Write the result as HDF5. Naming a group keeps the file's rest");
+               "Write the result, as HDF5 unless the name says otherwise. Naming a group keeps the file's rest");
   options.text("--plot", "FILE", plot, "Draw the result: SVG for curves, PNG for maps");
+  options.flag("--overwrite", overwrite, "Let an output replace more than one earlier result, but never an input");
   options.flag("--json", json, "Print the summary as one JSON object");
   options.flag("--verify", verify, "Check the result by an independent method");
   options.integer("--repeat", repeat, {1, 1'000'000}, "Warm up, compute N times, and report the median time");
@@ -49,7 +51,7 @@ void CommonOptions::complete() {
   std::string stem = output.empty() ? command_name : target.names_object() ? target.object : "";
   std::ranges::replace_if(
       stem, [](char c) { return c == '/' || c == ' '; }, '.');
-  checkpoints.file = target.file.string() + stem + ".checkpoint";
+  checkpoints.file = io::with_ending(target.file.string() + stem, ".checkpoint").string();
 }
 
 }  // namespace quadriga::app

@@ -21,6 +21,7 @@ struct CheckpointOptions {
 /// The options that every command takes.
 struct CommonOptions {
   std::string output, plot;
+  bool overwrite = false;
   bool json = false;
   bool verify = false;
   std::optional<Index> repeat;
@@ -29,8 +30,10 @@ struct CommonOptions {
   std::optional<bool> gpu_aware_mpi;  ///< Unset: ask MPI.
   CheckpointOptions checkpoints;
   std::vector<std::string> kokkos_arguments;
-  std::string command_name;  ///< As "quadriga-graph sample".
-  std::string command_line;  ///< Quoted so that a shell would run it again.
+  std::string deck;
+  std::vector<std::string> named_files;  ///< The values of the command's own options of the type FILE.
+  std::string command_name;              ///< As "quadriga-graph sample".
+  std::string command_line;              ///< Quoted so that a shell would run it again.
 
   void define(Options& options);
 

@@ -33,6 +33,33 @@ DeckEntry make_entry(std::string const& path, std::string_view table, toml::key 
   return {io::lower_case(table), name, as_text(node, place), place};
 }
 
+/// The place after the comment or string that starts at `at`.
+std::size_t after_quoted(std::string_view text, std::size_t at) {
+  char const mark = text[at];
+  if (mark == '#') return std::min(text.find('\n', at), text.size());
+  std::string const closing(text.substr(at).starts_with(std::string(3, mark)) ? 3 : 1, mark);
+  for (at += closing.size(); at < text.size(); at += mark == '"' && text[at] == '\\' ? 2 : 1) {
+    if (text[at] != mark || !text.substr(at).starts_with(closing)) continue;
+    return closing.size() == 1 ? at + 1 : std::min(text.find_first_not_of(mark, at), text.size());
+  }
+  return text.size();
+}
+
+/// toml++ makes a table for each part of a dotted key, and runs out of stack on many.
+void require_short_keys(std::string const& path, std::string_view text) {
+  constexpr int most_dots = 8;
+  int dots = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    char const c = text[at];
+    if (c == '\n' || c == ',' || c == '=') dots = 0;
+    if (c == '.' && ++dots > most_dots) {
+      throw InputError(fmt::format("{}:{}: a key or value with so many dots is not valid here; put text in quotes",
+                                   path, 1 + std::ranges::count(text.substr(0, at), '\n')));
+    }
+    at = c == '#' || c == '"' || c == '\'' ? after_quoted(text, at) : at + 1;
+  }
+}
+
 }  // namespace
 
 std::vector<DeckEntry> read_deck(std::string const& path) {
@@ -41,6 +68,7 @@ std::vector<DeckEntry> read_deck(std::string const& path) {
     text += *line + '\n';
     if (text.size() > 1 << 24) throw InputError(path + ": has more than 16 MiB of text; is it an input deck?");
   }
+  require_short_keys(path, text);
   toml::table deck;
   try {
     deck = toml::parse(text, path);

@@ -4,7 +4,9 @@
 #include <array>
 #include <cstdio>
 
+#include "apps/common/outputs.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
+#include "quadriga/io/file_names.hpp"
 
 namespace quadriga::app {
 namespace {
@@ -52,17 +54,49 @@ void Job::plot(std::function<io::Chart()> const& make) {
   if (options_->plot.empty()) return;
   Communicator const& comm = comm_of(*context_);
   writing([&] {
-    io::write_chart(comm, options_->plot, comm.agree([&] { return comm.rank() == 0 ? make() : io::Chart(); }));
+    io::Chart const chart = comm.agree([&] { return comm.rank() == 0 ? make() : io::Chart(); });
+    io::write_chart(comm, destination(options_->plot), chart);
   });
 }
 
 void Job::write(std::string const& output, std::function<void(io::ResultFile&)> const& fill) {
   if (output.empty()) return;
   writing([&] {
-    io::ResultFile file(comm_of(*context_), io::Location::parse(output), options_->command_line);
-    fill(file);
-    file.commit();
+    auto const file = create(io::Location::parse(output));
+    fill(*file);
+    commit(*file);
   });
+}
+
+std::optional<std::string> Job::objection(io::Location const& target) const {
+  return options_->overwrite ? std::nullopt : loss_at(target);
+}
+
+void Job::record(io::Diversion const& diversion) {
+  std::string& all = outcome_->diversions;
+  all += (all.empty() ? "" : "; ") + diversion.cause + "; that came during the run and is kept, so the result is in " +
+         diversion.place.str();
+}
+
+std::unique_ptr<io::ResultFile> Job::create(io::Location const& target) {
+  io::WriteOptions how;
+  how.objection = [this](io::Location const& place) { return objection(place); };
+  return std::make_unique<io::ResultFile>(comm_of(*context_), target, options_->command_line, std::move(how));
+}
+
+void Job::commit(io::ResultFile& file) {
+  if (auto const diversion = file.commit()) record(*diversion);
+}
+
+std::filesystem::path Job::destination(std::filesystem::path const& target) {
+  Communicator const& comm = comm_of(*context_);
+  std::string cause = comm.agree([&] { return comm.rank() == 0 ? objection({target}).value_or("") : std::string(); });
+  comm.broadcast(cause, 0);
+  if (cause.empty()) return target;
+  std::string spare = io::spare_name(target).string();
+  comm.broadcast(spare, 0);
+  record({{spare}, cause});
+  return spare;
 }
 
 void Job::verify(std::function<bool()> const& check) {
@@ -91,9 +125,13 @@ void Job::finish() {
   for (auto const count : traffic_counts) {
     outcome_->traffic.*count = comm.all_reduce(outcome_->traffic.*count, Reduce::max);
   }
-  if (comm.rank() != 0 || !outcome_->used_checkpoint || outcome_->interrupted || options_->checkpoints.named) return;
-  std::error_code ignored;  // The result is safe, and a checkpoint that stays does no harm.
-  std::filesystem::remove(options_->checkpoints.file, ignored);
+  if (comm.rank() == 0 && !outcome_->checkpoint.empty() && !outcome_->interrupted && !options_->checkpoints.named) {
+    std::error_code ignored;  // The result is safe, and a checkpoint that stays does no harm.
+    std::filesystem::remove(outcome_->checkpoint, ignored);
+  }
+  // At the start, the process that left them may not yet have been known to be dead.
+  if (comm.rank() == 0) io::StagedFile::remove_leftovers(io::Location::parse(options_->checkpoints.file).file);
+  if (!outcome_->diversions.empty()) throw InputError(outcome_->diversions);
 }
 
 void Job::note(std::string const& message) {

@@ -2,11 +2,13 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "apps/common/common_options.hpp"
 #include "apps/common/progress_meter.hpp"
+#include "apps/common/stop_signals.hpp"
 #include "apps/common/summary.hpp"
 #include "quadriga/core/runtime/progress.hpp"
 #include "quadriga/core/runtime/traffic.hpp"
@@ -28,7 +30,9 @@ struct Seconds {
 struct Outcome {
   std::string status = "ok";
   bool missed_goal = false, interrupted = false;
-  bool used_checkpoint = false;
+  bool kept_work = false;            ///< The run failed, but its summary describes something that it has saved.
+  std::filesystem::path checkpoint;  ///< The file of the one that was read or written.
+  std::string diversions;            ///< Says which results had to go under other names.
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   Seconds seconds;
   Traffic traffic;  ///< Of the compute stage. At the end, the most of any rank.
@@ -69,6 +73,7 @@ class Job {
   /// For a writer of its own, such as one of FITS. For HDF5, see write().
   template <class Work>
   auto writing(Work&& work) {
+    TerminationDelay const delay(TerminationDelay::patient);
     return timed(outcome_->seconds.write, work);
   }
 
@@ -85,6 +90,14 @@ class Job {
   /// The same for another output, unless its name is empty.
   void write(std::string const& output, std::function<void(io::ResultFile&)> const& fill);
 
+  /// The two halves of write(), for a result that stays open. Collective.
+  [[nodiscard]] std::unique_ptr<io::ResultFile> create(io::Location const& target);
+  void commit(io::ResultFile& file);
+
+  /// Where a writer of its own is to put a whole file: at `target`, unless something has come there during the run
+  /// that may not be replaced. Collective.
+  [[nodiscard]] std::filesystem::path destination(std::filesystem::path const& target);
+
   /// If there is a --plot, has rank 0 make the chart, and writes it. Collective.
   void plot(std::function<io::Chart()> const& make);
 
@@ -100,12 +113,15 @@ class Job {
   /// Says in the summary how much of a batch an interrupted run has done.
   void report_progress(Index done, Index total) { summary().set("done", done).set("remaining", total - done); }
 
+  /// For a run that is about to fail, but has saved what it found: the summary is printed beside the error.
+  void keep_summary() { outcome_->kept_work = true; }
+
   /// For Checkpoints: one was read or written, and the run stops with one.
-  void used_checkpoint() { outcome_->used_checkpoint = true; }
+  void used_checkpoint(std::filesystem::path const& file) { outcome_->checkpoint = file; }
   void interrupt(std::string const& message);
 
   /// Once the command has run: totals the traffic, and removes a spent checkpoint that the user did not name.
-  /// Collective.
+  /// Throws InputError if a result had to go under another name. Collective.
   void finish();
 
   /// Prints a line on standard error, from rank 0.
@@ -120,6 +136,9 @@ class Job {
  private:
   /// Seconds on the slowest rank.
   double time(std::function<void()> const& work);
+
+  [[nodiscard]] std::optional<std::string> objection(io::Location const& target) const;
+  void record(io::Diversion const& diversion);
 
   template <class Work>
   auto timed(double& seconds, Work& work) {

@@ -2,23 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "apps/common/protected_inputs.hpp"
+#include "quadriga/io/checkpoint.hpp"
+#include "quadriga/io/earlier_result.hpp"
+#include "quadriga/io/file_names.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
+#include "quadriga/io/plot/chart.hpp"
+#include "quadriga/io/plot/image.hpp"
 #include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::app {
 namespace {
 
-/// Whether writing `target` would replace `other`, which need not exist yet.
-bool replaces(io::Location const& target, io::Location const& other) {
-  std::error_code absent;
-  auto const resolved = [&](std::filesystem::path const& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, absent), absent);
-  };
-  bool const inside = !target.names_object() || (other.object + "/").starts_with(target.object + "/");
-  return inside && !other.file.empty() &&
-         (std::filesystem::equivalent(other.file, target.file, absent) ||
-          resolved(other.file) == resolved(target.file));
-}
+struct Output {
+  enum class Kind { result, other_result, picture, checkpoint };
+
+  Kind kind;
+  std::string name;
+};
 
 void check_picture(Program const& program, Command const& command, std::string const& file) {
   if (command.picture() == Picture::none) {
@@ -36,26 +39,94 @@ void check_picture(Program const& program, Command const& command, std::string c
                   map ? "maps are drawn as PNG, so name a .png file" : "curves are drawn as SVG, so name a .svg file"));
 }
 
+/// `formats` are those beside HDF5 in which `writer` writes `output`.
+void check_format(std::string const& output, std::string const& writer, std::vector<std::string> const& formats) {
+  constexpr std::size_t longest_fits_path = 1000;  // CFITSIO's limit, less the hidden name's additions.
+  io::Location const target = io::Location::parse(output);
+  std::filesystem::path const file = io::real_path(target.file);
+  std::string const format = io::promised_format(target.file), linked = io::promised_format(file);
+  if (!format.empty() && std::ranges::find(formats, format) == formats.end()) {
+    std::string choices = "HDF5 (.h5)";
+    for (std::string const& other : formats) choices += " or " + other;
+    throw InputError(fmt::format("{}: {} writes no {} file; it can write {}", output, writer, format, choices));
+  }
+  if (!linked.empty() && linked != format) {
+    throw InputError(fmt::format("{}: leads to {}, whose name promises another format", output, file.string()));
+  }
+  if (format == ".fits" && file.string().size() > longest_fits_path) {
+    throw InputError(fmt::format("{}: the whole path of a FITS file can have {} bytes", output, longest_fits_path));
+  }
+}
+
+void check_overlaps(std::vector<Output> const& outputs) {
+  for (Output const& output : outputs) {
+    io::Location const target = io::Location::parse(output.name);
+    for (Output const& other : outputs) {
+      if (&other == &output || !lies_in(io::Location::parse(other.name), target)) continue;
+      throw InputError(fmt::format("writing {} would replace the output {}; name another file, or a group for each",
+                                   output.name, other.name));
+    }
+  }
+}
+
+/// Throws unless what is at the output's place may be replaced without --overwrite.
+void check_loss(Output const& output, CommonOptions const& options) {
+  io::Location const target = io::Location::parse(output.name);
+  if (output.kind != Output::Kind::checkpoint) {
+    auto const loss = loss_at(target);
+    if (!loss) return;
+    throw InputError(fmt::format("{}; name another file{}, or give --overwrite to replace it", *loss,
+                                 output.kind == Output::Kind::picture ? "" : " or a new group"));
+  }
+  if (io::exists(target)) {
+    if (options.checkpoints.resume) return;  // Resuming refuses all but this run's own.
+    throw InputError(
+        fmt::format("{}: exists already; give --resume to go on from it if it is this run's checkpoint, name another "
+                    "--checkpoint, or give --overwrite to replace it",
+                    target.str()));
+  }
+  if (auto const loss = loss_at(target)) throw InputError(*loss + "; name another --checkpoint");
+}
+
 }  // namespace
+
+std::optional<std::string> loss_at(io::Location const& target) {
+  bool const is_picture =
+      !target.names_object() && (io::is_written_chart(target.file) || io::is_written_image(target.file));
+  return is_picture ? std::nullopt : io::other_contents(target);
+}
 
 void check_outputs(Communicator const& comm, Program const& program, Command const& command,
                    CommonOptions const& options) {
-  if (!options.plot.empty()) check_picture(program, command, options.plot);
-  std::vector<std::string> outputs = command.other_outputs();
-  outputs.insert(outputs.end(), {options.output, options.plot});
-  if (options.checkpoints.expected && command.has_checkpoints()) outputs.push_back(options.checkpoints.file);
-  std::erase(outputs, "");
-  for (std::string const& output : outputs) {
-    io::Location const target = io::Location::parse(output);
-    auto const protect = [&](char const* kind, std::string const& name) {
-      if (&name == &output || !replaces(target, io::Location::parse(name))) return;
-      throw InputError(
-          fmt::format("writing {} would replace the {} {}; name another file, or a new group as in {}:/result", output,
-                      kind, name, target.file.string()));
-    };
-    for (std::string const& name : command.inputs()) protect("input", name);
-    for (std::string const& name : outputs) protect("output", name);
-    io::ResultFile::check(comm, target);
+  using Kind = Output::Kind;
+  CheckpointOptions const& checkpoints = options.checkpoints;
+  std::vector<Output> outputs{{Kind::result, options.output}, {Kind::picture, options.plot}};
+  for (std::string const& name : command.other_outputs()) outputs.push_back({Kind::other_result, name});
+  if (checkpoints.expected && command.has_checkpoints()) outputs.push_back({Kind::checkpoint, checkpoints.file});
+  std::erase_if(outputs, [](Output const& output) { return output.name.empty(); });
+
+  comm.agree([&] {
+    if (comm.rank() != 0) return;
+    if (command.has_checkpoints()) io::StagedFile::remove_leftovers(io::Location::parse(checkpoints.file).file);
+    if (outputs.empty()) return;
+    ProtectedInputs const inputs(command, options);
+    for (Output const& output : outputs) {
+      inputs.check(output.name, output.kind == Kind::result);
+      if (output.kind == Kind::picture) check_picture(program, command, output.name);
+      if (output.kind == Kind::result) check_format(output.name, options.command_name, command.formats());
+      if (output.kind == Kind::other_result) check_format(output.name, options.command_name, {});
+      if (output.kind == Kind::checkpoint) check_format(output.name, "--checkpoint", {});
+      io::StagedFile::remove_leftovers(io::Location::parse(output.name).file);
+    }
+    check_overlaps(outputs);
+  });
+  if (checkpoints.resume && command.has_checkpoints()) io::require_intact(comm, io::Location::parse(checkpoints.file));
+  for (Output const& output : outputs) {
+    io::Location const target = io::Location::parse(output.name);
+    output.kind == Kind::picture ? io::StagedFile::check(comm, target.file) : io::ResultFile::check(comm, target);
+    comm.agree([&] {
+      if (comm.rank() == 0 && !options.overwrite) check_loss(output, options);
+    });
   }
 }
 

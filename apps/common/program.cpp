@@ -8,6 +8,7 @@
 #include "apps/common/command_line.hpp"
 #include "apps/common/job.hpp"
 #include "apps/common/outputs.hpp"
+#include "apps/common/standard_streams.hpp"
 #include "apps/common/stop_signals.hpp"
 #include "quadriga/core/runtime/session.hpp"
 
@@ -36,16 +37,16 @@ void announce(Job& job, Placement const& placement, int ranks) {
   }
 }
 
-void report(Program const& program, CommonOptions const& options, Outcome const& outcome, Ending const& ending,
+/// Returns whether the summary could be printed.
+bool report(Program const& program, CommonOptions const& options, Outcome const& outcome, Ending const& ending,
             int ranks) {
   Summary summary;
   summary.set("status", ending.failure ? "error" : outcome.status);
   if (ending.failure) {
-    fmt::print(stderr, "{}: {}\n", program.name, ending.failure->message);
+    std::fprintf(stderr, "%s: %s\n", program.name.c_str(), ending.failure->message.c_str());
     if (options.json) summary.set("message", ending.failure->message);
-  } else {
-    summary.append(outcome.summary);
   }
+  if (!ending.failure || outcome.kept_work) summary.append(outcome.summary);
   if (options.json) summary.set("notes", outcome.notes);  // A person has just read them on standard error.
   Seconds const& seconds = outcome.seconds;
   Summary times;
@@ -63,8 +64,8 @@ void report(Program const& program, CommonOptions const& options, Outcome const&
     traffic.set("collectives", sent.collectives).set("collective_bytes", sent.collective_bytes);
     summary.set("traffic", traffic);
   }
-  std::fputs((options.json ? summary.json() : summary.text()).c_str(), stdout);
-  std::fflush(stdout);
+  options.json ? summary.print_json(print_output) : print_output(summary.text());
+  return flush_output(program.name);
 }
 
 ExitCode exit_code(Outcome const& outcome, Ending const& ending) {
@@ -77,7 +78,9 @@ ExitCode exit_code(Outcome const& outcome, Ending const& ending) {
 
 int run(Program const& program, int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
-  catch_stop_requests();
+  guard_standard_streams();
+  catch_stop_signals(program.name);
+  io::prepare_parallel_io();
   Outcome outcome;
   World const world;
   Communicator const& comm = world.comm();
@@ -89,8 +92,8 @@ int run(Program const& program, int argc, char** argv) {
       return parse_command_line(program, {argv + 1, argv + argc}, options);
     });
     if (request.command == nullptr) {
-      if (comm.rank() == 0) std::fputs(request.text.c_str(), stdout);
-      return done;
+      if (comm.rank() == 0) print_output(request.text);
+      return flush_output(program.name) ? done : system_failed;
     }
     check_outputs(comm, program, *request.command, options);
     session.emplace(world, SessionOptions{options.device, options.gpu_aware_mpi, options.kokkos_arguments});
@@ -106,11 +109,11 @@ int run(Program const& program, int argc, char** argv) {
   }
 
   Ending const ending = world.conclude(failure);
-  if (ending.reports) report(program, options, outcome, ending, comm.size());
+  bool const reported = !ending.reports || report(program, options, outcome, ending, comm.size());
   ExitCode const code = exit_code(outcome, ending);
   if (!ending.orderly) world.abort(code);
   if (code == system_failed) world.leave(code);
-  return code;
+  return reported || code == bad_input || code == interrupted ? code : system_failed;
 }
 
 }  // namespace quadriga::app

@@ -29,11 +29,15 @@ class Command {
   /// Declares the command's own options. The common ones are added for it.
   virtual void define(Options& options) = 0;
 
-  /// The inputs as the user named them, so that the output is not written over one.
+  /// The inputs as the user named them, so that no output is written over one. Any other file that an option of the
+  /// type FILE names is taken for a starting point: --output may replace it, but only if it is an earlier result.
   [[nodiscard]] virtual std::vector<std::string> inputs() const = 0;
 
   /// Files that it writes beside --output, so that they are checked as that is. Empty names are passed over.
   [[nodiscard]] virtual std::vector<std::string> other_outputs() const { return {}; }
+
+  /// The formats beside HDF5 in which it writes --output, by the extensions that io::promised_format() gives.
+  [[nodiscard]] virtual std::vector<std::string> formats() const { return {}; }
 
   /// What it draws under --plot.
   [[nodiscard]] virtual Picture picture() const { return Picture::none; }

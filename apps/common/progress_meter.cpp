@@ -29,11 +29,12 @@ void ProgressMeter::update(Index done, Index total, std::string const& units, Cl
       fmt::format("{:3.0f}%  {} of {} {}, {} s", 100 * fraction, done, total, units, seconds.count());
   if (terminal_) {
     constexpr int width = 30;
-    fmt::print(stream_, "\r[{:<{}}] {}\x1b[K", std::string(static_cast<int>(fraction * width), '#'), width, state);
+    std::string const bar(static_cast<int>(fraction * width), '#');
+    std::fprintf(stream_, "\r[%-*s] %s\x1b[K", width, bar.c_str(), state.c_str());  // fmt::print may throw.
     drawn_ = true;
     next_ = now + 100ms;
   } else {
-    fmt::print(stream_, "progress: {}\n", state);
+    std::fprintf(stream_, "progress: %s\n", state.c_str());
     next_ = now + std::clamp<std::chrono::seconds>(seconds / 2, 5s, 300s);
   }
   std::fflush(stream_);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace quadriga::app {
 namespace {
@@ -58,12 +59,39 @@ Summary& Summary::set(std::string const& key, std::vector<Summary> const& object
   return store(key, list);
 }
 
+Summary& Summary::set(std::string const& key, Index count, std::function<Summary(Index)> object) {
+  long_lists_[key] = std::move(object);
+  return store(key, count);
+}
+
 Summary& Summary::append(Summary const& other) {
   object_->update(*other.object_);
+  for (auto const& [key, object] : other.long_lists_) long_lists_[key] = object;
   return *this;
 }
 
-std::string Summary::json() const { return dump(*object_) + "\n"; }
+void Summary::print_json(std::function<void(std::string const&)> const& print) const {
+  print("{");
+  char const* separator = "";
+  for (auto const& [key, value] : object_->items()) {
+    print(std::exchange(separator, ",") + dump(key) + ":");
+    auto const list = long_lists_.find(key);
+    if (list == long_lists_.end()) {
+      print(dump(value));
+      continue;
+    }
+    print("[");
+    for (Index i = 0; i < value.get<Index>(); ++i) print((i > 0 ? "," : "") + dump(*list->second(i).object_));
+    print("]");
+  }
+  print("}\n");
+}
+
+std::string Summary::json() const {
+  std::string text;
+  print_json([&](std::string const& part) { text += part; });
+  return text;
+}
 
 std::optional<std::string> Summary::difference_from(std::string const& other) const {
   Json const own = Json::parse(json()), theirs = Json::parse(other, nullptr, false);
@@ -81,7 +109,9 @@ std::optional<std::string> Summary::difference_from(std::string const& other) co
 
 std::string Summary::text() const {
   std::string text;
-  for (auto const& [key, value] : object_->items()) text += fmt::format("{:<21} {}\n", key, describe(value));
+  for (auto const& [key, value] : object_->items()) {
+    text += fmt::format("{:<21} {}{}\n", key, describe(value), long_lists_.contains(key) ? " (see --json)" : "");
+  }
   return text;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -27,6 +29,8 @@ class Summary {
   Summary& set(std::string const& key, std::vector<std::string> const& values);
   Summary& set(std::string const& key, Summary const& object);
   Summary& set(std::string const& key, std::vector<Summary> const& objects);
+  /// A list that may be very long, of objects that are made only as they are printed.
+  Summary& set(std::string const& key, Index count, std::function<Summary(Index)> object);
   Summary& set(std::string const& key, Index value);
   Summary& set(std::string const& key, int value) { return set(key, Index{value}); }
 
@@ -35,6 +39,9 @@ class Summary {
 
   /// One line of JSON.
   [[nodiscard]] std::string json() const;
+
+  /// The same, a small part at a time.
+  void print_json(std::function<void(std::string const&)> const& print) const;
 
   /// Names a key that has another value in the JSON object `other`, with both values, if there is one.
   [[nodiscard]] std::optional<std::string> difference_from(std::string const& other) const;
@@ -46,7 +53,8 @@ class Summary {
   template <class Value>
   Summary& store(std::string const& key, Value const& value);
 
-  std::unique_ptr<nlohmann::ordered_json> object_;
+  std::unique_ptr<nlohmann::ordered_json> object_;  ///< Of a long list it has only the length.
+  std::map<std::string, std::function<Summary(Index)>> long_lists_;
 };
 
 }  // namespace quadriga::app

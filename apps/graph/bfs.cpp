@@ -46,19 +46,20 @@ void trace_levels(Job& job, std::vector<graph::Level> const& levels) {
 }
 
 void report_levels(Job& job, std::vector<graph::Level> const& levels) {
-  std::vector<Summary> entries;
-  for (graph::Level const& level : levels) {
-    Summary& entry = entries.emplace_back();
+  auto const entry_of = [kept = std::make_shared<std::vector<graph::Level>>(levels)](Index depth) {
+    graph::Level const& level = (*kept)[depth];
+    Summary entry;
     entry.set("frontier", level.frontier).set("edges", level.arcs).set("direction", direction_name(level));
     entry.set("grid_size", level.launch.grid_size).set("block_size", level.launch.block_size);
-  }
+    return entry;
+  };
   Summary pushes;
   for (Balance const balance : {Balance::thread, Balance::block, Balance::merge_path}) {
     pushes.set(name_of(balance), Index{std::count_if(levels.begin(), levels.end(), [&](graph::Level const& level) {
                  return level.direction == Direction::push && level.launch.balance == balance;
                })});
   }
-  job.summary().set("pushes", pushes).set("levels", entries);
+  job.summary().set("pushes", pushes).set("levels", std::ssize(levels), entry_of);
 }
 
 io::Chart frontier_chart(std::string const& input, Index source, std::vector<graph::Level> const& levels) {

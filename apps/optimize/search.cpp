@@ -40,6 +40,7 @@ std::string keep_progress(Job& job, OptimizeRequest const& request, OptimizeResu
     job.write([&](io::ResultFile& file) { write_best(file, result); });
   summarise_search(job, request, result);
   job.summary().set("checkpoint", checkpoints.location().str());
+  job.keep_summary();
   return fmt::format("; the best point so far, of value {}, is /best_point in {}; run again with --resume to go on",
                      result.best_value, checkpoints.location().str());
 }

@@ -1,8 +1,10 @@
 // The commands that start from maps: adjoint, analysis, spectrum, smooth and wind.
 #include <algorithm>
+#include <numbers>
 
 #include "apps/sht/from_maps.hpp"
 #include "quadriga/core/sphere/coefficients.hpp"
+#include "quadriga/core/sphere/meridian.hpp"
 
 namespace quadriga::app::sht {
 namespace {
@@ -15,7 +17,12 @@ class Coefficients final : public FromMaps {
   void create(io::ResultFile& file) const override { io::create_coefficients(file, layout()); }
   [[nodiscard]] std::vector<std::string> datasets() const override { return {"alm"}; }
   void store(Context const& context, io::ResultFile& file, Index entry, std::span<double const> output) const override {
-    io::store_coefficients(context, file, layout(), entry, as_complex(output));
+    auto const found = as_complex(output);
+    double const offset = layout().axes.meridians.offset;
+    if (offset == 0) return io::store_coefficients(context, file, layout(), entry, found);
+    auto turned = context.comm().agree([&] { return std::vector<std::complex<double>>(found.begin(), found.end()); });
+    sphere::turn_east({layout().band, context.rank(), context.ranks()}, offset * std::numbers::pi / 180, turned);
+    io::store_coefficients(context, file, layout(), entry, turned);
   }
 
  private:
@@ -91,6 +98,7 @@ class Filtered : public FromMaps {
   Filtered(Job& job, Request const& request, MapSources maps, sphere::Filters filters, Makes makes)
       : FromMaps(job, request, std::move(maps)), filters_(std::move(filters)), makes_(makes), made_(layout()) {
     if (makes == Makes::scalars) made_.components = {};
+    if (makes == Makes::same_components) keep_holes();
     fields_ = std::ssize(filters_) / made_.components.count();
   }
 
@@ -159,13 +167,12 @@ class Filtered : public FromMaps {
 
 class Helmholtz final : public Filtered {
  public:
-  Helmholtz(Job& job, Request const& request, WindInput const& winds)
-      : Filtered(job, request, winds.maps, sphere::helmholtz_filters(winds.maps.layout.band.lmax(), request.radius),
+  Helmholtz(Job& job, Request const& request, MapSources const& winds)
+      : Filtered(job, request, winds, sphere::helmholtz_filters(winds.layout.band.lmax(), request.radius),
                  Makes::scalars),
-        axes_(winds.axes),
         radius_(request.radius) {}
 
-  void create(io::ResultFile& file) const override { io::create_wind_fields(file, layout(), axes_, radius_); }
+  void create(io::ResultFile& file) const override { io::create_wind_fields(file, layout(), radius_); }
   [[nodiscard]] std::vector<std::string> datasets() const override {
     return {io::wind_fields.begin(), io::wind_fields.end()};
   }
@@ -173,7 +180,7 @@ class Helmholtz final : public Filtered {
     return draw_maps(job, layout().grid, title, datasets(), output, sphere::Seen::from_outside);
   }
   void store(Context const& context, io::ResultFile& file, Index entry, std::span<double const> output) const override {
-    io::store_wind_fields(context, file, layout(), axes_, entry, output);
+    io::store_wind_fields(context, file, layout(), entry, output);
   }
   void report() override {
     job().summary().set("radius", radius_);
@@ -181,7 +188,6 @@ class Helmholtz final : public Filtered {
   }
 
  private:
-  io::WindAxes axes_;
   double radius_;
 };
 

@@ -1,14 +1,34 @@
 #include "apps/sht/batch_output.hpp"
 
+#include <algorithm>
 #include <array>
+
+#include "quadriga/io/file_names.hpp"
 
 namespace quadriga::app::sht {
 namespace {
 
-/// The dataset `progress` has the entries that are done, and then these.
+/// The dataset `progress` has the entries that are done, then these, then the CRC of those entries, and last that of
+/// all these numbers. In an older checkpoint it lacks both.
 constexpr std::array tally_members{&Tally::iterations, &Tally::unconverged, &Tally::residual, &Tally::unseen_pixels,
                                    &Tally::monopole,   &Tally::deviation,   &Tally::verified, &Tally::error};
-constexpr Index progress_size = 1 + std::ssize(tally_members);
+constexpr Index older_progress_size = 1 + std::ssize(tally_members), progress_size = older_progress_size + 2;
+
+double crc_of_progress(std::span<double const> progress) {
+  return io::crc32_of(std::as_bytes(progress.first(progress_size - 1)));
+}
+
+/// Whether an entry is all zeros, as one that was never stored is.
+bool is_blank_entry(io::Hdf5Object const& dataset, Index entry, Index entries) {
+  constexpr Index block_items = 1 << 16;
+  Index const items = dataset.size() / entries;
+  for (Index first = 0; first < items; first += block_items) {
+    std::vector<std::byte> const block =
+        dataset.read_bytes(entry * items + first, std::min(block_items, items - first));
+    if (std::ranges::count(block, std::byte{0}) < std::ssize(block)) return false;
+  }
+  return true;
+}
 
 Summary describe_batch(Job const& job, Request const& request, io::SkyLayout const& layout) {
   Summary problem;
@@ -39,88 +59,168 @@ BatchOutput::BatchOutput(Job& job, Request const& request, Task& task)
   if (stores() && io::names_fits(target_)) io::require_fits_map(target_, layout_);
 }
 
-Index BatchOutput::resume() {
-  Communicator const& comm = comm_of(job_.context());
-  std::vector<double> progress;
-  if (auto const earlier = checkpoints_.resume()) {
-    progress = comm.agree([&] { return earlier->dataset("progress").read<double>(0, progress_size); });
-  }
-  if (progress.empty()) return 0;
-  if (!(progress[0] >= 0 && progress[0] <= double(layout_.entries()))) {
-    io::refuse_as_damaged(checkpoints_.location(), "progress");
-  }
-  for (std::size_t i = 0; i < tally_members.size(); ++i) task_.tally.*tally_members[i] = progress[i + 1];
-  if (stores()) {
-    comm.barrier();  // Every rank has closed it.
-    file_ = std::make_unique<io::ResultFile>(comm, checkpoints_.location(), io::ResultFile::in_place);
-    place_ = Place::checkpoint;
-  }
-  return static_cast<Index>(progress[0]);
+BatchOutput::~BatchOutput() {
+  io::Location const& location = checkpoints_.location();
+  if (place_ != Place::checkpoint || checked_.entries > 0 || location.names_object()) return;
+  std::error_code ignored;
+  if (comm_of(job_.context()).rank() == 0) std::filesystem::remove(location.file, ignored);
 }
 
-void BatchOutput::move_to(Place place, Index done) {
-  auto next = std::make_unique<io::ResultFile>(
-      comm_of(job_.context()), place == Place::output ? target_ : checkpoints_.location(), job_.options().command_line);
-  task_.create(*next);
-  if (place != Place::output) {
-    checkpoints_.describe(*next);
-    next->create<double>("progress", {progress_size});
+Index BatchOutput::resume() {
+  Communicator const& comm = comm_of(job_.context());
+  io::Location const& location = checkpoints_.location();
+  std::optional<io::Hdf5Object> earlier = checkpoints_.resume();
+  if (!earlier) return 0;
+  std::vector<double> const saved = comm.agree([&] {
+    for (std::string const& name : stores() ? task_.datasets() : std::vector<std::string>()) {
+      if (earlier->dataset(name).size() % layout_.entries() != 0) io::refuse_as_damaged(location, name);
+    }
+    io::Hdf5Object const numbers = earlier->dataset("progress");
+    return numbers.read<double>(0, numbers.size() == older_progress_size ? older_progress_size : progress_size);
+  });
+  bool const older = std::ssize(saved) == older_progress_size;
+  if (!(saved[0] >= 0 && saved[0] <= double(layout_.entries())) || saved[0] != std::floor(saved[0]) ||
+      (!older && saved.back() != crc_of_progress(saved))) {
+    io::refuse_as_damaged(location, "progress");
   }
-  if (done > 0) {
-    file_->flush();
-    for (std::string const& name : task_.datasets()) next->copy_from(*file_, name, done, layout_.entries());
-    if (place_ == Place::checkpoint) file_->commit();
+  auto done = static_cast<Index>(saved[0]);
+  if (older && stores() && done > 0) done = trusted_entries(*earlier, done);
+  earlier.reset();
+  if (done == 0) return 0;
+  for (std::size_t i = 0; i < tally_members.size(); ++i) task_.tally.*tally_members[i] = saved[i + 1];
+  if (!stores()) return done;
+
+  comm.barrier();  // Every rank has closed it.
+  file_ = std::make_unique<io::ResultFile>(comm, location, io::ResultFile::in_place);
+  if (!older) {
+    job_.read([&] { extend_checksum(*file_, done); });
+    if (double(checked_.crc) != saved[older_progress_size]) io::refuse_as_damaged(location, task_.datasets().front());
   }
+  place_ = older ? Place::older_checkpoint : Place::checkpoint;
+  return done;
+}
+
+/// All that can be checked of an older checkpoint is that the last entry which it counts was stored.
+Index BatchOutput::trusted_entries(io::Hdf5Object const& older, Index done) const {
+  Communicator const& comm = comm_of(job_.context());
+  std::vector<std::string> const names = task_.datasets();
+  auto const is_blank = [&](Index entry) {
+    auto const in = [&](std::string const& name) {
+      return is_blank_entry(older.dataset(name), entry, layout_.entries());
+    };
+    return comm.any(comm.agree([&] { return comm.rank() == 0 && std::ranges::all_of(names, in); }));
+  };
+  std::string const name = older.location().str();
+  if (!is_blank(done - 1)) {
+    job_.note(name + " is of an earlier version, and has no checksum by which its entries could be checked");
+    return done;
+  }
+  // Random entries are zero only if all are, but one that comes from a file may be so by itself.
+  if (!task_.shape().loads && !is_blank(0)) io::refuse_as_damaged(older.location(), "progress");
+  job_.note(name + " ends with an entry of zeros, which may never have been stored, so starting afresh");
+  return 0;
+}
+
+/// Reads only the entries that are new, so that all of a run's checkpoints together read each once.
+void BatchOutput::extend_checksum(io::ResultFile& file, Index done) {
+  Checked next{done, checked_.crc};
+  for (std::string const& name : task_.datasets()) {
+    next.crc ^= file.crc32_of_parts(name, checked_.entries, done, layout_.entries());
+  }
+  checked_ = next;
+}
+
+std::vector<double> BatchOutput::progress(Index done) const {
+  Tally const tally = done > 0 ? task_.tally : Tally();
+  std::vector<double> numbers(progress_size);
+  numbers[0] = static_cast<double>(done);
+  for (std::size_t i = 0; i < tally_members.size(); ++i) numbers[i + 1] = tally.*tally_members[i];
+  numbers[older_progress_size] = checked_.crc;
+  numbers.back() = crc_of_progress(numbers);
+  return numbers;
+}
+
+void BatchOutput::write_progress(io::ResultFile& file, Index done) {
+  file.flush();
+  extend_checksum(file, done);
+  std::vector<double> const numbers = comm_of(job_.context()).rank() == 0 ? progress(done) : std::vector<double>();
+  file.write_into<double>("progress", {{0, numbers}});
+}
+
+void BatchOutput::bring_entries(io::ResultFile& next, Index done) {
+  task_.create(next);
+  if (done == 0) return;
+  file_->flush();
+  for (std::string const& name : task_.datasets()) next.copy_from(*file_, name, done, layout_.entries());
+}
+
+void BatchOutput::move_to_output(Index done) {
+  auto next = job_.create(target_);
+  bring_entries(*next, done);
+  if (file_) file_->commit();
   file_ = std::move(next);
-  place_ = place;
+  place_ = Place::output;
+}
+
+void BatchOutput::move_to_checkpoint(Index done) {
+  auto const next = checkpoints_.create();
+  next->create<double>("progress", {progress_size});
+  bring_entries(*next, done);
+  write_progress(*next, done);
+  checkpoints_.commit(*next);
+  file_ = std::make_unique<io::ResultFile>(comm_of(job_.context()), checkpoints_.location(), io::ResultFile::in_place);
+  place_ = Place::checkpoint;
 }
 
 void BatchOutput::store(Index entry, std::span<double const> output) {
   job_.writing([&] {
     if (io::names_fits(target_)) {
-      return io::write_fits_map(job_.context(), target_, layout_, output, job_.options().command_line);
+      return io::write_fits_map(job_.context(), {job_.destination(target_.file)}, layout_, output,
+                                job_.options().command_line);
     }
     bool const may_stop = job_.options().checkpoints.expected && layout_.entries() > 1;
-    if (!file_) move_to(may_stop ? Place::first_checkpoint : Place::output, 0);
+    if (file_ ? place_ != Place::output : may_stop) {
+      try {
+        if (!file_) move_to_checkpoint(0);
+        return task_.store(job_.context(), *file_, entry, output);
+      } catch (SystemError const& error) {
+        failure_ = error.what();
+        checkpoints_.warn(error);
+      }
+    }
+    if (!file_ || place_ != Place::output) move_to_output(entry);
     task_.store(job_.context(), *file_, entry, output);
   });
 }
 
-void BatchOutput::write_progress(io::ResultFile& file, Index done) const {
-  std::vector<double> progress{static_cast<double>(done)};
-  for (auto const member : tally_members) progress.push_back(task_.tally.*member);
-  if (comm_of(job_.context()).rank() != 0) progress.clear();
-  file.write_into<double>("progress", {{0, progress}});
-}
-
 bool BatchOutput::checkpoint(Index done) {
   if (!stores()) {
-    return checkpoints_.save([&](io::ResultFile& file) {
-      file.create<double>("progress", {progress_size});
-      write_progress(file, done);
-    });
+    return checkpoints_.save(
+        [&](io::ResultFile& file) { file.write_whole("progress", {progress_size}, progress(done)); });
   }
-  job_.writing([&] {
-    if (place_ == Place::output) move_to(Place::first_checkpoint, done);
-    file_->flush();
-    write_progress(*file_, done);
-    if (place_ == Place::checkpoint && !checkpoints_.stopping()) return file_->flush();
+  return checkpoints_.attempt([&] {
+    // After a failure, all entries are copied again only to stop, and not into the file that the output has locked.
+    if (failure_ && (!checkpoints_.stopping() || io::is_same_file(target_.file, checkpoints_.location().file))) {
+      throw SystemError(*failure_);
+    }
+    if (place_ == Place::checkpoint && file_->has_its_name()) {
+      write_progress(*file_, done);
+      file_->flush();
+    } else {
+      move_to_checkpoint(done);
+    }
+    if (!checkpoints_.stopping()) return;
     file_->commit();
     file_.reset();
-    if (checkpoints_.stopping()) return;
-    file_ =
-        std::make_unique<io::ResultFile>(comm_of(job_.context()), checkpoints_.location(), io::ResultFile::in_place);
-    place_ = Place::checkpoint;
   });
-  return checkpoints_.saved();
 }
 
 void BatchOutput::commit() {
   if (!file_) return;
-  if (place_ != Place::output) checkpoint(layout_.entries());
+  if (place_ == Place::checkpoint) checkpoint(layout_.entries());
   job_.writing([&] {
-    if (place_ != Place::output) move_to(Place::output, layout_.entries());
-    file_->commit();
+    if (place_ != Place::output) move_to_output(layout_.entries());
+    job_.commit(*file_);
   });
 }
 

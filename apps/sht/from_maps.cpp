@@ -19,14 +19,16 @@ FromMaps::FromMaps(Job& job, Request const& request, MapSources maps, Way way)
       options_.ring_weights =
           job.context().comm().agree([&] { return io::read_ring_weights(request.ring_weights, layout().grid); });
     }
-    if (!request.mask.empty()) mask_file_ = open_mask(job, request, layout().grid);
+    if (!request.mask.empty()) mask_file_ = open_mask(job, request, maps_);
   });
 }
 
+bool FromMaps::loads() const {
+  return std::any_of(maps_.readers.begin(), maps_.readers.end(), [](auto const& read) { return bool(read); });
+}
+
 Task::Shape FromMaps::shape_with(Index kept_size, Index output_size) const {
-  bool const loads =
-      std::any_of(maps_.readers.begin(), maps_.readers.end(), [](auto const& read) { return bool(read); });
-  return {layout(), sources() * sizes_.map, kept_size, output_size, loads};
+  return {layout(), sources() * sizes_.map, kept_size, output_size, loads()};
 }
 
 bool FromMaps::checks_a_step() const {
@@ -54,7 +56,7 @@ MemoryNeed FromMaps::memory_need(Index group) const {
 
 void FromMaps::plan(Index group) {
   Context const& context = job_.context();
-  sphere::CleaningOptions cleaning{{}, request_.remove_monopole, layout().components};
+  sphere::CleaningOptions cleaning{{}, request_.remove_monopole, layout().components, request_.fill.value_or(0)};
   if (mask_file_) {
     std::vector<double> const mask = mask_file_->read();
     cleaning.mask = context.comm().agree([&] { return to_device(context.exec(), "quadriga::sht::mask", mask); });
@@ -129,6 +131,13 @@ double FromMaps::error(Chunk const& entry) {
   return worst;
 }
 
+void FromMaps::finish(Chunk const& chunk) {
+  for (Index i = 0; i < chunk.count && keeps_holes_ && alters_maps(); ++i) {
+    Chunk const entry = chunk.part(i, 1);
+    cleaning_->restore_holes(entry.inputs, entry.outputs);
+  }
+}
+
 // Of an analysis that iterates, direct sums check the last step.
 double FromMaps::map_error(Vector<double> const& device_map, Vector<sphere::Complex> const& device_alm) {
   Context const& context = job_.context();
@@ -160,7 +169,9 @@ void FromMaps::report() {
   if (analysis_) job_.summary().set("iterations", iterations).set("residual", tally.residual);
   job_.summary().set("unseen_pixels", unseen_pixels);
   if (unseen_pixels > 0) {
-    job_.note(std::to_string(unseen_pixels) + " pixels are UNSEEN, NaN or masked, and are taken as zero");
+    job_.note(std::to_string(unseen_pixels) + " pixels are UNSEEN, NaN or masked, and are taken as " +
+              (request_.fill ? "the value of --fill" : "zero") +
+              (keeps_holes_ ? "; they stay holes in the result" : ""));
   }
   if (request_.remove_monopole) job_.summary().set("monopole", tally.monopole);
 

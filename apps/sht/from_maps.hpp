@@ -26,11 +26,15 @@ class FromMaps : public Task {
   void inspect(Chunk const& group) override;
   [[nodiscard]] double error(Chunk const& entry) override;
   [[nodiscard]] double tolerance() const override;
+  void finish(Chunk const& chunk) override;
   void report() override;
 
  protected:
   /// Where the coefficients of a chunk's maps go.
   [[nodiscard]] virtual Vector<sphere::Complex> alm(Chunk const& chunk) const { return as_complex(chunk.kept); }
+
+  /// For outputs that are maps as the inputs are: they get the inputs' holes.
+  void keep_holes() { keeps_holes_ = true; }
 
   /// With these doubles for each entry, beside its maps.
   [[nodiscard]] Shape shape_with(Index kept_size, Index output_size) const;
@@ -42,8 +46,12 @@ class FromMaps : public Task {
   [[nodiscard]] sphere::Transform& transform() { return *transform_; }
 
  private:
-  /// Whether cleaning changes pixels that have data. Then it is part of the computation, and works on a copy.
-  [[nodiscard]] bool alters_maps() const { return !request_.mask.empty() || request_.remove_monopole; }
+  [[nodiscard]] bool loads() const;
+
+  /// Whether cleaning changes what is still needed. Then it is part of the computation, and works on a copy.
+  [[nodiscard]] bool alters_maps() const {
+    return !request_.mask.empty() || request_.remove_monopole || (keeps_holes_ && loads());
+  }
   [[nodiscard]] bool checks_a_step() const;
   [[nodiscard]] sphere::TransformOptions transform_options(Index group) const;
 
@@ -59,6 +67,7 @@ class FromMaps : public Task {
   Request const& request_;
   MapSources maps_;
   Way way_;
+  bool keeps_holes_ = false;
   ShareSizes sizes_;
   sphere::AnalysisOptions options_;
   std::optional<io::MapFile> mask_file_;

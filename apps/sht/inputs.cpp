@@ -6,6 +6,7 @@
 
 #include "quadriga/core/sphere/nested.hpp"
 #include "quadriga/io/generator.hpp"
+#include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/sphere/beam_file.hpp"
 #include "quadriga/io/sphere/spectrum_file.hpp"
 #include "quadriga/io/text/fields.hpp"
@@ -47,6 +48,9 @@ io::SkyLayout completed(io::SkyLayout layout, Request const& request, std::optio
   if (layout.grid.kind() != Grid::Kind::healpix) stored.reset();
   layout.ordering = request.settings.ordering.value_or(stored.value_or(io::Ordering::ring));
   layout.single = request.single;
+  if (request.settings.scalars && request.settings.spin.value_or(0) > 0) {
+    throw InputError("give --scalars or a --spin above 0, and not both");
+  }
   if (layout.ordering == io::Ordering::nested) sphere::require_nestable(layout.grid);
   if (!layout.components.has_scalar() && layout.components.spin() > layout.band.lmax()) {
     throw InputError(fmt::format("a field of spin {0} starts at l = {0}, but lmax is {1}", layout.components.spin(),
@@ -58,6 +62,7 @@ io::SkyLayout completed(io::SkyLayout layout, Request const& request, std::optio
 io::SkyLayout generated_layout(std::string const& name, Request const& request) {
   io::SkySettings const& asked = request.settings;
   auto const batch = generated_batch(name);
+  if (asked.scalars && !request.fields.empty()) throw InputError(name + " has no fields for --scalars to choose");
   if (!asked.lmax && !(asked.grid && asked.grid->grid)) {
     throw InputError(name + " needs a size: give --lmax, or a grid such as --grid healpix:512");
   }
@@ -74,20 +79,58 @@ io::SkyLayout generated_layout(std::string const& name, Request const& request) 
 void note_other_fields(Job& job, std::string const& name, io::FieldChoice const& field) {
   if (!field.leaves_others) return;
   job.note(fmt::format("{}: only {} {} used; --fields chooses others", name,
-                       field.indices.size() == 1 ? "field 0" : fmt::format("fields {}", fmt::join(field.indices, ",")),
+                       field.indices.size() == 1 ? fmt::format("field {}", field.indices.front())
+                                                 : fmt::format("fields {}", fmt::join(field.indices, ",")),
                        field.indices.size() == 1 ? "is" : "are"));
 }
 
-Input<io::MapFile> open_map_file(Job& job, Request const& request, std::string const& name, Reordering reordering) {
+void pass_on(Job& job, io::Notes const& notes) {
+  for (std::string const& note : notes) job.note(note);
+}
+
+/// A synthesis gives the field's exact values at any pixels, but an analysis of too few cannot tell its modes apart.
+void note_aliasing(Job& job, io::SkyLayout const& layout) {
+  Grid const& grid = layout.grid;
+  bool const is_healpix = grid.kind() == Grid::Kind::healpix;
+  Index const most_degree = is_healpix ? 3 * grid.nside() - 1 : grid.usual_lmax();
+  Index const most_order = is_healpix ? most_degree : (grid.nphi() - 1) / 2;
+  if (layout.band.lmax() <= most_degree && layout.band.mmax() <= most_order) return;
+  job.note(fmt::format(
+      "warning: {} is too coarse for lmax {} and mmax {}, so the finer modes alias into the coarser; give a finer "
+      "--grid, or --lmax {} to cut them first",
+      grid.name(), layout.band.lmax(), layout.band.mmax(), std::min(grid.usual_lmax(), most_order)));
+}
+
+void require_same_frame(std::string const& name, io::MapLabels const& labels, std::string const& other_name,
+                        io::MapLabels const& other) {
+  if (!labels.frame_differs_from(other)) return;
+  throw InputError(fmt::format("{}: its COORDSYS is {}, but that of {} is {}; rotate one into the other's frame first",
+                               name, io::quote(labels.frame), other_name, io::quote(other.frame)));
+}
+
+/// Throws InputError unless the pixels of a map lie where those of the first input do, on the same grid.
+void require_same_places(std::string const& name, io::MapAxes const& axes, io::MapLabels const& labels,
+                         Request const& request, io::SkyLayout const& first) {
+  require_same_frame(name, labels, request.input, first.labels);
+  if (axes.meridians.coincide_with(first.axes.meridians, first.grid.nphi())) return;
+  throw InputError(fmt::format("{}: has a column at longitude {:g}, but {} has one at {:g}", name,
+                               axes.meridians.offset, request.input, first.axes.meridians.offset));
+}
+
+Input<io::MapFile> open_map_file(Job& job, Request const& request, std::string const& name, Reordering reordering,
+                                 io::MapAxes const& like) {
   io::SkySettings asked = request.settings, assumed;
   if (reordering == Reordering::on_writing) std::swap(asked.ordering, assumed.ordering);
-  io::MapFile file(job.context(), io::Location::parse(name), asked, request.fields, assumed);
+  io::MapFile file(job.context(), io::Location::parse(name), asked, request.fields, assumed, like);
   note_other_fields(job, name, file.field());
+  pass_on(job, file.notes());
   if (asked.ordering && file.stored().ordering && asked.ordering != file.stored().ordering) {
     job.note(name + ": --ordering contradicts the file's own ordering, and is taken in its place");
   }
-  io::SkyLayout const layout{
+  io::SkyLayout layout{
       file.grid(), band_on(file.grid(), asked, file.stored()), file.batch(), {}, file.field().components};
+  layout.axes = file.axes();
+  layout.labels = file.labels();
   return {file, completed(layout, request, file.stored().ordering)};
 }
 
@@ -100,67 +143,86 @@ std::string contents(io::SkyLayout const& layout) {
 }  // namespace
 
 Input<io::CoefficientFile> open_coefficients(Job& job, Request const& request) {
-  if (io::Generator::is_named_by(request.input)) return {std::nullopt, generated_layout(request.input, request)};
+  if (io::Generator::is_named_by(request.input)) {
+    io::SkyLayout const layout = generated_layout(request.input, request);
+    note_aliasing(job, layout);
+    return {std::nullopt, layout};
+  }
   io::SkySettings const& asked = request.settings;
   io::CoefficientFile file(comm_of(job.context()), io::Location::parse(request.input), asked, request.fields);
   note_other_fields(job, request.input, file.field());
   Band const band = choose_band(asked, file.band().lmax(), file.band().mmax());
   Grid const grid = grid_for(file.stored().grid ? file.stored().grid : asked.grid, band.lmax());
-  return {file, completed({grid, band, file.batch(), {}, file.field().components}, request, file.stored().ordering)};
+  io::SkyLayout layout{grid, band, file.batch(), {}, file.field().components};
+  layout.labels = file.labels();
+  note_aliasing(job, layout);
+  job.summary().set("fields", file.field().indices);
+  return {file, completed(layout, request, file.stored().ordering)};
 }
 
 MapSources open_maps(Job& job, Request const& request, Reordering reordering) {
   std::optional<MapSources> maps;
   for (std::string const& name : {request.input, request.second_input}) {
     if (maps && name.empty()) break;
-    Input<io::MapFile> input = !io::Generator::is_named_by(name)
-                                   ? open_map_file(job, request, name, reordering)
-                                   : Input<io::MapFile>{{}, maps ? maps->layout : generated_layout(name, request)};
+    Input<io::MapFile> input =
+        !io::Generator::is_named_by(name)
+            ? open_map_file(job, request, name, reordering, maps ? maps->layout.axes : io::MapAxes())
+            : Input<io::MapFile>{{}, maps ? maps->layout : generated_layout(name, request)};
     if (!input.file) input.layout.batch = generated_batch(name);
-    if (!maps) maps = {input.layout, {}};
+    if (!maps && input.file) job.summary().set("fields", input.file->field().indices);
+    if (!maps) maps = MapSources{input.layout, {}};
     if (contents(input.layout) != contents(maps->layout)) {
       throw InputError(fmt::format("{}: holds {}, but {} holds {}", name, contents(input.layout), request.input,
                                    contents(maps->layout)));
     }
+    require_same_places(name, input.layout.axes, input.layout.labels, request, maps->layout);
+    maps->last_labels = input.layout.labels;
     auto& reader = maps->readers.emplace_back();
     if (input.file) reader = [file = *input.file](Index entry, std::span<double> shares) { file.read(entry, shares); };
   }
   return *maps;
 }
 
-WindInput open_winds(Job& job, Request const& request) {
+MapSources open_winds(Job& job, Request const& request) {
   Request vectors = request;
   vectors.settings.spin = 1;
   if (io::Generator::is_named_by(request.input) || io::Generator::is_named_by(request.second_input)) {
     if (request.input != request.second_input)
       throw InputError("a random wind needs the same gen:random for both U and V");
-    io::SkyLayout const layout = generated_layout(request.input, vectors);
+    io::SkyLayout layout = generated_layout(request.input, vectors);
     if (layout.grid.kind() == Grid::Kind::healpix)
       throw InputError("winds are on a latitude-longitude grid, not HEALPix");
-    return {{layout, {{}}}, {layout.batch ? std::vector{*layout.batch} : std::vector<Index>(), false, {}}};
+    if (layout.batch) layout.axes.leading = {*layout.batch};
+    MapSources random{layout, {}};
+    random.readers.emplace_back();
+    return random;
   }
   using Direction = io::WindFile::Direction;
-  Communicator const& comm = comm_of(job.context());
-  io::WindFile const u(comm, io::Location::parse(request.input), Direction::eastward, request.settings);
-  io::WindFile const v(comm, io::Location::parse(request.second_input), Direction::northward, request.settings);
+  io::WindFile const u(job.context(), io::Location::parse(request.input), Direction::eastward, request.settings);
+  io::WindFile const v(job.context(), io::Location::parse(request.second_input), Direction::northward, request.settings,
+                       &u);
   io::require_alike(u, v);
-  if (u.grid_is_assumed() || v.grid_is_assumed()) {
+  Grid const& grid = u.maps().grid();
+  if (u.grid_is_assumed()) {
     job.note(fmt::format("with no latitude coordinate, the grid is taken as {}, north first; --grid names another",
-                         u.grid().name()));
+                         grid.name()));
   }
-  io::SkyLayout const layout{
-      u.grid(), band_on(u.grid(), request.settings, {}), u.axes().batch(), {}, sphere::Components::of_spin(1)};
-  auto const read = [u, v](Index entry, std::span<double> shares) {
-    u.read(entry, shares.first(shares.size() / 2));
-    v.read(entry, shares.last(shares.size() / 2));
+  pass_on(job, u.maps().notes());
+  pass_on(job, v.maps().notes());
+  io::SkyLayout layout{grid, band_on(grid, request.settings, {}), u.maps().batch(), {}, sphere::Components::of_spin(1)};
+  layout.axes = u.maps().axes();
+  auto const read = [u, v, fills = request.fill.has_value()](Index entry, std::span<double> shares) {
+    u.read(entry, shares.first(shares.size() / 2), fills);
+    v.read(entry, shares.last(shares.size() / 2), fills);
   };
-  return {{completed(layout, vectors, {}), {read}}, u.axes()};
+  return {completed(layout, vectors, {}), {read}};
 }
 
 ModelInput open_model(Job& job, Request const& request) {
   if (io::Generator::is_named_by(request.input)) {
     io::SkyLayout layout = generated_layout(request.input, request);
     if (request.count) layout.batch = request.count;
+    note_aliasing(job, layout);
     sphere::Matrix3 const white{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     return {layout, {layout.components, std::vector(layout.band.lmax() + 1, white)}, open_beam(job, request, layout)};
   }
@@ -169,6 +231,7 @@ ModelInput open_model(Job& job, Request const& request) {
   io::SpectrumFile const file = comm_of(job.context()).agree([&] {
     return io::read_spectra(io::Location::parse(request.input), asked, request.text_holds_cl);
   });
+  pass_on(job, file.notes);
   auto const& choice = file.stored.grid ? file.stored.grid : asked.grid;
   Index const last = std::ssize(file.model.cl) - 1;
   Index const most = !file.stored.lmax && choice && choice->grid ? choice->grid->usual_lmax() : last;
@@ -178,20 +241,27 @@ ModelInput open_model(Job& job, Request const& request) {
   blaming(request.input, [&] { (void)file.model.roots(band.lmax()); });
   io::SkyLayout const layout =
       completed({grid_for(choice, band.lmax()), band, request.count, {}, file.model.components}, request, {});
+  note_aliasing(job, layout);
   return {layout, file.model, open_beam(job, request, layout)};
 }
 
-io::MapFile open_mask(Job& job, Request const& request, Grid const& grid) {
+io::MapFile open_mask(Job& job, Request const& request, MapSources const& maps) {
+  Grid const& grid = maps.layout.grid;
   io::SkySettings asked, assumed;
   asked.spin = 0;
   assumed.ordering = request.settings.ordering;
   // Only --grid overrules the kind of grid that a mask states, as it does the map's.
   (request.settings.grid ? asked : assumed).grid = io::GridChoice{grid.kind(), std::nullopt};
-  io::MapFile mask(job.context(), io::Location::parse(request.mask), asked, {}, assumed);
+  io::Location const location = io::Location::parse(request.mask);
+  bool const has_columns = !comm_of(job.context()).agree([&] { return io::is_hdf5(location); });
+  io::MapFile mask(job.context(), location, asked, std::vector<Index>(has_columns ? 1 : 0), assumed, maps.layout.axes);
   if (mask.grid() != grid || mask.batch().value_or(1) != 1) {
     throw InputError(fmt::format("{}: a mask is one map on {}, but this holds {} on {}", request.mask, grid.name(),
                                  mask.batch().value_or(1), mask.grid().name()));
   }
+  require_same_places(request.mask, mask.axes(), mask.labels(), request, maps.layout);
+  require_same_frame(request.mask, mask.labels(), request.second_input, maps.last_labels);
+  pass_on(job, mask.notes());
   return mask;
 }
 
@@ -199,9 +269,12 @@ sphere::Filters open_beam(Job& job, Request const& request, io::SkyLayout const&
   if (request.fwhm && !request.beam.empty()) throw InputError("give --fwhm or --beam, and not both");
   if (request.fwhm) return sphere::gaussian_beam(layout.components, layout.band.lmax(), *request.fwhm);
   if (request.beam.empty()) return {};
-  return comm_of(job.context()).agree([&] {
-    return io::read_beam(io::Location::parse(request.beam), layout.components, layout.band.lmax());
+  io::Notes notes;
+  sphere::Filters beam = comm_of(job.context()).agree([&] {
+    return io::read_beam(io::Location::parse(request.beam), layout.components, layout.band.lmax(), &notes);
   });
+  pass_on(job, notes);
+  return beam;
 }
 
 }  // namespace quadriga::app::sht

@@ -27,11 +27,7 @@ struct Input {
 struct MapSources {
   io::SkyLayout layout;
   std::vector<std::function<void(Index entry, std::span<double>)>> readers;
-};
-
-struct WindInput {
-  MapSources maps;  ///< Of spin 1.
-  io::WindAxes axes;
+  io::MapLabels last_labels = {};  ///< Of the second input, if there is one. The layout has those of the first.
 };
 
 struct ModelInput {
@@ -45,9 +41,9 @@ enum class Reordering { on_reading, on_writing };
 
 [[nodiscard]] Input<io::CoefficientFile> open_coefficients(Job& job, Request const& request);
 [[nodiscard]] MapSources open_maps(Job& job, Request const& request, Reordering reordering = Reordering::on_reading);
-[[nodiscard]] WindInput open_winds(Job& job, Request const& request);
+[[nodiscard]] MapSources open_winds(Job& job, Request const& request);  ///< As one source of spin 1.
 [[nodiscard]] ModelInput open_model(Job& job, Request const& request);
-[[nodiscard]] io::MapFile open_mask(Job& job, Request const& request, sphere::Grid const& grid);
+[[nodiscard]] io::MapFile open_mask(Job& job, Request const& request, MapSources const& maps);
 
 /// No filters if the request has no beam.
 [[nodiscard]] sphere::Filters open_beam(Job& job, Request const& request, io::SkyLayout const& layout);

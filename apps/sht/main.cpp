@@ -38,7 +38,14 @@ void define_fields(Options& options, Request& request) {
         request.fields.clear();
         for (std::string const& field : split(text, ',')) request.fields.push_back(to_integer(field, {.least = 0}));
       },
-      "FITS columns or HDF5 components, counted from 0: a scalar, two with --spin, or I, Q and U");
+      "FITS columns or HDF5 components, counted from 0: a scalar, two with --spin, or I, Q and U; by default as the "
+      "input names them");
+}
+
+void define_planes(Options& options, Request& request) {
+  define_fields(options, request);
+  options.flag("--scalars", request.settings.scalars,
+               "Each column or component, or each of --fields, is a scalar: an entry of the batch");
 }
 
 void define_analysis(Options& options, Request& request) {
@@ -79,15 +86,15 @@ void define_beam(Options& options, Request& request) {
 }
 
 void define_maps(Options& options, Request& request) {
-  options.required("input", request.input, "Maps in HDF5 or HEALPix FITS, or gen:random[:BATCH]");
+  options.required("input", request.input, "Maps in HDF5, NetCDF-4 or HEALPix FITS, or gen:random[:BATCH]");
   define_sizes(options, request);
-  define_fields(options, request);
+  define_planes(options, request);
 }
 
 void define_synthesis(Options& options, Request& request) {
   options.required("input", request.input, "Coefficients in HDF5, or gen:random[:BATCH]");
   define_sizes(options, request);
-  define_fields(options, request);
+  define_planes(options, request);
 }
 
 void define_analysed_maps(Options& options, Request& request) {
@@ -110,7 +117,8 @@ void define_simulate(Options& options, Request& request) {
                    "Spectra: a CAMB-style text table, a result of spectrum, or a HEALPix FITS table");
   options.integer("--count", request.count, {1, most_entries},
                   "Skies to make, along a batch axis; by default one, without");
-  options.flag("--cl", request.text_holds_cl, "The text holds C_l, and not l (l + 1) C_l / 2 pi");
+  options.flag("--cl", request.text_holds_cl,
+               "Columns of text whose names do not say hold C_l, and not l (l + 1) C_l / 2 pi");
   define_sizes(options, request);
   define_fields(options, request);
   define_beam(options, request);
@@ -120,6 +128,8 @@ void define_wind(Options& options, Request& request) {
   options.required("u", request.input, "The eastward wind in HDF5 or NetCDF-4, as FILE or FILE:/variable");
   options.required("v", request.second_input, "The northward wind");
   options.real("--radius", request.radius, {1e-100, 1e100}, "Of the sphere, in the wind's unit of length");
+  options.real("--fill", request.fill, {-1e29, 1e29},
+               "The wind where it is missing or outside its valid range; by default such a wind is refused");
   define_sizes(options, request);
 }
 
@@ -139,14 +149,11 @@ class SkyCommand : public Command {
   [[nodiscard]] std::vector<std::string> inputs() const override { return request_.files(); }
   [[nodiscard]] Picture picture() const override { return picture_; }
   [[nodiscard]] bool has_checkpoints() const override { return true; }
-
-  void run(Job& job) override {
-    std::string const& output = job.options().output;
-    if (writes_ == Writes::hdf5 && !output.empty() && io::names_fits(io::Location::parse(output))) {
-      throw InputError(output + ": only maps are written as FITS, and " + help_.name + " writes HDF5; name a .h5 file");
-    }
-    work_(job, request_);
+  [[nodiscard]] std::vector<std::string> formats() const override {
+    return writes_ == Writes::hdf5_or_fits ? std::vector<std::string>{".fits"} : std::vector<std::string>();
   }
+
+  void run(Job& job) override { work_(job, request_); }
 
  private:
   CommandHelp help_;

@@ -1,8 +1,10 @@
 #include "apps/sht/pictures.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "quadriga/core/sphere/unseen.hpp"
 #include "quadriga/io/plot/image.hpp"
 
 namespace quadriga::app::sht {
@@ -24,8 +26,11 @@ Drawn draw_maps(Job& job, sphere::Grid const& grid, std::string const& title, st
   for (std::size_t i = 0; i < names.size(); ++i) {
     panels.push_back({names[i] + (names[i].empty() ? "" : ": ") + title, 2 * height,
                       sphere::mollweide(comm, grid, maps.subspan(i * size, size), height, seen)});
+    std::ranges::replace_if(panels.back().values, sphere::is_unseen, std::nan(""));
   }
-  return [&job, &comm, panels] { job.writing([&] { io::write_image(comm, job.options().plot, panels); }); };
+  return [&job, &comm, panels] {
+    job.writing([&] { io::write_image(comm, job.destination(job.options().plot), panels); });
+  };
 }
 
 Drawn draw_spectra(Job& job, std::string const& title, std::vector<sphere::Spectrum> const& spectra,

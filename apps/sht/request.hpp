@@ -26,6 +26,7 @@ struct Request {
   std::optional<Index> count;
   bool text_holds_cl = false;
   double radius = 6.37122e6;
+  std::optional<double> fill;  ///< What the holes of a wind are taken as.
 
   /// Some may be empty, or generators.
   [[nodiscard]] std::vector<std::string> files() const { return {input, second_input, mask, ring_weights, beam}; }

@@ -34,6 +34,7 @@ void require_storable_size(io::SkyLayout const& layout) {
 void report_layout(Summary& summary, io::SkyLayout const& layout) {
   summary.set("grid", layout.grid.name()).set("lmax", layout.band.lmax()).set("mmax", layout.band.mmax());
   summary.set("spin", layout.components.spin()).set("components", layout.components.count());
+  if (!layout.labels.frame.empty()) summary.set("coordsys", layout.labels.frame);
   summary.set("batch", layout.entries()).set("pixels", layout.grid.pixels()).set("coefficients", layout.band.size());
 }
 
@@ -56,6 +57,7 @@ class TaskRun {
   void run() {
     report_layout(job_.summary(), shape_.layout);
     done_ = output_.resume();
+    start_columns();
     if (!job_.options().plot.empty() && (done_ == 0 || !plot_exists())) entry_to_draw_ = done_;
     sphere::BatchStream const stream = job_.setup([&] {
       task_.plan(grouping_.group);
@@ -76,6 +78,7 @@ class TaskRun {
       transfers += stream.run(steps, started_at_ = done_);
     } while (done_ < entries_ && output_.checkpoint(done_));
     if (done_ == entries_) output_.commit();
+    if (columns_) job_.writing([&] { columns_->commit_as(job_.destination(job_.options().output)); });
     if (drawn_) drawn_();
     if (done_ < entries_) return job_.report_progress(done_, entries_);
 
@@ -85,6 +88,14 @@ class TaskRun {
   }
 
  private:
+  /// A batch that goes to FITS is a few scalars, which become its columns. It is done in one run, as one map is.
+  void start_columns() {
+    io::Location const target = io::Location::parse(job_.options().output);
+    if (entries_ == 1 || !output_.stores() || !io::names_fits(target)) return;
+    if (done_ > 0) throw InputError(target.str() + ": a checkpoint can only be resumed into HDF5");
+    job_.writing([&] { columns_.emplace(context_, target, shape_.layout, job_.options().command_line); });
+  }
+
   template <class Visit>
   void for_each_group(Chunk const& chunk, Visit const& visit) const {
     for (Index from = 0; from < chunk.count; from += grouping_.group) {
@@ -106,7 +117,7 @@ class TaskRun {
   Index work(Chunk const& chunk) {
     Index const at_once = job_.options().repeat ? chunk.count : grouping_.group;
     for (Index from = 0; from < chunk.count; from += at_once) {
-      if (done_ > started_at_ && output_.checkpoints().due()) return from;
+      if (done_ > started_at_ && !columns_ && output_.checkpoints().due()) return from;
       Chunk const part = chunk.part(from, std::min(at_once, chunk.count - from));
       work_through(part);
       done_ += part.count;
@@ -128,12 +139,17 @@ class TaskRun {
       tally.error = std::max(tally.error, context_.comm().all_reduce(task_.error(chunk.part(entry, 1)), Reduce::max));
       tally.verified += 1;
     }
+    task_.finish(chunk);
   }
 
   [[nodiscard]] bool plot_exists() const { return context_.comm().any(std::filesystem::exists(job_.options().plot)); }
 
   void store(Index entry, std::span<double const> output) {
-    if (output_.stores()) output_.store(entry, output);
+    if (columns_) {
+      job_.writing([&] { columns_->store(entry, output); });
+    } else if (output_.stores()) {
+      output_.store(entry, output);
+    }
     if (entry != entry_to_draw_) return;
     std::string const title = input_ + (entries_ > 1 ? ", entry " + std::to_string(entry) : "");
     drawn_ = job_.writing([&] { return task_.draw(job_, title, output); });
@@ -170,6 +186,7 @@ class TaskRun {
   Index entries_;
   std::string input_;
   BatchOutput output_;
+  std::optional<io::FitsMapWriter> columns_;
   bool stores_;  ///< Outputs come back to the host.
   Progress progress_;
   Grouping grouping_{};

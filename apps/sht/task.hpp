@@ -96,6 +96,9 @@ class Task {
   [[nodiscard]] virtual double error(Chunk const& entry) = 0;
   [[nodiscard]] virtual double tolerance() const = 0;
 
+  /// Last of all, turns the outputs into what is stored.
+  virtual void finish(Chunk const& /*chunk*/) {}
+
   /// By default the outputs are maps of the shape's layout.
   virtual void create(io::ResultFile& file) const { io::create_maps(file, shape().layout); }
   [[nodiscard]] virtual std::vector<std::string> datasets() const { return {"map"}; }  ///< That store() fills.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <set>
 
 #include "quadriga/core/runtime/context.hpp"
@@ -22,6 +24,37 @@ bool mentions(Arguments const& arguments, std::string_view word) {
 }
 
 bool is_set(char const* variable) { return std::getenv(variable) != nullptr; }
+
+/// Kokkos aborts or crashes on most values that it cannot use, so they are refused before it sees them.
+void check_kokkos_argument(std::string const& argument) {
+  constexpr int most_threads = 512;  // The size of the tables in its OpenMP back end.
+  std::size_t const equals = std::min(argument.find('='), argument.size());
+  std::string const name = argument.substr(0, equals), value = argument.substr(std::min(equals + 1, argument.size()));
+  auto const require = [&](bool holds, std::string const& expected) {
+    if (!holds) throw InputError(argument + ": expected " + name + "=" + expected);
+  };
+  auto const require_number = [&](int least, int most) {
+    int number = 0;
+    auto const parsed = std::from_chars(value.data(), value.data() + value.size(), number);
+    require(parsed.ec == std::errc{} && parsed.ptr == value.data() + value.size() && number >= least && number <= most,
+            "N, from " + std::to_string(least) + " to " + std::to_string(most));
+  };
+  if (name == "--kokkos-threads" || name == "--kokkos-num-threads") {
+    require_number(1, most_threads);
+  } else if (name == "--kokkos-device-id" || name == "--kokkos-device") {
+    require_number(0, runs_on_host ? 1023 : detail::count_devices().value_or(1024) - 1);
+  } else if (name == "--kokkos-map-device-id-by") {
+    require(value == "mpi_rank" || value == "random", "mpi_rank or random");
+  } else if (name == "--kokkos-tools-library" || name == "--kokkos-tools-libs") {
+    std::string const first = value.substr(0, value.find(';'));
+    bool const is_searched_for = !first.empty() && first.find('/') == std::string::npos;
+    require(is_searched_for || std::filesystem::exists(first), "FILE, of a library that exists");
+  } else if (name == "--kokkos-disable-warnings" || name == "--kokkos-print-configuration" ||
+             name == "--kokkos-tune-internals") {
+    std::set<std::string> const truths{"1", "0", "true", "false", "yes", "no"};
+    require(name == argument || truths.contains(value), "true or false");
+  }
+}
 
 /// The GPU for this rank, or nothing where that is left to Kokkos.
 std::optional<int> choose_device(SessionOptions const& options, int node_rank) {
@@ -84,6 +117,7 @@ Session::Session(World const& world, SessionOptions const& options) {
   Communicator const node = comm.node();
   detail::Cores const own = detail::bound_cores();
   std::vector<detail::Cores> const bindings = node.all_gather(own);
+  comm.agree([&] { std::ranges::for_each(options.kokkos_arguments, check_kokkos_argument); });
   std::optional<int> const device = comm.agree([&] { return choose_device(options, node.rank()); });
 
   comm.agree([&] {

@@ -2,7 +2,7 @@ quadriga_library(sphere
   SOURCES analysis.cpp batch_stream.cpp coefficients.cpp fields.cpp transform.cpp
           detail/belt.cpp detail/caps.cpp detail/fft_portable.cpp detail/legendre_portable.cpp detail/legendre_stage.cpp
           detail/phases.cpp detail/recurrence.cpp detail/resampling.cpp detail/spin_terms.cpp detail/starts.cpp
-  HOST direct_spectra.cpp direct_sum.cpp filters.cpp grid.cpp mollweide.cpp nested.cpp shares.cpp spectra.cpp
+  HOST direct_spectra.cpp direct_sum.cpp filters.cpp grid.cpp meridian.cpp mollweide.cpp nested.cpp shares.cpp spectra.cpp
        detail/equiangular_nodes.cpp detail/gauss_nodes.cpp detail/series.cpp
   LINK Quadriga::runtime)
 target_link_libraries(quadriga_sphere PRIVATE fmt::fmt)

@@ -106,6 +106,7 @@ CleaningResult Cleaning::run(ConstVector<double> const& map, Vector<double> cons
     for (Index c = 0; c < components; ++c) lacks |= factor(c, i) == 0;
     return lacks ? 1.0 : 0.0;
   }));
+  double const fill = options_.fill;
   double monopole = 0;
   if (double const seen = options_.remove_monopole ? total(area) : 0; seen > 0) {
     monopole = total(QUADRIGA_LAMBDA(Index i) { return factor(0, i) == 0 ? 0.0 : area(i) * map(i); }) / seen;
@@ -114,10 +115,24 @@ CleaningResult Cleaning::run(ConstVector<double> const& map, Vector<double> cons
       "quadriga::sphere::clean_pixels"_label, range(exec, pixels), QUADRIGA_LAMBDA(Index i) {
         for (Index c = 0; c < components; ++c) {
           double const weight = factor(c, i);
-          clean(c * pixels + i) = weight == 0 ? 0 : weight * (map(c * pixels + i) - (c == 0 ? monopole : 0));
+          clean(c * pixels + i) = weight == 0 ? fill : weight * (map(c * pixels + i) - (c == 0 ? monopole : 0));
         }
       });
   return {unseen_pixels, monopole};
+}
+
+void Cleaning::restore_holes(ConstVector<double> const& map, Vector<double> const& result) const {
+  Index const components = options_.components.count(), pixels = pixels_;
+  for (std::size_t const size : {map.size(), result.size()}) detail::require_share("pixels", size, components * pixels);
+  ConstVector<double> const mask = options_.mask;
+  Kokkos::parallel_for(
+      "quadriga::sphere::restore_holes"_label, range(context_->exec(), pixels), QUADRIGA_LAMBDA(Index i) {
+        bool const masked = mask.size() > 0 && (mask(i) == 0 || is_unseen(mask(i)));
+        for (Index at = i; at < components * pixels; at += pixels) {
+          if (masked) result(at) = unseen;
+          if (is_unseen(map(at))) result(at) = map(at);
+        }
+      });
 }
 
 }  // namespace quadriga::sphere

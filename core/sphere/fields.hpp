@@ -34,6 +34,7 @@ struct CleaningOptions {
   ConstVector<double> mask = {};  ///< A factor for each pixel, or none. Where it is 0 or unseen, so is the map.
   bool remove_monopole = false;   ///< Subtract the scalar's mean over the area that has data, before the mask.
   Components components = {};
+  double fill = 0;  ///< What a pixel without data becomes.
 };
 
 struct CleaningResult {
@@ -41,7 +42,7 @@ struct CleaningResult {
   double monopole = 0;      ///< What was subtracted.
 };
 
-/// A plan for making maps fit to analyse: pixels without data become zero.
+/// A plan for making maps fit to analyse: pixels without data get a value.
 class Cleaning {
  public:
   /// Does not communicate. Throws InputError for a monopole of a field that has no scalar.
@@ -49,6 +50,10 @@ class Cleaning {
 
   /// Takes one entry. `clean` may be `map` itself. Collective.
   CleaningResult run(ConstVector<double> const& map, Vector<double> const& clean) const;
+
+  /// Gives `result`, which was made from one entry `map`, the same holes. Each has the value that it has in `map`, and
+  /// a pixel that the mask takes out is `unseen`. Asynchronous.
+  void restore_holes(ConstVector<double> const& map, Vector<double> const& result) const;
 
  private:
   Context const* context_;

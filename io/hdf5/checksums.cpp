@@ -22,17 +22,35 @@ void add_share(Communicator const& comm, Hdf5Object const& dataset, std::string 
   }
 }
 
+std::optional<std::string> changed_attribute(Hdf5Object const& group) {
+  auto const listed = nlohmann::json::parse(group.text_attribute("integers").value_or("{}"), nullptr, false);
+  if (!listed.is_object()) return "integers";
+  for (auto const& item : listed.items()) {
+    std::optional<Index> const value = group.integer_attribute(item.key());
+    if (!value || item.value() != nlohmann::json(*value)) return item.key();
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
+std::uint32_t crc32_of(std::span<std::byte const> run, Index bytes_after) {
+  return crc32_combine(crc32_z(0, reinterpret_cast<Bytef const*>(run.data()), run.size()), 0, bytes_after);
+}
+
+std::uint32_t combine_crc32(Communicator const& comm, std::uint32_t part) {
+  std::uint32_t whole = 0;
+  for (std::uint32_t const one : comm.all_gather(part)) whole ^= one;
+  return whole;
+}
+
 void Checksums::add(std::string const& name, std::span<std::byte const> run, Index bytes_after) {
-  own_[name] ^= crc32_combine(crc32_z(0, reinterpret_cast<Bytef const*>(run.data()), run.size()), 0, bytes_after);
+  own_[name] ^= crc32_of(run, bytes_after);
 }
 
 std::string Checksums::json(Communicator const& comm) const {
   std::map<std::string, std::uint32_t> whole;
-  for (auto const& [name, own] : own_) {
-    for (std::uint32_t const part : comm.all_gather(own)) whole[name] ^= part;
-  }
+  for (auto const& [name, own] : own_) whole[name] = combine_crc32(comm, own);
   return nlohmann::json(whole).dump();
 }
 
@@ -50,7 +68,7 @@ std::optional<std::string> find_damage(Communicator const& comm, Hdf5Object cons
   for (auto const& item : listed.items()) {
     if (found[item.key()] != item.value()) return item.key();
   }
-  return std::nullopt;
+  return comm.agree([&] { return changed_attribute(group); });
 }
 
 }  // namespace quadriga::io

@@ -13,6 +13,13 @@ namespace quadriga::io {
 
 class Hdf5Object;
 
+/// The CRC-32 of `run`, or its part in that of a longer whole in which `bytes_after` follow it. The CRC of the whole is
+/// the exclusive or of the parts.
+[[nodiscard]] std::uint32_t crc32_of(std::span<std::byte const> run, Index bytes_after = 0);
+
+/// The exclusive or of all ranks' parts. Collective.
+[[nodiscard]] std::uint32_t combine_crc32(Communicator const& comm, std::uint32_t part);
+
 /// The CRC-32 of the bytes of each of several datasets, from runs that lie on any ranks and come in any order.
 class Checksums {
  public:
@@ -27,7 +34,8 @@ class Checksums {
 };
 
 /// The first dataset in a group that is missing or is not as its attribute `crc32` lists it, or "crc32" if that is no
-/// such list. A group without the attribute has none. Each rank reads a share, in small blocks. Collective.
+/// such list; and likewise the first attribute that is not as `integers` lists it. A group without these attributes has
+/// none. Each rank reads a share, in small blocks. Collective.
 [[nodiscard]] std::optional<std::string> find_damage(Communicator const& comm, Hdf5Object const& group);
 
 }  // namespace quadriga::io

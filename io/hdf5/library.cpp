@@ -9,9 +9,6 @@ namespace {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>, "Handle keeps an hid_t");
 
-/// MPI-IO counts in `int`, so no box is larger than this.
-constexpr Index largest_box = Index{1} << 26;
-
 std::string innermost_cause() {
   std::string cause = "unknown HDF5 error";
   auto const keep_first = [](unsigned depth, H5E_error2_t const* error, void* text) -> herr_t {
@@ -44,6 +41,17 @@ Handle file_access() {
   constexpr std::size_t cache_slots = 10007, cache_bytes = std::size_t{256} << 20;
   check(H5Pset_cache(access.get(), 0, cache_slots, cache_bytes, 0.75));
   return access;
+}
+
+void shrink_metadata_cache(Handle const& access) {
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  check(H5Pget_mdc_config(access.get(), &cache));
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = std::size_t{128} << 10;
+  cache.incr_mode = H5C_incr__off;  // It still grows for a single entry that is larger.
+  cache.decr_mode = H5C_decr__off;
+  check(H5Pset_mdc_config(access.get(), &cache));
 }
 
 Handle complex_type(char const* real_name, char const* imaginary_name, hid_t part) {
@@ -96,6 +104,30 @@ bool has_link(Handle const& group, std::string const& path) {
     if (check(H5Lexists(group.get(), reached.c_str(), H5P_DEFAULT)) == 0) return false;
   }
   return true;
+}
+
+Handle open_object(Location const& location) {
+  Handle const access = file_access();
+  shrink_metadata_cache(access);
+  Handle const file = own(H5Fopen(location.file.c_str(), H5F_ACC_RDONLY, access.get()));
+  return own(H5Oopen(file.get(), location.object.c_str(), H5P_DEFAULT));
+}
+
+void visit_links(Handle const& group, std::function<bool(char const*)> visit) {
+  auto const call = [](hid_t, char const* path, H5L_info_t const*, void* function) -> herr_t {
+    return (*static_cast<std::function<bool(char const*)>*>(function))(path) ? 0 : 1;
+  };
+  check(H5Lvisit(group.get(), H5_INDEX_NAME, H5_ITER_NATIVE, call, &visit));
+}
+
+std::vector<std::string> attribute_names(Handle const& object) {
+  std::vector<std::string> names;
+  auto const note = [](hid_t, char const* name, H5A_info_t const*, void* found) -> herr_t {
+    static_cast<std::vector<std::string>*>(found)->emplace_back(name);
+    return 0;
+  };
+  check(H5Aiterate2(object.get(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note, &names));
+  return names;
 }
 
 void for_each_box(std::vector<Index> const& shape, Index first, Index count, Index most,

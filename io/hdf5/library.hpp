@@ -44,6 +44,9 @@ inline bool is_number(H5T_class_t kind) { return kind == H5T_INTEGER || kind == 
 /// Properties for opening a file. From here on, HDF5 leaves the printing of its errors to us.
 [[nodiscard]] Handle file_access();
 
+/// Suits `access` to passing once over very many objects, where a small cache of metadata is searched faster.
+void shrink_metadata_cache(Handle const& access);
+
 [[nodiscard]] Handle memory_type(Element element);
 [[nodiscard]] Handle complex_type(char const* real_name, char const* imaginary_name, hid_t part = H5T_NATIVE_DOUBLE);
 
@@ -55,6 +58,17 @@ inline bool is_number(H5T_class_t kind) { return kind == H5T_INTEGER || kind == 
 
 /// Whether `path` leads from `group` to a link. A dataset on the way is an Hdf5Error.
 [[nodiscard]] bool has_link(Handle const& group, std::string const& path);
+
+/// A group or dataset, for reading.
+[[nodiscard]] Handle open_object(Location const& location);
+
+/// Gives `visit` the relative path of each link below `group`, for as long as it returns true. It must not throw.
+void visit_links(Handle const& group, std::function<bool(char const*)> visit);
+
+[[nodiscard]] std::vector<std::string> attribute_names(Handle const& object);
+
+/// MPI-IO counts in `int`, so no more items than this are transferred at a time.
+inline constexpr Index largest_box = Index{1} << 26;
 
 /// A block of an array, as a run of items in C order.
 struct Box {

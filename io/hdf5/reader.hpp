@@ -17,7 +17,7 @@
 namespace quadriga::io {
 
 namespace detail {
-struct Packing;
+class Packing;
 }
 
 /// Whether the file has the HDF5 signature or the location names an object in it. Throws if it cannot be read.
@@ -26,6 +26,12 @@ struct Packing;
 /// Whether the file is there and has the object. An empty file, as mktemp makes, has none. Throws if the way to it
 /// leads through a dataset.
 [[nodiscard]] bool exists(Location const& location);
+
+/// What a dataset says of one of its axes. It may say nothing.
+struct Dimension {
+  std::string label;
+  std::vector<std::string> scales;  ///< The paths of its dimension scales. In NetCDF-4 that is the dimension's own.
+};
 
 /// A group or dataset of an HDF5 file that is open for reading.
 class Hdf5Object {
@@ -62,15 +68,22 @@ class Hdf5Object {
   [[nodiscard]] Index size() const;
   [[nodiscard]] bool is_complex() const;
 
+  /// One for each axis of shape(). A dimension scale is the scale of its own first axis.
+  [[nodiscard]] std::vector<Dimension> dimensions() const;
+
   /// MATLAB stores the axes of an array in the reverse of the order in which it shows them.
   [[nodiscard]] bool is_from_matlab() const;
 
   /// The same dataset, whose shape and items are given with its last two axes exchanged.
   [[nodiscard]] Hdf5Object transposed() const;
 
+  /// The same dataset, whose axis i is the axis order[i] of this one. `order` has each axis once.
+  [[nodiscard]] Hdf5Object with_axes(std::vector<std::size_t> const& order) const;
+
   /// Reads items [first, first + values.size()) of a dataset, counted in C order, from any numeric type.
   /// A value that T cannot hold, such as 1.5 for an integer or a complex number for a real one, is an error.
-  /// NetCDF's `scale_factor` and `add_offset` are applied, and its `_FillValue` and `missing_value` are read as NaN.
+  /// NetCDF's `_Unsigned`, `scale_factor` and `add_offset` are applied. Its `_FillValue` and `missing_value`, and
+  /// values outside its `valid_range`, `valid_min` or `valid_max`, are read as NaN.
   template <class T>
   void read(Index first, std::span<T> values) const {
     read_items(first, static_cast<Index>(values.size()), element_of<T>(), values.data());
@@ -87,6 +100,9 @@ class Hdf5Object {
   /// The same items in the type in which they are stored, with nothing applied to them.
   [[nodiscard]] std::vector<std::byte> read_bytes(Index first, Index count) const;
 
+  /// All the items of a dataset of strings, as they are stored. Of any other dataset, none.
+  [[nodiscard]] std::vector<std::string> read_strings() const;
+
  private:
   /// Throws unless the dataset has these items, and there is memory for `bytes_each` of them.
   void require_items(Index first, Index count, std::size_t bytes_each) const;
@@ -96,7 +112,7 @@ class Hdf5Object {
 
   Location location_;
   detail::Handle handle_;
-  bool transposed_ = false;
+  std::vector<std::size_t> order_;  ///< The stored axis behind each that is shown. None if they are the same.
   /// Found at the first reading, since a map is read ring by ring.
   mutable std::shared_ptr<detail::Packing const> packing_;
 };

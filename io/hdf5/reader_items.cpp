@@ -5,44 +5,15 @@
 #include <array>
 #include <cmath>
 #include <complex>
+#include <numeric>
 
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/io/hdf5/library.hpp"
+#include "quadriga/io/hdf5/packing.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::io {
-
-/// What NetCDF's attributes say that the stored numbers stand for.
-struct detail::Packing {
-  explicit Packing(Hdf5Object const& dataset)
-      : scale(dataset.reals_attribute("scale_factor").value_or(std::vector{1.0}).front()),
-        offset(dataset.reals_attribute("add_offset").value_or(std::vector{0.0}).front()) {
-    for (char const* name : {"_FillValue", "missing_value"}) {
-      for (double const blank : dataset.reals_attribute(name).value_or(std::vector<double>())) {
-        // A blank may be given in another precision than the values.
-        if (!std::isnan(blank)) blanks.insert(blanks.end(), {blank, static_cast<float>(blank)});
-      }
-    }
-    constexpr double unwritten = 9.969209968386869e36;  // NetCDF's default for floats and doubles.
-    if (dataset.has_attribute("DIMENSION_LIST") || dataset.has_attribute("CLASS")) blanks.push_back(unwritten);
-  }
-
-  [[nodiscard]] bool rescales() const { return scale != 1 || offset != 0; }
-
-  template <class T>
-  void unpack(std::span<T> values) const {
-    if (blanks.empty() && !rescales()) return;
-    for (T& value : values) {
-      bool const blank = std::ranges::find(blanks, value) != blanks.end();
-      value = static_cast<T>(blank ? std::nan("") : value * scale + offset);
-    }
-  }
-
-  double scale, offset;
-  std::vector<double> blanks;
-};
-
 namespace {
 
 using detail::check;
@@ -93,27 +64,31 @@ void require_filters(Location const& location, Handle const& dataset) {
   }
 }
 
-/// Copies planes of `columns` x `rows` items to planes of `rows` x `columns`.
-void transpose_planes(std::span<char const> from, Index rows, Index columns, Index width, char* to) {
-  for (Index plane = 0; plane < std::ssize(from); plane += rows * columns * width) {
-    for (Index row = 0; row < rows; ++row) {
-      for (Index column = 0; column < columns; ++column) {
-        to = std::copy_n(&from[plane + (column * rows + row) * width], width, to);
-      }
+/// Copies an array of `extents` to one whose axis i is its axis order[i]. An item has `width` bytes.
+void permute_axes(std::span<char const> from, std::vector<Index> const& extents, std::vector<std::size_t> const& order,
+                  Index width, char* to) {
+  std::vector<Index> strides(extents.size(), width);
+  for (std::size_t axis = extents.size() - 1; axis > 0; --axis) strides[axis - 1] = strides[axis] * extents[axis];
+  Index const columns = extents[order.back()], step = strides[order.back()];
+  for (Index row = 0; row * columns * width < std::ssize(from); ++row) {
+    Index start = 0, rest = row;
+    for (std::size_t axis = order.size() - 1; axis-- > 0;) {
+      start += rest % extents[order[axis]] * strides[order[axis]];
+      rest /= extents[order[axis]];
     }
+    for (Index column = 0; column < columns; ++column) to = std::copy_n(&from[start + column * step], width, to);
   }
 }
-
-void swap_last_two(std::vector<Index>& axes) { std::swap(axes.back(), axes[axes.size() - 2]); }
 
 }  // namespace
 
 std::vector<Index> Hdf5Object::shape() const {
   // MATLAB stores the extents of an empty array in the place of its items.
   if (has_attribute("MATLAB_empty")) return {0, 0};
-  std::vector<Index> shape = reading(location_, [&] { return detail::shape_of(own(H5Dget_space(handle_.get()))); });
-  if (transposed_) swap_last_two(shape);
-  return shape;
+  auto const stored = reading(location_, [&] { return detail::shape_of(own(H5Dget_space(handle_.get()))); });
+  std::vector<Index> shown = stored;
+  for (std::size_t axis = 0; axis < order_.size(); ++axis) shown[axis] = stored[order_[axis]];
+  return shown;
 }
 
 Index Hdf5Object::size() const {
@@ -136,8 +111,16 @@ bool Hdf5Object::is_complex() const {
 bool Hdf5Object::is_from_matlab() const { return has_attribute("MATLAB_class"); }
 
 Hdf5Object Hdf5Object::transposed() const {
+  std::vector<std::size_t> order(shape().size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  if (order.size() >= 2) std::swap(order.back(), order[order.size() - 2]);
+  return with_axes(order);
+}
+
+Hdf5Object Hdf5Object::with_axes(std::vector<std::size_t> const& order) const {
   Hdf5Object other(location_);
-  other.transposed_ = !transposed_ && shape().size() >= 2;
+  for (std::size_t const axis : order) other.order_.push_back(order_.empty() ? axis : order_[axis]);
+  if (std::ranges::is_sorted(other.order_)) other.order_.clear();
   return other;
 }
 
@@ -167,10 +150,10 @@ void Hdf5Object::read_items(Index first, Index count, Element element, void* val
       if (!is_number(kind) || text_attribute("MATLAB_class") == "char" || has_attribute("MATLAB_object_decode")) {
         refuse(location_, "does not hold numbers");
       }
-      packing_ = std::make_shared<detail::Packing>(*this);
+      packing_ = std::make_shared<detail::Packing>(*this, handle_);
     }
     bool const wants_integers = element == Element::int32 || element == Element::int64;
-    if (!wants_integers || (kind != H5T_FLOAT && !packing_->rescales())) {
+    if (!wants_integers || (kind != H5T_FLOAT && !packing_->changes_values())) {
       read_stored(first, count, detail::memory_type(element), values);
       if (element == Element::float32) packing_->unpack(std::span(static_cast<float*>(values), count));
       if (element == Element::float64) packing_->unpack(std::span(static_cast<double*>(values), count));
@@ -212,19 +195,21 @@ void Hdf5Object::read_stored(Index first, Index count, Handle const& type, void*
     refuse(location_, std::string("cannot be read as HDF5: ") + cause.what());
   };
   auto const place = [&](Index before) { return static_cast<char*>(values) + before * width; };
-  if (!transposed_) {
+  if (order_.empty()) {
     return detail::for_each_box(handle_, first, count,
                                 [&](hid_t memory, hid_t file, Index before) { read_box(memory, file, place(before)); });
   }
   Handle const space = own(H5Dget_space(handle_.get()));
-  detail::for_each_box(shape(), first, count, buffered_items, [&](detail::Box box) {
-    Index const columns = box.extents.back(), rows = box.extents[box.extents.size() - 2];
-    swap_last_two(box.start);
-    swap_last_two(box.extents);
+  detail::for_each_box(shape(), first, count, buffered_items, [&](detail::Box const& shown) {
+    detail::Box box = shown;
+    for (std::size_t axis = 0; axis < order_.size(); ++axis) {
+      box.start[order_[axis]] = shown.start[axis];
+      box.extents[order_[axis]] = shown.extents[axis];
+    }
     detail::select(space, box);
     std::vector<char> buffer(check(H5Sget_select_npoints(space.get())) * width);
     read_box(detail::make_space(box.extents).get(), space.get(), buffer.data());
-    transpose_planes(buffer, rows, columns, width, place(box.before));
+    permute_axes(buffer, box.extents, order_, width, place(box.before));
   });
 }
 

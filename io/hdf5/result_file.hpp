@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +13,8 @@
 #include "quadriga/io/hdf5/checksums.hpp"
 #include "quadriga/io/hdf5/element.hpp"
 #include "quadriga/io/hdf5/handle.hpp"
+#include "quadriga/io/hdf5/parallel_file.hpp"
+#include "quadriga/io/hdf5/seal.hpp"
 #include "quadriga/io/location.hpp"
 #include "quadriga/io/staged_file.hpp"
 
@@ -26,6 +30,25 @@ struct Piece {
   std::span<T const> values;
 };
 
+struct WriteOptions {
+  /// Says why the target must not be replaced, if that is so. Rank 0 is asked once no other job can write the file, and
+  /// again at the commit if another program has. Without it, anything is replaced.
+  std::function<std::optional<std::string>(Location const&)> objection;
+  std::filesystem::path permissions_like;  ///< A new file allows no more than this one does.
+  /// Keeps checksums, and seals a whole file. The seal leaves out the items of the datasets that create() makes.
+  bool checkpoint = false;
+};
+
+/// Where a result went because its target could not be replaced, and why.
+struct Diversion {
+  Location place;
+  std::string cause;
+};
+
+/// For a program, before it starts MPI. It keeps HDF5 from closing files as the program ends, which crashes after a
+/// failed write, and Open MPI from leaving files of its own beside a result.
+void prepare_parallel_io();
+
 /// A result that all ranks write together with parallel HDF5. It appears at commit(), whole, or not at all.
 /// Where the target names a group, that group is replaced and the rest of the file is kept.
 /// Every call is collective, with the same names, shapes and attribute values on each rank, and fails on all or none.
@@ -36,7 +59,7 @@ class ResultFile {
   static void check(Communicator const& comm, Location const& target);
 
   /// `command` is stored with the result, beside the format's and the product's versions.
-  ResultFile(Communicator const& comm, Location const& target, std::string const& command);
+  ResultFile(Communicator const& comm, Location const& target, std::string const& command, WriteOptions options = {});
 
   /// Opens a committed result to overwrite items of its datasets where they lie. That changes nothing else in the file,
   /// so that it stays readable whenever the process ends.
@@ -48,13 +71,14 @@ class ResultFile {
   ResultFile& operator=(ResultFile const&) = delete;
   ~ResultFile();
 
-  /// Has commit() list, for find_damage(), each dataset that is written in one call from here on.
+  /// Has commit() list, for find_damage(), each dataset that is written in one call and each whole number that is set
+  /// on the result itself from here on.
   void keep_checksums() { checksums_.emplace(); }
 
   /// Writes a whole dataset, of which this rank holds any number of pieces. An empty shape is a scalar.
   template <class T>
   void write_pieces(std::string const& name, std::vector<Index> const& shape, std::vector<Piece<T>> const& pieces) {
-    create<T>(name, shape);
+    create_dataset(name, shape, element_of<T>(), false);
     write_into(name, pieces);
     if (!checksums_) return;
     Index const items = std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies{});
@@ -68,6 +92,7 @@ class ResultFile {
   template <class T>
   void create(std::string const& name, std::vector<Index> const& shape, bool single = false) {
     create_dataset(name, shape, element_of<T>(), single);
+    leave_unsealed();
   }
 
   template <class T>
@@ -100,10 +125,17 @@ class ResultFile {
   /// Fills in the first `part` of `parts` equal parts of a dataset from its like in `source`, which has been flushed.
   void copy_from(ResultFile& source, std::string const& name, Index part, Index parts);
 
+  /// What those from `first` up to `end` of `parts` equal parts of a flushed dataset add to its CRC-32.
+  [[nodiscard]] std::uint32_t crc32_of_parts(std::string const& name, Index first, Index end, Index parts);
+
   /// Puts what has been written so far on the disk.
   void flush();
 
-  void commit();
+  /// Whether the file that is written in place has been neither removed nor replaced.
+  [[nodiscard]] bool has_its_name() const;
+
+  /// If there is an objection to replacing the target, the result gets a free name beside it.
+  std::optional<Diversion> commit();
 
  private:
   struct Run {
@@ -111,9 +143,18 @@ class ResultFile {
     void const* values;
   };
   [[nodiscard]] std::filesystem::path const& path() const { return staged_ ? staged_->path() : target_.file; }
+  [[nodiscard]] bool is_sealed() const { return options_.checkpoint && !target_.names_object(); }
+  [[nodiscard]] detail::Handle access(Communicator const* ranks) const;
   void open(bool exists);
+  void ask_objection();
+  void add_to_changed_target();
   void create_dataset(std::string const& name, std::vector<Index> const& shape, Element element, bool single);
+  void leave_unsealed();
+  void select_dataset(std::string const& name);
   void write_runs(std::string const& name, Element element, std::vector<Run> const& runs);
+  /// Reads this rank's share of some of the selected dataset's equal parts, a block at a time and as they are stored.
+  void read_parts(Index first, Index end, Index parts,
+                  std::function<void(Index first_item, Index count, std::span<std::byte const>)> const& use);
   void set_attribute(std::string const& object, std::string const& name, std::int64_t type,
                      std::vector<Index> const& shape, void const* values);
   /// Runs one step on every rank, and turns a failure on any into a SystemError on all that names the target.
@@ -121,9 +162,19 @@ class ResultFile {
 
   Communicator const* comm_;
   Location target_;
+  WriteOptions options_;
   std::optional<StagedFile> staged_;  ///< Unless it is written in place.
+  std::optional<std::string> objection_;
   std::optional<Checksums> checksums_;
-  detail::Handle file_, group_;
+  std::map<std::string, Index> integers_;
+  std::set<std::string> listed_;
+  std::vector<ByteRange> unsealed_;
+  detail::SharedFile shared_;
+  detail::Handle file_, group_, link_creation_, dataset_creation_;
+  /// The dataset that was last made or written, and its group, stay open: a result may have 10^5 small ones.
+  detail::Handle parent_, dataset_;
+  std::string parent_name_, dataset_name_;
+  Index dataset_items_ = 0;
 };
 
 }  // namespace quadriga::io

@@ -25,6 +25,13 @@ constexpr double page_width = 760, page_height = 460, frame_left = 86, frame_rig
 /// Okabe and Ito's, which stay apart for readers with any colour vision.
 constexpr std::array series_colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"};
 
+std::string blank_page() {
+  return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
+                     R"(font-family="sans-serif" font-size="13"><rect width="{0}" height="{1}" fill="white"/>)"
+                     "\n",
+                     page_width, page_height);
+}
+
 /// As the content of an element, cut to `most` characters. XML has no way to write control characters or broken UTF-8.
 std::string xml_text(std::string const& text, std::size_t most) {
   using nlohmann::json;
@@ -79,10 +86,7 @@ class Drawing {
         y_(fit_scale(chart, chart.y.logarithmic, 0, [](Series const& series, std::size_t i) { return series.y[i]; })) {}
 
   std::string draw() {
-    svg_ = fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
-                       R"(font-family="sans-serif" font-size="13"><rect width="{0}" height="{1}" fill="white"/>)"
-                       "\n",
-                       page_width, page_height);
+    svg_ = blank_page();
     text({frame_left, 26}, chart_.title, 76, R"(font-size="16")");
     draw_legend();
     draw_axes();
@@ -221,6 +225,12 @@ void write_chart(Communicator const& comm, std::filesystem::path const& file, Ch
     stream.close();
     return stream ? std::nullopt : std::optional<std::string>(std::strerror(errno));
   });
+}
+
+bool is_written_chart(std::filesystem::path const& file) {
+  std::string start(blank_page().size(), '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == blank_page();
 }
 
 }  // namespace quadriga::io

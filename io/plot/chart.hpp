@@ -39,4 +39,7 @@ struct Chart {
 /// Writes rank 0's chart, whole or not at all. Collective.
 void write_chart(Communicator const& comm, std::filesystem::path const& file, Chart const& chart);
 
+/// Whether a file starts as write_chart() starts one. An editor that saves it again changes that.
+[[nodiscard]] bool is_written_chart(std::filesystem::path const& file);
+
 }  // namespace quadriga::io

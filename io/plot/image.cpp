@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <fstream>
 #include <span>
 
 #include "quadriga/io/plot/detail/scale.hpp"
@@ -153,6 +154,15 @@ void write_image(Communicator const& comm, std::filesystem::path const& file, st
     for (std::size_t i = 0; i < panels.size(); ++i) draw_panel(canvas, panels[i], tops[i]);
     return canvas.save(path);
   });
+}
+
+bool is_written_image(std::filesystem::path const& file) {
+  constexpr Index map_width = 900, panel_height = title_height + map_width / 2 + bar_height;
+  std::string start(54, '\0');  // The signature, the chunks IHDR and sRGB, and the name of the next.
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  auto const number = [&](std::size_t at) -> Index { return png_get_uint_32(reinterpret_cast<png_bytep>(&start[at])); };
+  return start.starts_with("\x89PNG") && number(16) == map_width + 2 * margin && number(20) % panel_height == 0 &&
+         start.substr(37, 4) == "sRGB" && start.ends_with("IDAT");
 }
 
 }  // namespace quadriga::io

@@ -20,4 +20,8 @@ struct Panel {
 /// Values of both signs get colours that are symmetric about zero. Collective.
 void write_image(Communicator const& comm, std::filesystem::path const& file, std::vector<Panel> const& panels);
 
+/// Whether a file has the form that write_image() gives panels of 900 points: their width, the sum of their heights,
+/// and no chunk but libpng's own. Other programs, and editors that save it again, write others.
+[[nodiscard]] bool is_written_image(std::filesystem::path const& file);
+
 }  // namespace quadriga::io

@@ -4,5 +4,7 @@ quadriga_library(sphere_io
        spectrum_file.cpp wind_file.cpp
        detail/coordinates.cpp detail/degree_table.cpp detail/fits_table.cpp detail/fits_map.cpp detail/hdf5_layout.cpp
        detail/hdf5_map.cpp detail/listed_degrees.cpp detail/writing.cpp
+       map_metadata.cpp detail/find_field.cpp detail/hdf5_geometry.cpp detail/healpix_mapping.cpp detail/labels.cpp
+       detail/leading_axes.cpp detail/names.cpp detail/planes.cpp detail/regular_grid.cpp detail/variables.cpp
   LINK Quadriga::io Quadriga::sphere)
 target_link_libraries(quadriga_sphere_io PRIVATE fmt::fmt PkgConfig::CFITSIO)

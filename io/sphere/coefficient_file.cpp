@@ -7,6 +7,7 @@
 
 #include "quadriga/core/sphere/shares.hpp"
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
+#include "quadriga/io/sphere/detail/labels.hpp"
 
 namespace quadriga::io {
 namespace {
@@ -43,7 +44,8 @@ struct CoefficientFile::Source {
         shape(dataset.shape()),
         stored(detail::stored_settings(dataset, asked)),
         band(blaming(dataset.location().str(), [&] { return band_of(shape.back(), stored, asked); })),
-        axes(dataset.location(), std::span(shape).first(shape.size() - 1), fields, asked.spin, stored.spin) {}
+        axes(dataset, shape.size() - 1, fields, asked, stored.spin),
+        labels(detail::read_labels(dataset, axes)) {}
 
   void read(Band const& wanted, sphere::BandShare const& orders, Index entry, Index component,
             std::span<std::complex<double>> share) const {
@@ -66,6 +68,7 @@ struct CoefficientFile::Source {
   SkySettings stored;
   Band band;
   detail::LeadingAxes axes;
+  MapLabels labels;
 };
 
 CoefficientFile::CoefficientFile(Communicator const& comm, Location const& location, SkySettings const& asked,
@@ -75,6 +78,7 @@ CoefficientFile::CoefficientFile(Communicator const& comm, Location const& locat
 Band const& CoefficientFile::band() const { return source_->band; }
 SkySettings const& CoefficientFile::stored() const { return source_->stored; }
 FieldChoice CoefficientFile::field() const { return source_->axes.field; }
+MapLabels const& CoefficientFile::labels() const { return source_->labels; }
 std::optional<Index> CoefficientFile::batch() const { return source_->axes.batch; }
 
 void CoefficientFile::read(Band const& wanted, Index entry, std::span<std::complex<double>> shares) const {

@@ -7,6 +7,7 @@
 
 #include "quadriga/core/runtime/communicator.hpp"
 #include "quadriga/io/location.hpp"
+#include "quadriga/io/sphere/map_metadata.hpp"
 #include "quadriga/io/sphere/settings.hpp"
 
 namespace quadriga::io {
@@ -15,13 +16,14 @@ namespace quadriga::io {
 class CoefficientFile {
  public:
   /// Reads what describes them. The lmax and mmax in `asked` say how they are laid out only where the file does not.
-  /// `fields` is as FieldChoice::from takes it. Collective.
+  /// `fields` is as a MapFile takes it. Collective.
   CoefficientFile(Communicator const& comm, Location const& location, SkySettings const& asked = {},
                   std::vector<Index> const& fields = {});
 
   [[nodiscard]] sphere::Band const& band() const;
   [[nodiscard]] SkySettings const& stored() const;
   [[nodiscard]] FieldChoice field() const;
+  [[nodiscard]] MapLabels const& labels() const;  ///< Those of the map that they were made from.
 
   /// The length of the batch axis, if there is one.
   [[nodiscard]] std::optional<Index> batch() const;

@@ -1,6 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "quadriga/io/sphere/detail/fits_table.hpp"
+#include "quadriga/io/sphere/detail/names.hpp"
 #include "quadriga/io/sphere/detail/ordering.hpp"
 #include "quadriga/io/sphere/detail/writing.hpp"
 
@@ -9,7 +13,7 @@ namespace {
 
 using sphere::Grid;
 
-std::vector<std::string> column_names(sphere::Components const& components) {
+std::vector<std::string> usual_column_names(sphere::Components const& components) {
   std::vector<std::string> names;
   if (components.has_scalar()) names.emplace_back("TEMPERATURE");
   if (components.spin() == 2) {
@@ -20,6 +24,39 @@ std::vector<std::string> column_names(sphere::Components const& components) {
   return names;
 }
 
+/// FITS has only ASCII.
+std::string as_fits_text(std::string text) {
+  for (auto const& [sign, letters] :
+       {std::pair<std::string, std::string>{"\u00b5", "u"}, {"\u03bc", "u"}, {"\u00b0", "deg"}}) {
+    for (std::size_t at = text.find(sign); at != std::string::npos; at = text.find(sign))
+      text.replace(at, sign.size(), letters);
+  }
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  return text;
+}
+
+std::vector<std::string> fits_column_names(SkyLayout const& layout) {
+  std::vector<std::string> names = usual_column_names(layout.components);
+  if (layout.entries() > 1) names.clear();
+  for (Index i = std::ssize(names); i < layout.entries(); ++i) names.push_back(fmt::format("COLUMN_{}", i + 1));
+  std::vector<std::string> const& given = layout.labels.names;
+  for (std::size_t i = 0; i < names.size() && given.size() == names.size(); ++i) {
+    if (!given[i].empty()) names[i] = as_fits_text(given[i]);
+  }
+  return names;
+}
+
+void add_labels(detail::FitsTable& table, SkyLayout const& layout) {
+  MapLabels const& labels = layout.labels;
+  for (Index column = 0; column < layout.entries() * layout.components.count(); ++column) {
+    std::string const unit = as_fits_text(labels.unit_of(column));
+    if (!unit.empty()) table.set(fmt::format("TUNIT{}", column + 1).c_str(), unit, "unit of the column");
+  }
+  if (!labels.frame.empty()) table.set("COORDSYS", as_fits_text(labels.frame), "frame");
+  for (std::string const& card : labels.cards) table.add_card(card);
+}
+
 void describe(detail::FitsTable& table, SkyLayout const& layout, std::string const& command) {
   table.set("PIXTYPE", "HEALPIX", "pixelisation");
   table.set("ORDERING", detail::name_of(layout.ordering), "RING or NESTED");
@@ -27,11 +64,19 @@ void describe(detail::FitsTable& table, SkyLayout const& layout, std::string con
   table.set("FIRSTPIX", 0, "first pixel, counted from 0");
   table.set("LASTPIX", layout.grid.pixels() - 1, "last pixel, counted from 0");
   table.set("INDXSCHM", "IMPLICIT", "pixels are numbered by their place");
-  table.set("OBJECT", "FULLSKY", "coverage");
+  auto const names_object = [](std::string const& card) { return card.starts_with("OBJECT  ="); };
+  if (std::ranges::none_of(layout.labels.cards, names_object)) table.set("OBJECT", "FULLSKY", "coverage");
+  table.add_card("BAD_DATA=          -1.6375E+30 / a pixel that has no data");
   table.set("MAX-LPOL", layout.band.lmax(), "highest degree");
   if (layout.components.spin() > 0) table.set("SPIN", layout.components.spin(), "of the last two columns");
-  if (layout.components.spin() == 2) table.set("POLCCONV", "COSMO", "sign convention of U");
+  if (layout.entries() > 1) table.set("SPIN", 0, "each column is a scalar");
+  if (layout.components.spin() == 2) table.add_card("POLAR   =                    T / the table holds Q and U");
+  auto const names_u = [](std::string const& name) { return detail::stokes_letter(name) == 'u'; };
+  if (layout.components.spin() == 2 || std::ranges::any_of(layout.labels.names, names_u)) {
+    table.set("POLCCONV", "COSMO", "sign convention of U");
+  }
   table.set("CREATOR", "Quadriga", "software");
+  add_labels(table, layout);
   table.add_history(command);
 }
 
@@ -50,36 +95,52 @@ void require_fits_map(Location const& location, SkyLayout const& layout) {
   if (layout.grid.kind() != Grid::Kind::healpix) {
     refuse(fmt::format("FITS holds HEALPix maps, not {}; give --grid healpix:NSIDE or write HDF5", layout.grid.name()));
   }
-  if (layout.entries() != 1) refuse(fmt::format("FITS holds one map, not a batch of {}; write HDF5", layout.entries()));
+  constexpr Index most_columns = 999;
+  bool const are_columns = layout.components.count() == 1 && std::ssize(layout.labels.names) == layout.entries();
+  if (layout.entries() != 1 && !(are_columns && layout.entries() <= most_columns)) {
+    refuse(fmt::format("FITS holds one map, not a batch of {}; write HDF5", layout.entries()));
+  }
 }
 
-void write_fits_map(Context const& context, Location const& location, SkyLayout const& layout,
-                    std::span<double const> map, std::string const& command) {
-  require_fits_map(location, layout);
+FitsMapWriter::FitsMapWriter(Context const& context, Location const& location, SkyLayout layout,
+                             std::string const& command)
+    : context_(&context), name_(location.str()), layout_(std::move(layout)), staged_(comm_of(context), location.file) {
+  require_fits_map(location, layout_);
   Communicator const& comm = comm_of(context);
-  StagedFile staged(comm, location.file);
   comm.agree([&] {
     if (comm.rank() != 0) return;
-    std::filesystem::remove(staged.path());  // CFITSIO makes only a file that does not exist.
-    auto table = detail::FitsTable::create(staged.path(), location.str(), column_names(layout.components),
-                                           layout.grid.pixels(), layout.single);
-    describe(table, layout, command);
+    std::filesystem::remove(staged_.path());  // CFITSIO makes only a file that does not exist.
+    auto table = detail::FitsTable::create(staged_.path(), name_, fits_column_names(layout_), layout_.grid.pixels(),
+                                           layout_.single, layout_.labels.primary_cards);
+    describe(table, layout_, command);
     table.close();
   });
-  Index const columns = layout.components.count(), size = std::ssize(map) / columns;
-  for (Index column = 0; column < columns; ++column) {
-    detail::MapPieces const placed(context, layout, map.subspan(column * size, size), 0);
+}
+
+void FitsMapWriter::store(Index entry, std::span<double const> map) {
+  Communicator const& comm = comm_of(*context_);
+  Index const components = layout_.components.count(), size = std::ssize(map) / components;
+  for (Index c = 0; c < components; ++c) {
+    detail::MapPieces const placed(*context_, layout_, map.subspan(c * size, size), 0);
     // CFITSIO rewrites whole blocks, so the ranks take turns.
     for (int turn = 0; turn < comm.size(); ++turn) {
       comm.agree([&] {
         if (turn != comm.rank()) return;
-        auto table = detail::FitsTable::update(staged.path(), location.str());
-        for (Piece<double> const& piece : placed.pieces()) table.write(column, piece.first, piece.values);
+        auto table = detail::FitsTable::update(staged_.path(), name_);
+        for (Piece<double> const& piece : placed.pieces())
+          table.write(entry * components + c, piece.first, piece.values);
         table.close();
       });
     }
   }
-  staged.commit();
+}
+
+void write_fits_map(Context const& context, Location const& location, SkyLayout const& layout,
+                    std::span<double const> map, std::string const& command) {
+  if (layout.entries() != 1) throw InputError(location.str() + ": a batch is written by a FitsMapWriter");
+  FitsMapWriter writer(context, location, layout, command);
+  writer.store(0, map);
+  writer.commit_as(location.file);
 }
 
 }  // namespace quadriga::io

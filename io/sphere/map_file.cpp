@@ -11,6 +11,7 @@
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
 #include "quadriga/io/sphere/detail/map_source.hpp"
 #include "quadriga/io/sphere/detail/scatter.hpp"
+#include "quadriga/io/sphere/detail/variables.hpp"
 
 namespace quadriga::io {
 namespace {
@@ -46,14 +47,16 @@ Index number_of(Grid const& grid, Ordering ordering, GridShare const& share, Ind
 }  // namespace
 
 MapFile::MapFile(Context const& context, Location const& location, SkySettings const& asked,
-                 std::vector<Index> const& fields, SkySettings const& assumed)
+                 std::vector<Index> const& fields, SkySettings const& assumed, MapAxes const& like)
     : context_(&context), name_(location.str()) {
   source_ = comm_of(context).agree([&] {
-    return std::make_shared<detail::MapSource>(is_hdf5(location)
-                                                   ? detail::open_hdf5_map(location, asked, fields, assumed)
-                                                   : detail::open_fits_map(location.file, asked, fields, assumed));
+    bool const in_hdf5 = is_hdf5(location);
+    detail::refuse_classic_netcdf(location);
+    return std::make_shared<detail::MapSource>(in_hdf5 ? detail::open_hdf5_map(location, asked, fields, assumed, like)
+                                                       : detail::open_fits_map(location.file, asked, fields, assumed));
   });
   ordering_ = asked.ordering.value_or(stored().ordering.value_or(assumed.ordering.value_or(Ordering::ring)));
+  if (!asked.ordering && grid().kind() != Grid::Kind::healpix) ordering_ = Ordering::ring;
   if (ordering_ == Ordering::nested) blaming(name_, [&] { sphere::require_nestable(grid()); });
 }
 
@@ -61,6 +64,28 @@ Grid const& MapFile::grid() const { return source_->grid; }
 SkySettings const& MapFile::stored() const { return source_->stored; }
 FieldChoice MapFile::field() const { return source_->field; }
 std::optional<Index> MapFile::batch() const { return source_->batch; }
+std::vector<BatchAxis> const& MapFile::batch_axes() const { return source_->batch_axes; }
+MapLabels const& MapFile::labels() const { return source_->labels; }
+std::vector<std::string> const& MapFile::notes() const { return source_->notes; }
+
+MapAxes MapFile::axes() const {
+  MapAxes found = source_->axes;
+  for (BatchAxis const& axis : batch_axes()) found.leading.push_back(axis.extent);
+  return found;
+}
+
+std::string MapFile::pixel_name(Index entry, Index place) const {
+  Communicator const& comm = comm_of(*context_);
+  Index const number = number_of(grid(), ordering_, {grid(), comm.rank(), comm.size()}, place);
+  if (grid().kind() == Grid::Kind::healpix) {
+    return fmt::format("pixel {}{}", number, batch() ? fmt::format(" of map {}", entry) : "");
+  }
+  std::vector<Index> const& pixels = source_->axes.meridians.pixels;
+  Index const ring = number / grid().nphi(), along = number % grid().nphi();
+  return fmt::format("the value in row {}, column {} of entry {}",
+                     source_->axes.south_first ? grid().mirror(ring) : ring,
+                     pixels.empty() ? along : std::ranges::find(pixels, along) - pixels.begin(), entry);
+}
 
 void MapFile::read(Index entry, std::span<double> shares) const {
   Communicator const& comm = comm_of(*context_);
@@ -88,9 +113,8 @@ void MapFile::read_component(Index entry, Index component, std::span<double> sha
   comm.agree([&] {
     for (Index i = 0; i < rows.size(); ++i) {
       if (!std::isinf(share[i])) continue;
-      throw InputError(fmt::format("{}: pixel {}{} is infinite; mark a pixel that has no data with NaN or UNSEEN",
-                                   name_, number_of(grid(), ordering_, rows, i),
-                                   batch() ? fmt::format(" of map {}", entry) : ""));
+      throw InputError(fmt::format("{}: {} is {}; mark a pixel that has no data with NaN or UNSEEN", name_,
+                                   pixel_name(entry, i), grid().nside() > 0 ? "infinite" : "not finite"));
     }
   });
 }

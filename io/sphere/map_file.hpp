@@ -6,6 +6,7 @@
 
 #include "quadriga/core/runtime/communicator.hpp"
 #include "quadriga/io/location.hpp"
+#include "quadriga/io/sphere/map_metadata.hpp"
 #include "quadriga/io/sphere/settings.hpp"
 
 namespace quadriga::io {
@@ -14,23 +15,34 @@ namespace detail {
 struct MapSource;
 }
 
-/// Maps in HDF5 or HEALPix FITS, open for reading. Every fault in the file is an InputError on every rank.
+/// Maps in HDF5, NetCDF-4 or HEALPix FITS, open for reading. Every fault in the file is an InputError on every rank.
 class MapFile {
  public:
-  /// Reads what describes the maps. The grid, spin and ordering in `asked` replace the file's. The grid and
-  /// ordering in `assumed` hold where neither says. `fields` is as FieldChoice::from takes it. Collective.
+  /// Reads what describes the maps. The grid, spin and ordering in `asked` replace the file's, but a grid must agree
+  /// with its coordinates. The grid and ordering in `assumed` hold where neither says, and so does the order of rows
+  /// and columns in `like`. `fields` names a scalar, the two components of a field with spin, or I, Q and U; without
+  /// it, the file must say what three planes or more are. Collective.
   MapFile(Context const& context, Location const& location, SkySettings const& asked = {},
-          std::vector<Index> const& fields = {}, SkySettings const& assumed = {});
+          std::vector<Index> const& fields = {}, SkySettings const& assumed = {}, MapAxes const& like = {});
 
   [[nodiscard]] sphere::Grid const& grid() const;
   [[nodiscard]] SkySettings const& stored() const;
   [[nodiscard]] FieldChoice field() const;
+  [[nodiscard]] MapAxes axes() const;
+  [[nodiscard]] MapLabels const& labels() const;
 
-  /// The length of the batch axis, if there is one.
+  /// What was assumed or left out, for the user.
+  [[nodiscard]] std::vector<std::string> const& notes() const;
+
+  /// The number of entries, if there are axes of them, and those axes.
   [[nodiscard]] std::optional<Index> batch() const;
+  [[nodiscard]] std::vector<BatchAxis> const& batch_axes() const;
+
+  /// Names the pixel at `place` in this rank's share of an entry, as the file numbers it.
+  [[nodiscard]] std::string pixel_name(Index entry, Index place) const;
 
   /// This rank's GridShare of each chosen component of an entry, one after another. Pixels without data are
-  /// sphere::unseen or NaN. Collective.
+  /// sphere::unseen or NaN. Rings are north first, and go eastward from axes().meridians.offset. Collective.
   void read(Index entry, std::span<double> shares) const;
 
   /// The same for the first chosen component alone.

@@ -1,6 +1,9 @@
 #include "quadriga/io/sphere/results.hpp"
 
+#include <algorithm>
+
 #include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/io/sphere/detail/labels.hpp"
 #include "quadriga/io/sphere/detail/ordering.hpp"
 #include "quadriga/io/sphere/detail/writing.hpp"
 
@@ -21,16 +24,23 @@ void create_maps(ResultFile& file, SkyLayout const& layout) {
     file.create<double>("map", with_batch(layout, {components, grid.pixels()}), layout.single);
     file.set_text("ordering", detail::name_of(layout.ordering));
   } else {
-    file.create<double>("map", with_batch(layout, {components, grid.rings(), grid.nphi()}), layout.single);
-    file.write_whole("theta", {grid.rings()}, grid.colatitudes());
+    std::vector<Index> shape = detail::map_extents(layout);
+    shape.insert(shape.begin(), components);
+    file.create<double>("map", with_batch(layout, shape), layout.single);
+    std::vector<double> theta = grid.colatitudes();
+    if (layout.axes.south_first) std::ranges::reverse(theta);
+    file.write_whole("theta", {grid.rings()}, theta);
+    if (layout.axes.has_coordinates) detail::write_coordinates(file, layout);
   }
   detail::describe(file, layout);
+  detail::write_labels(file, "map", layout.labels);
 }
 
 void create_coefficients(ResultFile& file, SkyLayout const& layout) {
   file.create<std::complex<double>>("alm", with_batch(layout, {layout.components.count(), layout.band.size()}),
                                     layout.single);
   detail::describe(file, layout);
+  detail::write_labels(file, "alm", layout.labels);
 }
 
 void create_spectra(ResultFile& file, SkyLayout const& layout, std::span<sphere::Spectrum const> spectra) {
@@ -44,8 +54,8 @@ void store_map(Context const& context, ResultFile& file, SkyLayout const& layout
                std::span<double const> map) {
   Index const components = layout.components.count(), size = std::ssize(map) / components;
   for (Index c = 0; c < components; ++c) {
-    Index const first = (entry * components + c) * layout.grid.pixels();
-    file.write_into("map", detail::MapPieces(context, layout, map.subspan(c * size, size), first).pieces());
+    detail::MapPieces const placed(context, layout, map.subspan(c * size, size), entry * components + c);
+    file.write_into("map", placed.pieces());
   }
 }
 

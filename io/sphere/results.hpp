@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "quadriga/core/sphere/spectra.hpp"
+#include "quadriga/io/file_names.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
+#include "quadriga/io/sphere/map_metadata.hpp"
 #include "quadriga/io/sphere/settings.hpp"
 
 namespace quadriga::io {
@@ -19,6 +21,8 @@ struct SkyLayout {
   Ordering ordering = Ordering::ring;  ///< Of maps as they are written.
   sphere::Components components = {};
   bool single = false;  ///< Store floats. A value too large for one is an InputError.
+  MapAxes axes = {};    ///< Maps are written with their rows and columns in this order.
+  MapLabels labels = {};
 
   [[nodiscard]] Index entries() const { return batch.value_or(1); }
 };
@@ -39,10 +43,28 @@ void store_spectra(Context const& context, ResultFile& file, SkyLayout const& la
 /// Whether a file is named as a FITS file is.
 [[nodiscard]] bool names_fits(Location const& location);
 
-/// Throws InputError unless write_fits_map() can write maps of this layout to `location`.
+/// Throws InputError unless maps of this layout can be written to `location`. FITS takes one entry on HEALPix, or
+/// scalars that each have a name.
 void require_fits_map(Location const& location, SkyLayout const& layout);
 
-/// Writes one entry on HEALPix, whole or not at all. `command` goes into the header's history.
+/// A FITS table with a column for each component, or for each scalar of a batch. It appears whole or not at all.
+class FitsMapWriter {
+ public:
+  /// `command` goes into the header's history.
+  FitsMapWriter(Context const& context, Location const& location, SkyLayout layout, std::string const& command);
+
+  void store(Index entry, std::span<double const> map);
+  /// Gives the table a name in the folder of the location.
+  void commit_as(std::filesystem::path const& name) { staged_.commit_as(real_path(name)); }
+
+ private:
+  Context const* context_;
+  std::string name_;
+  SkyLayout layout_;
+  StagedFile staged_;
+};
+
+/// The same for one entry.
 void write_fits_map(Context const& context, Location const& location, SkyLayout const& layout,
                     std::span<double const> map, std::string const& command);
 

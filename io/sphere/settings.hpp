@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct SkySettings {
   std::optional<GridChoice> grid;
   std::optional<Index> lmax, mmax, spin;
   std::optional<Ordering> ordering;
+  bool scalars = false;  ///< The user says that each plane is a scalar, and an entry of the batch.
 };
 
 /// The fields of a file that are read: components in HDF5, or columns in FITS.
@@ -33,6 +35,7 @@ struct FieldChoice {
   std::vector<Index> indices = {0};
   sphere::Components components = {};
   bool leaves_others = false;  ///< The file has more, and the request did not choose among them.
+  bool are_scalars = false;    ///< There are several, and they are entries of the batch and not components.
 
   /// `fields` names a scalar, the two components of a field with spin, or I, Q and U. If it names none, a file gives
   /// its first three as I, Q and U, or else its first two if there is a spin, or else its first. An `asked_spin` of 0

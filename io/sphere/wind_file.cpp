@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <fstream>
-#include <numeric>
 
-#include "quadriga/core/sphere/shares.hpp"
 #include "quadriga/core/sphere/unseen.hpp"
 #include "quadriga/io/sphere/detail/coordinates.hpp"
+#include "quadriga/io/sphere/detail/find_field.hpp"
+#include "quadriga/io/sphere/detail/hdf5_geometry.hpp"
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
+#include "quadriga/io/sphere/detail/names.hpp"
+#include "quadriga/io/sphere/detail/variables.hpp"
 #include "quadriga/io/sphere/detail/writing.hpp"
 #include "quadriga/io/text/fields.hpp"
 
@@ -27,28 +28,22 @@ bool has_usual_name(std::string const& name, WindFile::Direction direction) {
          name == (east ? "eastward_wind" : "northward_wind");
 }
 
-/// MATLAB gives a vector, such as a coordinate, two axes.
-bool is_field(std::vector<Index> const& shape) {
-  return shape.size() > 2 || (shape.size() == 2 && std::ranges::min(shape) > 1);
-}
-
 Hdf5Object find_wind(Location const& location, WindFile::Direction direction) {
-  if (!is_hdf5(location)) {
-    std::string signature(3, ' ');
-    std::ifstream(location.file).read(signature.data(), 3);
-    throw InputError(location.str() + (signature == "CDF" ? ": is classic NetCDF; convert it with nccopy -k nc4"
-                                                          : ": is neither an HDF5 nor a NetCDF-4 file"));
-  }
+  bool const in_hdf5 = is_hdf5(location);
+  detail::refuse_classic_netcdf(location);
+  if (!in_hdf5) throw InputError(location.str() + ": is neither an HDF5 nor a NetCDF-4 file");
   Hdf5Object named(location);
   if (named.is_dataset()) return named;
   auto const other =
       direction == WindFile::Direction::eastward ? WindFile::Direction::northward : WindFile::Direction::eastward;
   std::vector<std::string> fields, usual;
-  for (std::string const& name : named.children()) {
-    Hdf5Object const child(location / name);
-    if (!child.is_dataset() || !is_field(child.shape()) || name.ends_with("bnds") || name.ends_with("bounds")) continue;
+  for (std::string const& name : detail::fields_in(named)) {
+    Hdf5Object const field = named.dataset(name);
+    if (detail::is_vector(field)) continue;
     fields.push_back(name);
-    if (has_usual_name(name, direction)) usual.push_back(name);
+    if (has_usual_name(name, direction) || has_usual_name(detail::text_of(field, "standard_name"), direction)) {
+      usual.push_back(name);
+    }
   }
   if (usual.size() == 1) return named.dataset(usual.front());
   if (fields.size() == 1 && !has_usual_name(fields.front(), other)) return named.dataset(fields.front());
@@ -58,91 +53,124 @@ Hdf5Object find_wind(Location const& location, WindFile::Direction direction) {
                                (location / fields.front()).str()));
 }
 
-}  // namespace
-
-std::optional<Index> WindAxes::batch() const {
-  if (leading.empty()) return std::nullopt;
-  return std::accumulate(leading.begin(), leading.end(), Index{1}, std::multiplies());
+SkySettings as_scalars(SkySettings asked) {
+  asked.scalars = true;
+  asked.spin = 0;
+  return asked;
 }
 
-struct WindFile::Source {
-  Source(Location const& location, Direction direction, SkySettings const& asked)
-      : dataset(detail::with_long_axis_last(find_wind(location, direction))),
-        coordinates(
-            detail::coordinates_of(dataset, asked.grid ? asked.grid : detail::stored_settings(dataset, asked).grid)),
-        axes{dataset.shape(), coordinates.south_first, coordinates.longitudes} {
-    axes.leading.resize(axes.leading.size() - 2);
+/// The unit of length in a speed, of which there are many spellings.
+std::string length_in_speed(std::string const& unit) {
+  if (detail::has_word(unit, {"kt", "kts", "kn", "knot", "knots"})) return "nautical mile";
+  if (detail::has_word(unit, {"km", "kmh", "kph"})) return "km";
+  if (detail::has_word(unit, {"cm", "centimeter", "centimeters", "centimetre", "centimetres"})) return "cm";
+  if (detail::has_word(unit, {"mph", "mi", "mile", "miles"})) return "mile";
+  return "m";
+}
+
+/// Whether two axes of the same extent are known to be of other times or levels.
+bool axes_differ(BatchAxis const& a, BatchAxis const& b) {
+  auto const is_same = [](double x, double y) {
+    return x == y || x == static_cast<float>(y) || static_cast<float>(x) == y;
+  };
+  return !a.values.empty() && !b.values.empty() && a.units == b.units &&
+         !std::ranges::equal(a.values, b.values, is_same);
+}
+
+}  // namespace
+
+WindFile::Found WindFile::find(Location const& location, Direction direction, SkySettings const& asked,
+                               WindFile const* other) {
+  using Kind = sphere::Grid::Kind;
+  Hdf5Object const dataset = detail::with_long_axis_last(find_wind(location, direction));
+  std::string const name = dataset.location().str();
+  std::vector<Index> const shape = dataset.shape();
+  if (shape.size() < 2 || dataset.size() == 0) {
+    throw InputError(fmt::format("{}: has the shape ({}), where it should end in (latitude, longitude)", name,
+                                 fmt::join(shape, ", ")));
   }
+  Found found{dataset.location(), {}};
+  if (asked.grid || detail::labelled_kind(dataset)) return found;
+  detail::Coordinates const coordinates = detail::coordinates_of(dataset);
+  if (!coordinates.misfit.empty()) {
+    throw InputError(fmt::format("{}: {}; give --grid if that is not its coordinate", name, coordinates.misfit));
+  }
+  if (!coordinates.latitudes.empty()) return found;
+  // With nothing else to go by, an odd number of rings has both poles, and an even number has neither.
+  Kind const usual = shape[coordinates.order[shape.size() - 2]] % 2 == 1 ? Kind::clenshaw_curtis : Kind::fejer;
+  found.assumed.grid = GridChoice{other != nullptr ? other->maps().grid().kind() : usual, std::nullopt};
+  return found;
+}
 
-  Hdf5Object dataset;
-  detail::Coordinates coordinates;
-  WindAxes axes;
-};
+WindFile::WindFile(Context const& context, Location const& location, Direction direction, SkySettings const& asked,
+                   WindFile const* other)
+    : comm_(&comm_of(context)),
+      found_(comm_->agree([&] { return find(location, direction, asked, other); })),
+      maps_(context, found_.location, as_scalars(asked), {}, found_.assumed,
+            other != nullptr ? other->maps().axes() : MapAxes()) {
+  if (maps_.grid().kind() == sphere::Grid::Kind::healpix) {
+    throw InputError(found_.location.str() + ": winds are on a latitude-longitude grid, not HEALPix");
+  }
+}
 
-WindFile::WindFile(Communicator const& comm, Location const& location, Direction direction, SkySettings const& asked)
-    : comm_(&comm), source_(comm.agree([&] { return std::make_shared<Source>(location, direction, asked); })) {}
-
-Location const& WindFile::location() const { return source_->dataset.location(); }
-sphere::Grid const& WindFile::grid() const { return source_->coordinates.grid; }
-WindAxes const& WindFile::axes() const { return source_->axes; }
-bool WindFile::grid_is_assumed() const { return source_->coordinates.is_assumed; }
-
-void WindFile::read(Index entry, std::span<double> share) const {
+void WindFile::read(Index entry, std::span<double> share, bool allows_holes) const {
+  maps_.read(entry, share);
+  if (allows_holes) return;
   comm_->agree([&] {
-    sphere::GridShare const rows(grid(), comm_->rank(), comm_->size());
-    sphere::detail::require_share("pixels", share.size(), rows.size());
-    Index const nphi = grid().nphi();
-    auto const in_file = [&](Index row) { return axes().south_first ? grid().mirror(rows.ring(row)) : rows.ring(row); };
-    for (Index row = 0, end = 0; row < rows.rows(); row = end) {
-      end = rows.end_of_run(row);
-      auto const run = share.subspan(row * nphi, (end - row) * nphi);
-      source_->dataset.read(entry * grid().pixels() + std::min(in_file(row), in_file(end - 1)) * nphi, run);
-      for (Index i = 0; axes().south_first && 2 * i + 1 < end - row; ++i) {
-        std::ranges::swap_ranges(run.subspan(i * nphi, nphi), run.last((i + 1) * nphi));
-      }
-    }
-    for (Index i = 0; i < std::ssize(share); ++i) {
-      if (sphere::is_unseen(share[i])) share[i] = std::nan("");
-      if (!std::isinf(share[i])) continue;
-      throw InputError(fmt::format("{}: the value in row {}, column {} of entry {} is not finite", location().str(),
-                                   in_file(i / nphi), i % nphi, entry));
-    }
+    auto const hole = std::ranges::find_if(share, sphere::is_unseen);
+    if (hole == share.end()) return;
+    throw InputError(
+        fmt::format("{}: {} is missing or outside its valid range, and one hole spoils the result everywhere; fill the "
+                    "holes first, or give --fill VALUE",
+                    location().str(), maps_.pixel_name(entry, hole - share.begin())));
   });
 }
 
 void require_alike(WindFile const& u, WindFile const& v) {
-  auto const held = [](WindFile const& file) {
-    return fmt::format("({}) on {}", fmt::join(file.axes().leading, ", "), file.grid().name());
+  auto const refuse = [&](std::string const& of_v, std::string const& of_u) {
+    throw InputError(fmt::format("{}: {}, but {} {}", v.location().str(), of_v, u.location().str(), of_u));
   };
-  if (held(u) != held(v)) {
-    throw InputError(
-        fmt::format("{}: holds {}, but {} holds {}", v.location().str(), held(v), u.location().str(), held(u)));
+  auto const held = [](WindFile const& file) {
+    return fmt::format("holds ({}) on {}", fmt::join(file.maps().axes().leading, ", "), file.maps().grid().name());
+  };
+  if (held(u) != held(v)) refuse(held(v), held(u));
+  Meridians const of_u = u.maps().axes().meridians, of_v = v.maps().axes().meridians;
+  if ((u.grid_is_assumed() && v.maps().axes().south_first) || (of_u.degrees.empty() && !of_v.pixels.empty())) {
+    refuse("is not stored north first and eastward from 0", "has no coordinates that say whether it is");
   }
-  std::vector<double> const &of_u = u.axes().longitudes, &of_v = v.axes().longitudes;
-  if (of_u.empty() || of_v.empty() || detail::is_same_longitude(of_u[0], of_v[0], u.grid().nphi())) return;
-  throw InputError(fmt::format("{}: starts at longitude {:g}, but {} starts at {:g}", v.location().str(), of_v[0],
-                               u.location().str(), of_u[0]));
+  if (!of_u.coincide_with(of_v, u.maps().grid().nphi())) {
+    refuse(fmt::format("has a column at longitude {:g}", of_v.offset), fmt::format("has one at {:g}", of_u.offset));
+  }
+  for (std::size_t i = 0; i < u.maps().batch_axes().size(); ++i) {
+    BatchAxis const &a = u.maps().batch_axes()[i], &b = v.maps().batch_axes()[i];
+    if (!axes_differ(a, b)) continue;
+    auto const span_of = [](BatchAxis const& axis) {
+      return fmt::format("has {} from {} to {}", axis.name, axis.values.front(), axis.values.back());
+    };
+    refuse(span_of(b), "differs, and " + span_of(a));
+  }
+  std::string const u_unit = u.maps().labels().unit_of(0), v_unit = v.maps().labels().unit_of(0);
+  if (!u_unit.empty() && !v_unit.empty() && length_in_speed(u_unit) != length_in_speed(v_unit)) {
+    refuse("is in " + quote(v_unit), "is in " + quote(u_unit));
+  }
 }
 
-void create_wind_fields(ResultFile& file, SkyLayout const& layout, WindAxes const& axes, double radius) {
-  sphere::Grid const& grid = layout.grid;
-  std::vector<Index> shape = axes.leading;
-  shape.insert(shape.end(), {grid.rings(), grid.nphi()});
+void create_wind_fields(ResultFile& file, SkyLayout const& layout, double radius) {
+  std::vector<Index> shape = layout.axes.leading;
+  for (Index const extent : detail::map_extents(layout)) shape.push_back(extent);
   for (char const* name : wind_fields) file.create<double>(name, shape, layout.single);
-  file.write_whole("latitude", {grid.rings()}, detail::latitudes_in_degrees(grid, axes.south_first));
-  if (!axes.longitudes.empty()) file.write_whole("longitude", {grid.nphi()}, axes.longitudes);
+  detail::write_coordinates(file, layout);
   SkyLayout scalars = layout;
   scalars.components = {};
   detail::describe(file, scalars);
   file.set_real("radius", radius);
 }
 
-void store_wind_fields(Context const& context, ResultFile& file, SkyLayout const& layout, WindAxes const& axes,
-                       Index entry, std::span<double const> fields) {
+void store_wind_fields(Context const& context, ResultFile& file, SkyLayout const& layout, Index entry,
+                       std::span<double const> fields) {
   std::size_t const size = fields.size() / wind_fields.size();
   for (std::size_t i = 0; i < wind_fields.size(); ++i) {
-    detail::MapPieces const placed(context, layout, fields.subspan(i * size, size), entry * layout.grid.pixels(),
-                                   axes.south_first);
+    detail::MapPieces const placed(context, layout, fields.subspan(i * size, size), entry);
     file.write_into(wind_fields[i], placed.pieces());
   }
 }

@@ -2,21 +2,11 @@
 #pragma once
 
 #include <array>
-#include <memory>
 
+#include "quadriga/io/sphere/map_file.hpp"
 #include "quadriga/io/sphere/results.hpp"
 
 namespace quadriga::io {
-
-/// How a file holds a field's rings and entries. A result is held the same way.
-struct WindAxes {
-  std::vector<Index> leading;  ///< The extents before latitude and longitude, such as time and level.
-  bool south_first = false;
-  std::vector<double> longitudes;  ///< In degrees, or none.
-
-  /// The number of entries, if there are leading axes.
-  [[nodiscard]] std::optional<Index> batch() const;
-};
 
 /// One component of a wind, open for reading. Every fault in the file is an InputError on every rank.
 class WindFile {
@@ -24,35 +14,45 @@ class WindFile {
   enum class Direction { eastward, northward };
 
   /// Where `location` names no dataset, takes the one with a usual name for that direction, or else the only field.
-  WindFile(Communicator const& comm, Location const& location, Direction direction, SkySettings const& asked = {});
+  /// If it has no coordinates, it is stored as `other`, the first component, is.
+  WindFile(Context const& context, Location const& location, Direction direction, SkySettings const& asked = {},
+           WindFile const* other = nullptr);
 
-  [[nodiscard]] Location const& location() const;
-  [[nodiscard]] sphere::Grid const& grid() const;
-  [[nodiscard]] WindAxes const& axes() const;
+  [[nodiscard]] Location const& location() const { return found_.location; }
+
+  /// All axes but latitude and longitude are its batch.
+  [[nodiscard]] MapFile const& maps() const { return maps_; }
 
   /// Whether no coordinate, attribute or option says which kind of grid it is.
-  [[nodiscard]] bool grid_is_assumed() const;
+  [[nodiscard]] bool grid_is_assumed() const { return found_.assumed.grid.has_value(); }
 
-  /// This rank's GridShare of an entry, north first and unpacked. Missing values are NaN.
-  void read(Index entry, std::span<double> share) const;
+  /// As MapFile::read(). Unless it `allows_holes`, a value that is missing or not valid is an InputError.
+  void read(Index entry, std::span<double> share, bool allows_holes = false) const;
 
  private:
-  struct Source;
+  struct Found {
+    Location location;
+    SkySettings assumed;
+  };
+
+  [[nodiscard]] static Found find(Location const& location, Direction direction, SkySettings const& asked,
+                                  WindFile const* other);
 
   Communicator const* comm_;
-  std::shared_ptr<Source const> source_;
+  Found found_;
+  MapFile maps_;
 };
 
-/// Throws InputError unless the two components have the same entries, grid and first longitude.
+/// Throws InputError unless the two components have the same entries, points and unit.
 void require_alike(WindFile const& u, WindFile const& v);
 
 inline constexpr std::array wind_fields{"vorticity", "divergence", "streamfunction", "potential"};
 
 /// Makes those datasets, with their coordinates.
-void create_wind_fields(ResultFile& file, SkyLayout const& layout, WindAxes const& axes, double radius);
+void create_wind_fields(ResultFile& file, SkyLayout const& layout, double radius);
 
 /// Fills in one entry of those four, which are given in that order.
-void store_wind_fields(Context const& context, ResultFile& file, SkyLayout const& layout, WindAxes const& axes,
-                       Index entry, std::span<double const> fields);
+void store_wind_fields(Context const& context, ResultFile& file, SkyLayout const& layout, Index entry,
+                       std::span<double const> fields);
 
 }  // namespace quadriga::io

@@ -24,6 +24,9 @@ constexpr Index longest_single_line = Index{1} << 26;
 /// More of them in a row are a damaged file, which could take minutes to read through.
 constexpr Index most_blank_bytes = Index{1} << 20;
 
+/// The same for a gzipped file of any format, in which they take next to no room, even where they are METIS's vertices.
+constexpr Index most_inflated_blanks = Index{1} << 25;
+
 bool is_all_blank(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c == '\n' || c == '\r' || c == ' ' || c == '\t'; });
 }
@@ -42,7 +45,7 @@ class TextFile::Stream {
   std::string_view read(Index offset, Index count) {
     if (offset < first_ || offset > end()) {
       if (compressed_ && gzseek(file_.get(), offset, SEEK_SET) < 0) fail();
-      held_ = 0;
+      held_ = blanks_ = 0;
       first_ = offset;
     }
     if (offset + count > end()) {
@@ -74,6 +77,10 @@ class TextFile::Stream {
   Index inflate(Index count) {
     auto const got = static_cast<Index>(gzfread(window_.data() + held_, 1, count, file_.get()));
     if (int error = Z_OK; gzerror(file_.get(), &error), error != Z_OK) fail();
+    blanks_ = is_all_blank(std::string_view(window_).substr(held_, got)) ? blanks_ + got : 0;
+    if (blanks_ > most_inflated_blanks) {
+      throw InputError(path_.string() + ": unpacks to more than 32 MiB of blank lines in a row");
+    }
     return got;
   }
 
@@ -101,6 +108,7 @@ class TextFile::Stream {
   bool compressed_ = false;
   std::string window_;
   Index first_ = 0, held_ = 0;  ///< Where the window starts, and how many of its bytes are filled.
+  Index blanks_ = 0;            ///< How many of the bytes that were last unpacked are all blank.
 };
 
 TextFile::TextFile(std::filesystem::path path) : path_(std::move(path)) {

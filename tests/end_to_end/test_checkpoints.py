@@ -35,6 +35,14 @@ def write_maps(folder, seed=0):
         file.attrs["grid"], file.attrs["nside"] = "healpix", 4
 
 
+def unsealed(path):
+    """Opens a checkpoint to be changed, without the seal that would give any change away."""
+    with h5py.File(path) as file:
+        seal = file.userblock_size
+    path.write_bytes(path.read_bytes()[seal:])
+    return h5py.File(path, "r+")
+
+
 @pytest.mark.parametrize("name", BATCHES)
 def test_a_batch_that_is_stopped_twice_ends_as_an_unbroken_one(run, tmp_path, name):
     write_maps(tmp_path)
@@ -158,8 +166,8 @@ def test_an_empty_file_is_no_checkpoint_yet(run, tmp_path, name):
 ], ids=["solve", "graph500", "sample", "sht", "optimize"])
 def test_a_damaged_checkpoint_is_refused_by_the_part_at_fault(run, tmp_path, words, part):
     run(*words, "--checkpoint", "c.h5", *STOP, code=75)
-    with h5py.File(tmp_path / "c.h5", "r+") as file:
-        file.attrs.pop("crc32")  # So that it is the reader of the part that has to notice.
+    with unsealed(tmp_path / "c.h5") as file:
+        del file.attrs["crc32"], file.attrs["integers"]  # So that it is the reader of the part that has to notice.
         if part == "progress":
             file[part][0] = np.nan
         elif part == "state":
@@ -182,7 +190,7 @@ def test_a_damaged_checkpoint_is_refused_by_the_part_at_fault(run, tmp_path, wor
 def test_one_changed_bit_in_a_checkpoint_is_found(run, tmp_path, words, part):
     run(*words, "--checkpoint", "c.h5", *STOP, ranks=RANKS[-1], code=75)
     sums = {name: zlib.crc32(values.tobytes()) for name, values in datasets(tmp_path / "c.h5").items()}
-    with h5py.File(tmp_path / "c.h5", "r+") as file:
+    with unsealed(tmp_path / "c.h5") as file:
         assert json.loads(file.attrs["crc32"]) == sums
         values = file[part][()]
         values.reshape(-1).view(np.uint8)[-5] ^= 64
@@ -196,7 +204,7 @@ def test_one_changed_bit_in_a_checkpoint_is_found(run, tmp_path, words, part):
 def test_an_optimisers_state_that_names_what_there_is_not_is_refused(run, tmp_path, place):
     words = ["optimize", "--function", "sphere", "--checkpoint", "c.h5"]
     run(*words, *STOP, code=75)
-    with h5py.File(tmp_path / "c.h5", "r+") as file:
+    with unsealed(tmp_path / "c.h5") as file:
         file.attrs.pop("crc32")
         file["state/course"][place] = 99
     message = run(*words, "--resume", ranks=RANKS[-1], code=2)["message"]

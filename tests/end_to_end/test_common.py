@@ -45,7 +45,7 @@ def test_the_sample_decks_run(run, tmp_path, program):
 def test_bad_input_gives_one_message_and_keeps_the_old_result(run, ranks, tmp_path, words, cause):
     (tmp_path / "bad.mtx").write_text("%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 1\n2 2 1\n3 1 1\n")
     (tmp_path / "old.h5").write_text("old")
-    result = run("solve", *words, "-o", "old.h5", ranks=ranks, code=2)
+    result = run("solve", *words, "-o", "old.h5", "--overwrite", ranks=ranks, code=2)
     assert (result["status"], result["message"]) == ("error", cause)
     assert result.stderr.count(cause) == 1
     assert (tmp_path / "old.h5").read_text() == "old" and sorted(os.listdir(tmp_path)) == ["bad.mtx", "old.h5"]
@@ -60,6 +60,8 @@ def test_bad_input_gives_one_message_and_keeps_the_old_result(run, ranks, tmp_pa
     ([SMALL, "--device", 999], "--device 999"),
     ([SMALL, "--kokkos-nonsense=1"], "--kokkos-nonsense=1"),
     ([SMALL, "--kokkos-threads=many"], "many"),
+    ([SMALL, "--kokkos-threads=0"], "from 1 to 512"),
+    ([SMALL, "--kokkos-num-threads=600"], "from 1 to 512"),
     ([SMALL, "-o", "no/folder/x.h5"], "no/folder/x.h5: cannot be written"),
     (["in.h5:/A", "-o", "in.h5"], "would replace the input"),
     (["in.h5:/B"], "there is no /B; the file holds A"),
@@ -79,7 +81,9 @@ def test_a_deck_sets_options_and_the_command_line_wins(run, tmp_path):
     assert (result["rows"], result["method"]) == (125, "minres-qlp")
     for text, cause in [("\nrtoll = 1", "deck.toml:2: 'rtoll' is not an option"),
                         ("rtol = -1", "deck.toml:1: rtol: -1"), ("\n\nmethod = cg", "deck.toml:3: not valid TOML"),
-                        ("[$a]", "deck.toml:1: not valid TOML"), ("\u03b1 = 1", "deck.toml:1: not valid TOML")]:
+                        ("[$a]", "deck.toml:1: not valid TOML"), ("\u03b1 = 1", "deck.toml:1: not valid TOML"),
+                        ("rhs = '" + "../" * 9 + "b' # " + "." * 9 + "\n" + '"a".' * 10**5 + "a = 1",
+                         "deck.toml:2: a key or value with so many dots")]:
         deck.write_text(text, encoding="utf-8")
         assert cause in run("solve", SMALL, "--config", deck, code=2)["message"]
 
@@ -117,7 +121,7 @@ def test_a_write_that_fails_exits_3_and_keeps_the_old_result(launch, ranks, tmp_
     (tmp_path / "x.h5").write_text("old")
     # The limit leaves room for MPI's shared memory, and none for the 11 MB of x.
     result = launch("mpirun", "-n", ranks, "prlimit", "--fsize=9000000", BIN / "quadriga-solve", "gen:poisson3d:112",
-                    "--method", "cg", "--rtol", 1, "-o", "x.h5", "--json")
+                    "--method", "cg", "--rtol", 1, "-o", "x.h5", "--overwrite", "--json")
     assert result.code == 3, result.stderr
     assert result["message"].startswith("x.h5: cannot be written")
     assert (tmp_path / "x.h5").read_text() == "old" and os.listdir(tmp_path) == ["x.h5"]

@@ -91,7 +91,8 @@ def test_a_full_disk_leaves_the_last_checkpoint_and_the_earlier_result(launch, r
         code=$?
         cp c.h5 x.h5 .. && ls -A >../files && exit $code"""
     result = launch("unshare", "-rm", "sh", "-c", script)
-    assert result.code == 3 and result["message"].startswith("c.h5: cannot be written"), result.stderr
+    assert result.code == 3 and result["message"].startswith("x.h5:/new: cannot be written"), result.stderr
+    assert any(note.startswith("c.h5: cannot be written") for note in result["notes"])
     assert (tmp_path / "files").read_text().split() == ["c.h5", "filler", "x.h5"]
     assert (tmp_path / "x.h5").read_bytes() == (tmp_path / "earlier.h5").read_bytes()
     key = "positions" if words[0] == "solve" else "progress"

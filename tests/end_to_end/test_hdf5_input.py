@@ -29,6 +29,7 @@ def result(run, tmp_path):
 def plain(tmp_path):
     with h5py.File(tmp_path / "plain.h5", "w") as file:
         file["map"], file["u"], file["v"] = SKY, *WIND
+        file["map"].attrs["spin"] = 2
     return "plain.h5"
 
 
@@ -121,8 +122,8 @@ def test_matlab_arrays_are_read_the_right_way_round(run, result, plain, tmp_path
     alm = result("alm", "sht", "analysis", plain)
     save("sky.mat", rows=SKY, columns=SKY.T.copy(), alm=alm)
     for name in ["rows", "columns"]:
-        assert_same(result("alm", "sht", "analysis", f"sky.mat:/{name}"), alm)
-    run("sht", "synthesis", "sky.mat", "--lmax", 4, "--verify")
+        assert_same(result("alm", "sht", "analysis", f"sky.mat:/{name}", "--spin", 2), alm)
+    run("sht", "synthesis", "sky.mat", "--lmax", 4, "--spin", 2, "--verify")
 
     # Latitude, longitude and time, as one would make it; and longitude, latitude and time, as ncread gives it.
     save("wind.mat", u=WIND[0].transpose(1, 2, 0).copy(), v=WIND[1].T.copy(), lat=np.linspace(90, -90, 5))

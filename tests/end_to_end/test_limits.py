@@ -1,5 +1,6 @@
 """Sizes that no machine holds are refused before any memory is taken."""
 
+import gzip
 import re
 
 import h5py
@@ -65,3 +66,12 @@ def test_a_preconditioner_that_outgrows_ulimit_is_refused_first(launch, run, pre
     result = launch("mpirun", "-n", 1, "prlimit", "--data=400000000", BIN / "quadriga-solve", "gen:poisson3d:100",
                     "--precond", precond, "--json", environment={"OMP_NUM_THREADS": "1"})
     assert result.code == 2 and f"setting {precond.upper()} up needs" in result["message"]
+
+
+@pytest.mark.parametrize("program, name, start", [
+    (["solve"], "a.mtx.gz", f"{BANNER}coordinate real general\n2 2 2\n1 1 1\n"),
+    (["graph", "bfs"], "a.graph.gz", "2 1\n2\n1\n"),
+], ids=["mtx", "metis"])
+def test_gigabytes_of_gzipped_blank_lines_are_not_read_through(run, tmp_path, program, name, start):
+    (tmp_path / name).write_bytes(gzip.compress(start.encode()) + gzip.compress(b"\n" * 2**23) * 2**10)
+    assert "blank lines in a row" in run(*program, name, ranks=2, code=2)["message"]

@@ -113,6 +113,7 @@ def test_a_plugin_that_fails_leaves_its_best_point_and_a_checkpoint(run, bowl, t
     failed = run(*words, ranks=count, code=3, environment={"LAST": "90"})
     assert "licence" in failed["message"] and "--resume" in failed["message"]
     least = min(map(float, re.findall(r"least (\S+)", failed.stderr)))
+    assert (failed["best_value"], failed["checkpoint"]) == (least, "state.h5")
     for name in ["best.h5", "state.h5"]:
         assert datasets(tmp_path / name)["best_value"] == least
     result = run(*words, "--resume")

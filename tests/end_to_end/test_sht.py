@@ -94,7 +94,7 @@ def test_every_form_of_a_fits_map_gives_the_same(sht, tmp_path):
 
 def test_fields_pick_columns_and_iau_turns_u(sht, tmp_path):
     iqu, cards = noise(3, 48), {"NSIDE": 2, "ORDERING": "RING"}
-    teb = sht("adjoint", save(tmp_path / "iqu.h5", "map", iqu, nside=2))
+    teb = sht("adjoint", save(tmp_path / "iqu.h5", "map", iqu, nside=2, spin=2))
     assert teb.shape == (3, 15) and sht.last["spin"] == 2
     assert error(sht("adjoint", "iqu.h5", "--fields", "1,2", "--spin", 2), teb[1:]) < 1e-14
     assert error(sht("adjoint", "iqu.h5", "--spin", 0), teb[:1]) < 1e-14 and "only field 0" in sht.last.stderr
@@ -142,8 +142,8 @@ def test_a_nested_map_that_takes_several_rounds_to_send(sht, run, tmp_path):
 def test_healpy_reads_our_maps_and_agrees(run, tmp_path, nside, ordering):
     healpy = pytest.importorskip("healpy")
     alm = np.array([random_alm(30, 9, seed) for seed in range(3)])
-    run("sht", "synthesis", save(tmp_path / "alm.h5", "alm", alm, lmax=30, mmax=9), "--grid", f"healpix:{nside}",
-        "--ordering", ordering, "-o", "map.fits", ranks=2)
+    run("sht", "synthesis", save(tmp_path / "alm.h5", "alm", alm, lmax=30, mmax=9, spin=2), "--grid",
+        f"healpix:{nside}", "--ordering", ordering, "-o", "map.fits", ranks=2)
     assert error(healpy.read_map(tmp_path / "map.fits", None), healpy.alm2map(alm, nside, lmax=30, mmax=9)) < 1e-12
 
 
@@ -169,7 +169,7 @@ def test_a_batch_with_few_orders_goes_there_and_back(sht, ranks, tmp_path, grid,
 
 @pytest.mark.parametrize("command, options", [("synthesis", []), ("spectrum", ["--remove-monopole"])])
 def test_a_batch_that_goes_in_chunks_gives_the_same(sht, tmp_path, command, options):
-    path = save(tmp_path / "in.h5", "map", noise(7, 3, 9, 15), grid="cc", lmax=7)
+    path = save(tmp_path / "in.h5", "map", noise(7, 3, 9, 15), grid="cc", lmax=7, spin=2)
     with h5py.File(path, "a") as file:
         file["alm"] = [[random_alm(7, 7, 3 * entry + c) for c in range(3)] for entry in range(7)]
     whole = sht(command, path, *options)

@@ -47,7 +47,7 @@ def test_wmap_spectrum_matches_fortran_healpix(sht, data, ranks, tmp_path, argum
 
 
 def test_a_cross_spectrum_takes_its_first_letter_from_the_first_map(sht, tmp_path):
-    maps = [save(tmp_path / f"{seed}.h5", "map", noise(3, 48, seed=seed)) for seed in range(2)]
+    maps = [save(tmp_path / f"{seed}.h5", "map", noise(3, 48, seed=seed), spin=2) for seed in range(2)]
     a, b = (sht("analysis", path, "--mmax", 0).real for path in maps)
     sht("spectrum", *maps, "--mmax", 0, "--verify", ranks=3)
     for i, j in np.ndindex(3, 3):
@@ -79,8 +79,8 @@ def test_a_beam_from_any_file_does_what_its_width_does(sht, data, tmp_path):
         assert error(sht(*source, "--beam", path), expected) < 1e-8
 
 
-def test_smooth_keeps_or_changes_the_ordering_and_does_not_mask_again(sht, tmp_path):
-    sky = np.where(np.arange(192) < 50, np.nan, noise(192))
+def test_smooth_keeps_or_changes_the_ordering(sht, tmp_path):
+    sky = noise(192)
     path = save(tmp_path / "sky.h5", "map", sky, ordering="NESTED")
     nested = sht("smooth", path, "--fwhm", "30deg", "--mmax", 5, ranks=2)[0]
     ring = sht("smooth", path, "--fwhm", "30deg", "--mmax", 5, "--ordering", "ring")[0]
@@ -190,17 +190,6 @@ def test_latitudes_tell_the_grid(sht, tmp_path, kind, latitudes):
     assert sht.last["grid"] == f"{kind}:12x8"
 
 
-def test_missing_winds_are_zero_and_counted(sht, tmp_path):
-    u, v = (100 * noise(2, 5, 8)).astype("i2")
-    u[2, 3] = v[1, 1] = 0
-    path = save_all(tmp_path / "w.h5", u=u, v=v)
-    expected = sht("wind", path, path)
-    with h5py.File(path, "a") as file:
-        file["u"][2, 3] = file["u"].attrs["_FillValue"] = -32767
-        file["v"][1, 1] = file["v"].attrs["missing_value"] = 999
-    assert error(sht("wind", path, path), expected) < 1e-14 and sht.last["unseen_pixels"] == 2
-
-
 @pytest.fixture
 def faulty(tmp_path):
     for name, text in {
@@ -213,13 +202,13 @@ def faulty(tmp_path):
     save_all(tmp_path / "late.h5", ell=np.arange(2, 9), beam=np.ones(7))
     field = noise(5, 8)
     save_all(tmp_path / "east.h5", u=field, lon=np.arange(0, 360, 45))
-    save_all(tmp_path / "west.h5", v=field, lon=np.arange(-180, 180, 45))
+    save_all(tmp_path / "west.h5", v=field, lon=np.arange(-160, 180, 45))
     save_all(tmp_path / "good.h5", u=field, v=field)
     save_all(tmp_path / "other.h5", v=noise(2, 5, 8))
     save_all(tmp_path / "nameless.h5", a=field, b=field)
     save_all(tmp_path / "region.h5", u=field, lat=np.linspace(60, 20, 5))
-    save_all(tmp_path / "cyclic.h5", u=field, lon=np.linspace(0, 360, 8))
-    save_all(tmp_path / "turned.h5", u=field.T, lat=np.linspace(90, -90, 5))
+    save_all(tmp_path / "sector.h5", u=field, lon=np.linspace(0, 280, 8))
+    save_all(tmp_path / "misfit.h5", u=field, lat=np.linspace(90, -90, 4))
     save_all(tmp_path / "infinite.h5", u=np.where(np.arange(8) == 6, np.inf, field))
     (tmp_path / "classic.nc").write_bytes(b"CDF\x01" + bytes(60))
 
@@ -242,12 +231,12 @@ def faulty(tmp_path):
     ("smooth gen:random --lmax 4 --beam beam.txt", "ends at l = 1, but lmax is 4", 3),
     ("spectrum good.h5:/u gen:random:2 --grid cc", "gen:random:2: holds 2 on cc:5x8", 1),
     ("wind good.h5 other.h5", "holds (2) on cc:5x8", 1),
-    ("wind east.h5 west.h5", "west.h5:/v: starts at longitude -180", 1),
+    ("wind east.h5 west.h5", "west.h5:/v: has a column at longitude 20", 1),
     ("wind other.h5 good.h5", "name the eastward wind", 1),
     ("wind nameless.h5 nameless.h5", "as in nameless.h5:/a", 1),
     ("wind region.h5 good.h5", "are not those of a global", 3),
-    ("wind cyclic.h5 good.h5", "not repeat the first", 1),
-    ("wind turned.h5 good.h5", "the last two axes must be latitude and longitude", 1),
+    ("wind sector.h5 good.h5", "once round the sphere", 1),
+    ("wind misfit.h5 good.h5", "but /lat has 4 values", 1),
     ("wind infinite.h5 good.h5", "column 6 of entry 0 is not finite", 3),
     ("wind classic.nc good.h5", "nccopy", 1)])
 def test_a_fault_in_a_job_is_named(run, faulty, tmp_path, arguments, message, count):

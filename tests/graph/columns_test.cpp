@@ -84,6 +84,8 @@ TEST(Columns, WhatIsNoEdgeListIsRefused) {
            {"0,1,2\n0,1,1\n1,0,0\n1,0,0\n", "adjacency matrix"},
            {"0 1 2\n1 2 0\n", "a column for each edge"},
            {"0 1 2 3 4\n1 2 3 4 0\n", "a column for each edge"},
+           {"0 1 3\n1 0 2\n2 1 3\n3 0 2\n", "adjacency list, with a row for each vertex"},
+           {"1 2 3 4\n2 1 3 5\n3 1 2 4\n4 1 3 5\n5 1 2 4\n", "adjacency list, with a row for each vertex"},
            {"1 2 3\n2 3 4 5\n3 4 5\n", "adjacency lists are not read"},
            {"1 2 3 4\n2 3 4\n3 4 5\n", "adjacency lists are not read"},
            {"*Vertices 3\n*Edges\n1 2\n2 3\n", "Pajek"},

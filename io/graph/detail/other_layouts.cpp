@@ -72,6 +72,33 @@ bool is_cycle_in_two_rows(Table const& table) {
          std::is_permutation(rows[0].begin(), rows[0].end(), rows[1].begin());
 }
 
+/// Whether each row could be the next vertex and its neighbours, as in a regular graph or one of nearest neighbours.
+bool has_a_row_for_each_vertex(Table const& table) {
+  constexpr Index fewest_rows = 4;
+  Index const rows = std::ssize(table.sample()), width = table.width();
+  if (!table.names().empty() || rows < fewest_rows || width < 3 || !table.sample(0).counts_up) return false;
+  for (int column = 0; column < width; ++column) {
+    if (table.sample(column).whole_numbers < rows || table.sample(column).unix_times > 0) return false;
+  }
+  auto const first = static_cast<Index>(*parse_real(table.sample()[0][0]));
+  std::vector<std::set<Index>> lists;
+  for (Cells const& row : table.sample()) {
+    std::set<Index>& list = lists.emplace_back();
+    for (auto const& cell : row) list.insert(static_cast<Index>(parse_real(cell).value_or(-1)) - first);
+    bool const has_strangers =
+        *list.begin() < 0 || (table.sample().size() < Table::sampled_rows && *list.rbegin() >= rows);
+    if (std::ssize(list) < width || has_strangers) return false;
+  }
+  // A path with whole weights looks the same, but its weights do not lead back.
+  Index answered = 0, unanswered = 0;
+  for (Index vertex = 0; vertex < rows; ++vertex) {
+    for (Index const other : lists[vertex]) {
+      if (other != vertex && other < rows) ++(lists[other].contains(vertex) ? answered : unanswered);
+    }
+  }
+  return width > 3 || (answered > 0 && unanswered == 0);
+}
+
 }  // namespace
 
 void refuse_other_formats(TextFile& file) {
@@ -105,6 +132,9 @@ void refuse_other_shapes(Table const& table) {
   if (name.find(".adj") != std::string::npos) table.fail(fmt::format("is named as an adjacency list; {}", edge_advice));
   if (is_adjacency_matrix(table)) {
     table.fail(fmt::format("looks like an adjacency matrix, which is read only as Matrix Market; {}", edge_advice));
+  }
+  if (has_a_row_for_each_vertex(table)) {
+    table.fail(fmt::format("looks like an adjacency list, with a row for each vertex; {}", edge_advice));
   }
   Index const rows = std::ssize(table.sample()), width = table.width();
   bool numeric = true, whole = true, binary = true, has_times = false;

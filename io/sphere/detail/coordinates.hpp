@@ -1,26 +1,34 @@
-// The latitudes and longitudes that NetCDF's CF conventions keep beside a field. Nothing here communicates.
+// Which axes of a dataset are latitude and longitude, and their values. Nothing here communicates.
 #pragma once
 
 #include "quadriga/io/hdf5/reader.hpp"
-#include "quadriga/io/sphere/settings.hpp"
 
 namespace quadriga::io::detail {
 
 struct Coordinates {
-  sphere::Grid grid;
-  bool south_first = false;
-  bool is_assumed = false;         ///< Nothing says which kind of grid it is.
-  std::vector<double> longitudes;  ///< In degrees, or none.
+  enum class Kind {
+    none,
+    rings,  ///< An axis is latitude or longitude.
+    points  ///< One axis has both. Only the first of its values may be given.
+  };
+
+  Kind kind = Kind::none;
+  /// The dataset is tied to them, or both fit it. Otherwise one that lies beside it has the length of an axis.
+  bool is_firm = false;
+  std::vector<std::size_t> order;  ///< Of the dataset's axes, with latitude and longitude, or the points, last.
+  std::vector<double> latitudes, longitudes;  ///< In degrees. Either may be missing.
+  std::string misfit;                         ///< Tells of one that lies beside the dataset, and fits no axis.
 };
 
-/// Those of a dataset that ends in the axes (latitude, longitude). `named` is what an option or attribute says.
-/// Throws InputError if they are not those of a whole sphere on a regular grid, or disagree with `named`.
-[[nodiscard]] Coordinates coordinates_of(Hdf5Object const& dataset, std::optional<GridChoice> const& named);
+/// A coordinate is a scale of an axis, or else is listed by the dataset or shares the axis. For an axis that has no
+/// scale, it may also lie beside the dataset or at the file's root, and have the axis's length. Throws InputError if
+/// that leaves two readings, or if the coordinates are curvilinear.
+[[nodiscard]] Coordinates coordinates_of(Hdf5Object const& dataset);
 
-/// Of two in degrees, but for the rounding that files have on rings of `nphi` pixels.
-[[nodiscard]] bool is_same_longitude(double a, double b, Index nphi);
+/// Whether a dataset's name or attributes make it a latitude or a longitude.
+[[nodiscard]] bool is_coordinate(Hdf5Object const& variable);
 
-/// In degrees north, in the order of a file's rows.
-[[nodiscard]] std::vector<double> latitudes_in_degrees(sphere::Grid const& grid, bool south_first);
+/// Throws InputError if one of a dataset's last two axes, which has no coordinate, is something else, such as time.
+void require_horizontal_axes(Hdf5Object const& dataset, Coordinates const& coordinates);
 
 }  // namespace quadriga::io::detail

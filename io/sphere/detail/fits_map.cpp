@@ -1,13 +1,13 @@
 // A HEALPix map in FITS is a table with a column for each field. One of part of the sky has pixel numbers first.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 
 #include "quadriga/core/sphere/unseen.hpp"
-#include "quadriga/io/sphere/detail/fits_table.hpp"
-#include "quadriga/io/sphere/detail/hdf5_layout.hpp"
+#include "quadriga/io/sphere/detail/labels.hpp"
 #include "quadriga/io/sphere/detail/map_source.hpp"
+#include "quadriga/io/sphere/detail/names.hpp"
 #include "quadriga/io/sphere/detail/ordering.hpp"
 
 namespace quadriga::io::detail {
@@ -17,31 +17,62 @@ using sphere::Grid;
 
 std::string card(FitsTable const& table, char const* key) { return lower_case(table.text(key).value_or("")); }
 
-/// How many fields there are before the first whose name says that it describes the noise or the coverage.
-Index sky_columns(FitsTable const& table, Index skipped) {
-  Index column = skipped + 1;
-  for (; column < table.columns(); ++column) {
-    auto const has = [name = table.column_name(column)](char const* word) {
-      return name.find(word) != std::string::npos;
-    };
-    if (std::ranges::any_of(std::array{"hit", "n_obs", "nobs", "cov", "var", "sigma", "rms", "err", "weight", "mask"},
-                            has))
-      break;
-  }
-  return column - skipped;
+/// The first of these cards that the table's header has, or else the primary header; or empty.
+std::string inherited_card(FitsTable& table, std::initializer_list<char const*> keys) {
+  std::string value;
+  auto const look = [&] {
+    for (char const* const key : keys) {
+      if (value.empty()) value = table.text(key).value_or("");
+    }
+  };
+  look();
+  table.move_to_primary();
+  look();
+  table.move_to_table();
+  return value;
 }
 
-/// U is a field that is named for it, or else the third, or the last of two.
-bool holds_u(FitsTable const& table, Index skipped, Index field) {
-  auto const is_named = [&](Index column) {
-    std::string const name = table.column_name(column);
-    return name == "u" || name.starts_with("u_") || name.starts_with("u-") || name.starts_with("u ") ||
-           name.ends_with("_u");
-  };
-  for (Index column = skipped; column < table.columns(); ++column) {
-    if (is_named(column)) return is_named(field + skipped);
+/// The columns after the first `skipped`. Those of the sky end before the first that is of noise or coverage.
+Planes planes_of(FitsTable const& table, Index skipped, bool has_convention) {
+  Planes planes;
+  planes.count = table.columns() - skipped;
+  std::vector<std::string>& names = planes.names;
+  for (Index i = 0; i < planes.count; ++i)
+    names.push_back(table.text(fmt::format("TTYPE{}", skipped + i + 1).c_str()).value_or(""));
+  auto first = names.begin();
+  if (is_ancillary(*first)) first = std::ranges::find(names, 'i', stokes_letter);
+  if (first == names.end()) first = names.begin();
+  auto const end = std::find_if(first + 1, names.end(), is_ancillary);
+  planes.first = first - names.begin();
+  planes.usable = end - first;
+
+  auto const has_number = [](std::string const& name) { return name.find_first_of("0123456789") != std::string::npos; };
+  bool const nameless = std::all_of(first + 1, end, says_nothing);
+  bool const numbered = !nameless && std::all_of(first, end, has_number);  // As frequencies are.
+  std::string const polar = card(table, "POLAR");
+  bool const is_polar = polar.starts_with('t'), is_scalar = polar.starts_with('f');
+  if (numbered || (planes.usable >= 3 && (is_scalar || !(nameless || is_polar || has_convention)))) {
+    planes.kind = Planes::Kind::scalars;
+  } else if (planes.usable >= 3 ? is_polar || (has_convention && nameless)
+                                : nameless && says_nothing(*first) && !is_scalar && (is_polar || has_convention)) {
+    planes.kind = Planes::Kind::stokes;
   }
-  return field == (table.columns() - skipped == 2 ? 1 : 2);
+  return planes;
+}
+
+MapLabels labels_of(FitsTable& table, Planes const& planes, FieldChoice const& field, Index skipped) {
+  MapLabels labels;
+  labels.frame = inherited_card(table, {"COORDSYS"});
+  std::string const common_unit = inherited_card(table, {"BUNIT"});
+  for (Index const index : field.indices) {
+    labels.names.push_back(planes.names[index]);
+    labels.units.push_back(table.text(fmt::format("TUNIT{}", skipped + index + 1).c_str()).value_or(common_unit));
+  }
+  labels.cards = lasting_cards(table);
+  table.move_to_primary();
+  labels.primary_cards = lasting_cards(table);
+  table.move_to_table();
+  return labels;
 }
 
 /// `pixels` is the length of a map of the whole sky.
@@ -68,31 +99,27 @@ MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& as
                         SkySettings const& assumed) {
   auto const table = std::make_shared<FitsTable>(FitsTable::read(file));
   std::string const name = file.string(), scheme = card(*table, "INDXSCHM");
-  bool const partial = scheme == "explicit" || (scheme.empty() && card(*table, "OBJECT") == "partial");
+  bool const lists_pixels = table->columns() > 1 && table->column_name(0) == "pixel";
+  bool const partial =
+      scheme == "explicit" || (scheme.empty() && (lists_pixels || card(*table, "OBJECT") == "partial"));
   Index const skipped = partial ? 1 : 0;
   if (table->columns() <= skipped) throw InputError(name + ": its table has no column of values");
   SkySettings stored;
   stored.spin = table->integer("SPIN");
   if (stored.spin && !asked.spin) blaming(name, [&] { (void)sphere::Components::of_spin(*stored.spin); });
-  Index const available = table->columns() - skipped;
-  Index const usable = fields.empty() ? sky_columns(*table, skipped) : available;
-  FieldChoice field = FieldChoice::from(fields, usable, name, asked.spin, stored.spin);
-  field.leaves_others = fields.empty() && available > field.components.count();
+  std::string const convention = inherited_card(*table, {"POLCCONV", "POLCONV"});
+  Planes const planes = planes_of(*table, skipped, !convention.empty());
+  FieldChoice const field = choose_fields(planes, fields, asked, stored.spin, name);
+  std::vector<double> const signs = cosmo_signs(planes, field, convention, name);
   Index const items = table->items(field.indices.front() + skipped);
   if (partial && table->items(0) != items) {
     throw InputError(fmt::format("{}: holds {} pixel numbers but {} values", name, table->items(0), items));
   }
-  std::string const convention = card(*table, "POLCCONV");
-  std::vector<double> signs;
   for (Index const index : field.indices) {
     if (Index const own = table->items(index + skipped); own != items) {
       throw InputError(fmt::format("{}: field {} has {} values, but field {} has {}", name, index, own,
                                    field.indices.front(), items));
     }
-    if (holds_u(*table, skipped, index) && !convention.empty() && convention != "iau" && convention != "cosmo") {
-      throw InputError(fmt::format("{}: POLCCONV is {}, which is neither COSMO nor IAU", name, quote(convention)));
-    }
-    signs.push_back(convention == "iau" && holds_u(*table, skipped, index) ? -1 : 1);
   }
 
   auto const nside = table->integer("NSIDE");
@@ -107,13 +134,23 @@ MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& as
   });
 
   double const blank = table->real("BAD_DATA").value_or(sphere::unseen);
-  MapSource source{grid, stored, std::nullopt, field, items, {}, {}};
-  source.read_values = [table, field, skipped, blank, signs](Index, Index component, Index first,
+  MapSource source{grid, stored, std::nullopt, field, items};
+  source.labels = labels_of(*table, planes, field, skipped);
+  if (field.are_scalars) {
+    source.batch = std::ssize(field.indices);
+    source.batch_axes.push_back({*source.batch});
+  }
+  if (field.are_scalars && !asked.scalars && !stored.spin) {
+    source.notes.push_back(fmt::format("{}: the columns {} are not I, Q and U, and each is taken as a scalar", name,
+                                       fmt::join(source.labels.names, ", ")));
+  }
+  source.read_values = [table, field, skipped, blank, signs](Index entry, Index component, Index first,
                                                              std::span<double> values) {
-    table->read(field.indices[component] + skipped, first, values);
+    Index const chosen = field.are_scalars ? entry : component;
+    table->read(field.indices[chosen] + skipped, first, values);
     for (double& value : values) {
       bool const is_blank = sphere::is_unseen(value) || static_cast<float>(value) == static_cast<float>(blank);
-      value = is_blank ? sphere::unseen : signs[component] * value;
+      value = is_blank && !std::isnan(value) ? sphere::unseen : signs[chosen] * value;
     }
   };
   if (partial)

@@ -43,6 +43,11 @@ void FitsTable::open(std::filesystem::path const& file) {
   file_.reset(opened);
 }
 
+void FitsTable::move_to_primary() {
+  int kind = 0;
+  call("its header cannot be read", fits_movabs_hdu, 1, &kind);
+}
+
 void FitsTable::move_to_table() {
   int kind = 0;
   call("has no table in its first extension, or is cut short", fits_movabs_hdu, 2, &kind);
@@ -90,13 +95,16 @@ FitsTable FitsTable::update(std::filesystem::path const& file, std::string const
 }
 
 FitsTable FitsTable::create(std::filesystem::path const& file, std::string const& target,
-                            std::vector<std::string> columns, Index items, bool single) {
+                            std::vector<std::string> columns, Index items, bool single,
+                            std::vector<std::string> const& primary_cards) {
   FitsTable table(target, true);
   fitsfile* created = nullptr;
   int status = 0;
   fits_create_diskfile(&created, std::filesystem::absolute(file).c_str(), &status);
   table.check(status, "cannot be written");
   table.file_.reset(created);
+  table.call("", fits_create_img, BYTE_IMG, 0, nullptr);
+  for (std::string const& card : primary_cards) table.add_card(card);
   Index const repeat = items % 1024 == 0 ? 1024 : 1;  // As HEALPix's own programs write it.
   std::string form = fmt::format("{}{}", repeat, single ? 'E' : 'D');
   std::vector<char*> names(columns.size()), forms(columns.size(), form.data());
@@ -104,6 +112,24 @@ FitsTable FitsTable::create(std::filesystem::path const& file, std::string const
   table.call("", fits_create_tbl, BINARY_TBL, items / repeat, static_cast<int>(names.size()), names.data(),
              forms.data(), nullptr, nullptr);
   return table;
+}
+
+std::vector<std::string> FitsTable::cards() const {
+  int count = 0;
+  call("its header cannot be read", fits_get_hdrspace, &count, nullptr);
+  std::vector<std::string> all;
+  for (int number = 1; number <= count; ++number) {
+    std::array<char, FLEN_CARD> card{};
+    call("its header cannot be read", fits_read_record, number, card.data());
+    all.emplace_back(card.data());
+  }
+  return all;
+}
+
+bool FitsTable::describes_storage(std::string card) {
+  card.resize(FLEN_CARD - 1, ' ');
+  int const kind = fits_get_keyclass(card.data());
+  return kind <= TYP_CKSUM_KEY && kind != TYP_HDUID_KEY;
 }
 
 std::optional<std::string> FitsTable::text(char const* key) const {
@@ -177,6 +203,8 @@ void FitsTable::set(char const* key, std::string const& value, char const* comme
 void FitsTable::set(char const* key, Index value, char const* comment) {
   call("", fits_write_key_lng, key, value, comment);
 }
+
+void FitsTable::add_card(std::string const& card) { call("", fits_write_record, card.c_str()); }
 
 void FitsTable::add_history(std::string const& text) { call("", fits_write_history, text.c_str()); }
 

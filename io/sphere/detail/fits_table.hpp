@@ -27,8 +27,19 @@ class FitsTable {
 
   /// These two name `target` in errors. A new table has columns of doubles, or of floats if `single`.
   [[nodiscard]] static FitsTable create(std::filesystem::path const& file, std::string const& target,
-                                        std::vector<std::string> columns, Index items, bool single);
+                                        std::vector<std::string> columns, Index items, bool single,
+                                        std::vector<std::string> const& primary_cards);
   [[nodiscard]] static FitsTable update(std::filesystem::path const& file, std::string const& target);
+
+  /// Cards are those of the table's header, or from the first of these calls to the second, of the primary header.
+  void move_to_primary();
+  void move_to_table();
+
+  /// Each as it is written, without the blanks at its end.
+  [[nodiscard]] std::vector<std::string> cards() const;
+
+  /// Whether a card is one of FITS's own that describe the data's layout, scaling, range, units or checksum.
+  [[nodiscard]] static bool describes_storage(std::string card);
 
   [[nodiscard]] std::optional<std::string> text(char const* key) const;
   [[nodiscard]] std::optional<double> real(char const* key) const;
@@ -47,6 +58,7 @@ class FitsTable {
 
   void set(char const* key, std::string const& value, char const* comment);
   void set(char const* key, Index value, char const* comment);
+  void add_card(std::string const& card);
   void add_history(std::string const& text);
   void write(Index column, Index first, std::span<double const> values);
 
@@ -64,7 +76,6 @@ class FitsTable {
 
   FitsTable(std::string name, bool writing) : name_(std::move(name)), writing_(writing) {}
   void open(std::filesystem::path const& file);
-  void move_to_table();
   [[nodiscard]] ColumnForm form(Index column) const;
 
   /// Calls function(file, arguments..., &status), and throws if that fails at `doing`.

@@ -1,10 +1,9 @@
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "quadriga/io/sphere/detail/ordering.hpp"
+#include "quadriga/io/sphere/detail/variables.hpp"
 
 namespace quadriga::io::detail {
 
@@ -17,6 +16,16 @@ Hdf5Object with_long_axis_last(Hdf5Object dataset) {
 Hdf5Object group_of(Hdf5Object const& object) {
   Location const& location = object.location();
   return Hdf5Object({location.file, std::filesystem::path(location.object).parent_path().string()});
+}
+
+std::string inherited_text(Hdf5Object const& dataset, std::initializer_list<char const*> attributes) {
+  Hdf5Object const group = group_of(dataset);
+  for (Hdf5Object const* const holder : {&dataset, &group}) {
+    for (char const* const attribute : attributes) {
+      if (std::string text = text_of(*holder, attribute); !text.empty()) return text;
+    }
+  }
+  return {};
 }
 
 SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked) {
@@ -51,24 +60,6 @@ SkySettings stored_settings(Hdf5Object const& dataset, SkySettings const& asked)
     }
   });
   return stored;
-}
-
-LeadingAxes::LeadingAxes(Location const& location, std::span<Index const> extents, std::vector<Index> const& fields,
-                         std::optional<Index> asked_spin, std::optional<Index> stored_spin)
-    : components(extents.empty() ? 1 : extents.back()) {
-  if (extents.size() == 2) batch = extents.front();
-  if (extents.size() > 2 || batch == 0 || components == 0) {
-    throw InputError(fmt::format("{}: its leading axes are ({}), where (batch, component) or (component) is expected",
-                                 location.str(), fmt::join(extents, ", ")));
-  }
-  bool const has_spin = asked_spin.value_or(stored_spin.value_or(0)) != 0;
-  if (fields.empty() && (components > 3 || (components == 2 && !has_spin))) {
-    throw InputError(fmt::format(
-        "{}: has {} components, where a scalar has 1, a field with --spin has 2 and I, Q, U have 3; choose with "
-        "--fields, or store a batch with the axes (batch, 1, ...)",
-        location.str(), components));
-  }
-  field = FieldChoice::from(fields, components, location.str(), asked_spin, stored_spin);
 }
 
 }  // namespace quadriga::io::detail

@@ -1,56 +1,49 @@
-#include <fmt/format.h>
-
-#include <memory>
-
+#include "quadriga/core/sphere/unseen.hpp"
+#include "quadriga/io/sphere/detail/find_field.hpp"
+#include "quadriga/io/sphere/detail/hdf5_geometry.hpp"
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
+#include "quadriga/io/sphere/detail/labels.hpp"
 #include "quadriga/io/sphere/detail/map_source.hpp"
+#include "quadriga/io/sphere/detail/regular_grid.hpp"
 
 namespace quadriga::io::detail {
-namespace {
-
-using sphere::Grid;
-
-/// The grid that a dataset's last axes hold, which must agree with what is `named`.
-Grid grid_of(std::vector<Index> const& shape, std::optional<GridChoice> const& named) {
-  std::size_t const axes = shape.size();
-  std::string const has_shape = fmt::format("has the shape ({})", fmt::join(shape, ", "));
-  std::optional<Grid> grid;
-  if (named && named->kind != Grid::Kind::healpix) {
-    if (axes < 2) throw InputError(has_shape + ", but a map on that grid ends in the axes (ntheta, nphi)");
-    grid = Grid::regular(named->kind, shape[axes - 2], shape[axes - 1]);
-  } else {
-    if (axes > 0) grid = Grid::healpix_with(shape.back());
-    bool const plainly_healpix = grid && (axes == 1 || shape[axes - 2] <= 3);
-    if (!named && !plainly_healpix) {
-      throw InputError(has_shape + " and no attribute that names its grid; give --grid healpix, gl, cc, f1, dh or mw");
-    }
-    if (!grid) throw InputError(has_shape + ", but a HEALPix map ends in an axis of 12 nside^2 pixels");
-  }
-  if (named && named->grid && named->grid != grid) {
-    throw InputError(fmt::format("{}, which is {} and not {}", has_shape, grid->name(), named->grid->name()));
-  }
-  return *grid;
-}
-
-}  // namespace
 
 MapSource open_hdf5_map(Location const& location, SkySettings const& asked, std::vector<Index> const& fields,
-                        SkySettings const& assumed) {
-  auto const dataset = std::make_shared<Hdf5Object>(with_long_axis_last(Hdf5Object(location).find_dataset("map")));
-  std::string const name = dataset->location().str();
-  if (dataset->is_complex()) throw InputError(name + ": is complex, and a map is real; are these coefficients?");
-  SkySettings const stored = stored_settings(*dataset, asked);
-  std::vector<Index> const shape = dataset->shape();
-  auto const& named = stored.grid ? stored.grid : asked.grid ? asked.grid : assumed.grid;
-  Grid const grid = blaming(name, [&] { return grid_of(shape, named); });
-  std::size_t const map_axes = grid.kind() == Grid::Kind::healpix ? 1 : 2;
-  LeadingAxes const axes(dataset->location(), std::span(shape).first(shape.size() - map_axes), fields, asked.spin,
-                         stored.spin);
-  auto const read = [dataset, axes, pixels = grid.pixels()](Index entry, Index component, Index first,
-                                                            std::span<double> values) {
-    dataset->read(axes.fields_before(entry, component) * pixels + first, values);
+                        SkySettings const& assumed, MapAxes const& like) {
+  Hdf5Object const found = with_long_axis_last(find_map(location));
+  std::string const name = found.location().str();
+  if (found.is_complex()) throw InputError(name + ": is complex, and a map is real; are these coefficients?");
+  if (found.size() == 0) throw InputError(name + ": is empty");
+  MapGeometry const geometry = geometry_of(found, asked, assumed, like);
+  std::vector<Index> const shape = geometry.dataset->shape();
+  bool const is_healpix = geometry.grid.kind() == sphere::Grid::Kind::healpix;
+  LeadingAxes const leading(*geometry.dataset, shape.size() - (is_healpix ? 1 : 2), fields, asked,
+                            geometry.stored.spin);
+  std::vector<double> const signs =
+      cosmo_signs(leading.planes, leading.field, inherited_text(found, {"polcconv", "POLCCONV"}), name);
+
+  Index const items = is_healpix ? shape.back() : geometry.grid.pixels();
+  MapSource source{geometry.grid, geometry.stored, leading.batch, leading.field, items};
+  source.read_values = [=](Index entry, Index component, Index first, std::span<double> values) {
+    Index const plane = leading.fields_before(entry, component);
+    if (is_healpix) {
+      geometry.dataset->read(plane * items + first, values);
+    } else {
+      read_regular_rings(*geometry.dataset, geometry.grid, geometry.axes, plane, first, values);
+    }
+    if (signs[leading.chosen(entry, component)] > 0) return;
+    for (double& value : values) value = sphere::is_unseen(value) ? value : -value;
   };
-  return {grid, stored, axes.batch, axes.field, grid.pixels(), read, {}};
+  if (geometry.numbers) {
+    source.read_numbers = [listed = geometry.numbers](Index first, std::span<double> numbers) {
+      listed->read(first, numbers);
+    };
+  }
+  source.axes = geometry.axes;
+  source.batch_axes = leading.batch_axes;
+  source.labels = read_labels(found, leading);
+  source.notes = geometry.notes;
+  return source;
 }
 
 }  // namespace quadriga::io::detail

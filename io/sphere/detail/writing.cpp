@@ -7,6 +7,7 @@
 
 #include "quadriga/core/sphere/nested.hpp"
 #include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/io/sphere/detail/regular_grid.hpp"
 #include "quadriga/io/sphere/detail/scatter.hpp"
 
 namespace quadriga::io::detail {
@@ -37,8 +38,7 @@ std::vector<double> nested_stretch(Context const& context, Grid const& grid, sph
 
 }  // namespace
 
-MapPieces::MapPieces(Context const& context, SkyLayout const& layout, std::span<double const> map, Index first,
-                     bool south_first) {
+MapPieces::MapPieces(Context const& context, SkyLayout const& layout, std::span<double const> map, Index planes) {
   Communicator const& comm = comm_of(context);
   Grid const& grid = layout.grid;
   sphere::GridShare const rows(grid, comm.rank(), comm.size());
@@ -47,14 +47,37 @@ MapPieces::MapPieces(Context const& context, SkyLayout const& layout, std::span<
   if (layout.ordering == Ordering::nested) {
     sphere::require_nestable(grid);
     stretch_ = nested_stretch(context, grid, rows, map);
-    append<double>(pieces_, first + even_split(grid.pixels(), comm.size(), comm.rank()), stretch_);
+    append<double>(pieces_, planes * grid.pixels() + even_split(grid.pixels(), comm.size(), comm.rank()), stretch_);
     return;
   }
-  for (Index row = 0; row < rows.rows(); ++row) {
-    Index const ring = rows.ring(row);
-    append(pieces_, first + grid.ring_first(south_first ? grid.mirror(ring) : ring),
-           map.subspan(rows.first(row), grid.ring_size(ring)));
+  Meridians const& meridians = layout.axes.meridians;
+  if (!meridians.pixels.empty()) {
+    stretch_ = comm.agree([&] { return std::vector<double>(rows.rows() * meridians.pixels.size()); });
+    auto place = stretch_.begin();
+    for (Index row = 0; row < rows.rows(); ++row) {
+      for (Index const pixel : meridians.pixels) *place++ = map[rows.first(row) + pixel];
+    }
+    map = stretch_;
   }
+  Index const repeats = meridians.repeats, first = planes * (grid.pixels() + grid.rings() * repeats);
+  for (Index row = 0; row < rows.rows(); ++row) {
+    Index const ring = layout.axes.south_first ? grid.mirror(rows.ring(row)) : rows.ring(row);
+    append(pieces_, first + grid.ring_first(ring) + ring * repeats,
+           map.subspan(rows.first(row) + row * repeats, grid.ring_size(ring) + repeats));
+  }
+}
+
+std::vector<Index> map_extents(SkyLayout const& layout) {
+  return {layout.grid.rings(), layout.grid.nphi() + layout.axes.meridians.repeats};
+}
+
+void write_coordinates(ResultFile& file, SkyLayout const& layout) {
+  file.write_whole("latitude", {layout.grid.rings()}, latitudes_in_degrees(layout.grid, layout.axes.south_first));
+  file.set_text("units", "degrees_north", "latitude");
+  std::vector<double> const& longitudes = layout.axes.meridians.degrees;
+  if (longitudes.empty()) return;
+  file.write_whole("longitude", {std::ssize(longitudes)}, longitudes);
+  file.set_text("units", "degrees_east", "longitude");
 }
 
 void require_storable(Context const& context, SkyLayout const& layout, std::span<double const> values) {
@@ -71,6 +94,7 @@ void describe(ResultFile& file, SkyLayout const& layout) {
   file.set_integer("lmax", layout.band.lmax());
   file.set_integer("mmax", layout.band.mmax());
   file.set_integer("spin", layout.components.spin());
+  if (layout.axes.leading.size() > 1) file.set_integers("batch_shape", layout.axes.leading);
   file.set_text("grid", Grid::name_of(layout.grid.kind()));
   if (layout.grid.kind() == Grid::Kind::healpix) {
     file.set_integer("nside", layout.grid.nside());

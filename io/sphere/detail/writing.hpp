@@ -18,11 +18,10 @@ void append(std::vector<Piece<T>>& pieces, Index first, std::span<T const> value
   if (!values.empty()) pieces.push_back({first, values});
 }
 
-/// This rank's pixels of one component, placed as a file has them from its item `first` on.
+/// This rank's pixels of one component, placed as a file has them that holds `planes` such maps before it.
 class MapPieces {
  public:
-  MapPieces(Context const& context, SkyLayout const& layout, std::span<double const> map, Index first,
-            bool south_first = false);
+  MapPieces(Context const& context, SkyLayout const& layout, std::span<double const> map, Index planes);
 
   [[nodiscard]] std::vector<Piece<double>> const& pieces() const { return pieces_; }
 
@@ -34,7 +33,13 @@ class MapPieces {
 /// Throws InputError if the layout stores floats, and a finite value is too large for one.
 void require_storable(Context const& context, SkyLayout const& layout, std::span<double const> values);
 
-/// Sets the attributes of the band and the grid.
+/// The extents of one map on a regular grid.
+[[nodiscard]] std::vector<Index> map_extents(SkyLayout const& layout);
+
+/// Writes /latitude of a regular grid, and /longitude if the layout's axes have them.
+void write_coordinates(ResultFile& file, SkyLayout const& layout);
+
+/// Sets the attributes of the band, the grid and the batch.
 void describe(ResultFile& file, SkyLayout const& layout);
 
 }  // namespace quadriga::io::detail
