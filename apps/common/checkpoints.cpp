@@ -7,8 +7,8 @@
 #include <cmath>
 #include <csignal>
 
-#include "quadriga/io/file_signature.hpp"
-#include "quadriga/io/generator.hpp"
+#include "quadriga/io/files/file_signature.hpp"
+#include "quadriga/io/files/generator.hpp"
 #include "quadriga/io/hdf5/checksums.hpp"
 
 namespace quadriga::app {

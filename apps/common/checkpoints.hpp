@@ -9,7 +9,7 @@
 #include "apps/common/job.hpp"
 #include "apps/common/stop_signals.hpp"
 #include "quadriga/core/runtime/pause.hpp"
-#include "quadriga/io/checkpoint.hpp"
+#include "quadriga/io/files/checkpoint.hpp"
 
 namespace quadriga::app {
 

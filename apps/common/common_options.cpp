@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "quadriga/io/file_names.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/file_names.hpp"
+#include "quadriga/io/files/location.hpp"
 
 namespace quadriga::app {
 namespace {

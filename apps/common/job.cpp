@@ -6,7 +6,7 @@
 
 #include "apps/common/outputs.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
-#include "quadriga/io/file_names.hpp"
+#include "quadriga/io/files/file_names.hpp"
 
 namespace quadriga::app {
 namespace {

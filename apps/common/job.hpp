@@ -11,7 +11,7 @@
 #include "apps/common/stop_signals.hpp"
 #include "apps/common/summary.hpp"
 #include "quadriga/core/runtime/progress.hpp"
-#include "quadriga/core/runtime/traffic.hpp"
+#include "quadriga/core/comm/traffic.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/plot/chart.hpp"
 

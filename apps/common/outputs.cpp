@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "apps/common/protected_inputs.hpp"
-#include "quadriga/io/checkpoint.hpp"
-#include "quadriga/io/earlier_result.hpp"
-#include "quadriga/io/file_names.hpp"
+#include "quadriga/io/files/checkpoint.hpp"
+#include "quadriga/io/files/earlier_result.hpp"
+#include "quadriga/io/files/file_names.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/plot/chart.hpp"
 #include "quadriga/io/plot/image.hpp"

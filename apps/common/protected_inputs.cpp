@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "quadriga/io/earlier_result.hpp"
-#include "quadriga/io/file_names.hpp"
-#include "quadriga/io/generator.hpp"
+#include "quadriga/io/files/earlier_result.hpp"
+#include "quadriga/io/files/file_names.hpp"
+#include "quadriga/io/files/generator.hpp"
 #include "quadriga/io/hdf5/links.hpp"
 
 namespace quadriga::app {

@@ -5,7 +5,7 @@
 
 #include "apps/common/common_options.hpp"
 #include "apps/common/program.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 
 namespace quadriga::app {
 

@@ -3,8 +3,8 @@
 
 #include "apps/common/checkpoints.hpp"
 #include "apps/graph/graph_command.hpp"
-#include "quadriga/core/graph/graph500.hpp"
-#include "quadriga/core/graph/roots.hpp"
+#include "quadriga/core/graph/algorithms/graph500.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 
 namespace quadriga::app {

@@ -1,10 +1,10 @@
 // The commands pagerank and betweenness.
 #include "apps/common/checkpoints.hpp"
 #include "apps/graph/graph_command.hpp"
-#include "quadriga/core/graph/betweenness.hpp"
-#include "quadriga/core/graph/pagerank.hpp"
-#include "quadriga/core/graph/roots.hpp"
-#include "quadriga/core/graph/statistics.hpp"
+#include "quadriga/core/graph/algorithms/betweenness.hpp"
+#include "quadriga/core/graph/algorithms/pagerank.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
+#include "quadriga/core/graph/algorithms/statistics.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 
 namespace quadriga::app {

@@ -1,7 +1,7 @@
 #include "apps/graph/graph_command.hpp"
 
-#include "quadriga/core/sparse/fingerprint.hpp"
-#include "quadriga/io/generator.hpp"
+#include "quadriga/core/comm/fingerprint.hpp"
+#include "quadriga/io/files/generator.hpp"
 #include "quadriga/io/graph/read_graph.hpp"
 #include "quadriga/io/text/fields.hpp"
 
@@ -94,11 +94,11 @@ graph::Vertex SourceCommand::find_source(Job& job, graph::Graph const& graph) {
   graph::Vertex const source = job.setup([&] {
     if (!source_id_) return graph::max_degree_vertex(context, graph);
     auto const id = to_device(context.exec(), "quadriga::graph::source"_label, std::vector<Index>{*source_id_});
-    Index const position = read_item(context.exec(), graph.ids.positions_of(context, id), 0);
+    Index const position = read_element(context.exec(), graph.ids.positions_of(context, id), 0);
     if (position < 0) throw InputError("--source: vertex " + std::to_string(*source_id_) + " is not in " + input());
     return static_cast<graph::Vertex>(position);
   });
-  source_id_ = read_item(context.exec(), graph.ids.ids_from(context, source, 1), 0);
+  source_id_ = read_element(context.exec(), graph.ids.ids_from(context, source, 1), 0);
   job.summary().set("source", *source_id_);
   return source;
 }

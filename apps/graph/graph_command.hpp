@@ -4,7 +4,7 @@
 
 #include "apps/common/job.hpp"
 #include "apps/common/program.hpp"
-#include "quadriga/core/graph/launch.hpp"
+#include "quadriga/core/graph/traversal/launch.hpp"
 #include "quadriga/io/graph/format.hpp"
 
 namespace quadriga::graph {

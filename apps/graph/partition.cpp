@@ -1,4 +1,4 @@
-#include "quadriga/core/graph/partition.hpp"
+#include "quadriga/core/graph/algorithms/partition.hpp"
 
 #include <unistd.h>
 

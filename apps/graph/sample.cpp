@@ -1,6 +1,6 @@
 #include "apps/common/checkpoints.hpp"
 #include "apps/graph/graph_command.hpp"
-#include "quadriga/core/sparse/fingerprint.hpp"
+#include "quadriga/core/comm/fingerprint.hpp"
 #include "quadriga/io/graph/read_graph.hpp"
 #include "quadriga/io/graph/saved_sample.hpp"
 #include "quadriga/io/graph/write_results.hpp"

@@ -1,4 +1,4 @@
-#include "quadriga/core/graph/sssp.hpp"
+#include "quadriga/core/graph/algorithms/sssp.hpp"
 
 #include "apps/graph/graph_command.hpp"
 #include "quadriga/io/graph/write_results.hpp"

@@ -1,10 +1,10 @@
 // The commands that describe how a graph hangs together: components, triangles, lcc, cdlp and kcore.
 #include "apps/graph/graph_command.hpp"
-#include "quadriga/core/graph/cdlp.hpp"
-#include "quadriga/core/graph/components.hpp"
-#include "quadriga/core/graph/kcore.hpp"
-#include "quadriga/core/graph/statistics.hpp"
-#include "quadriga/core/graph/triangles.hpp"
+#include "quadriga/core/graph/algorithms/cdlp.hpp"
+#include "quadriga/core/graph/algorithms/components.hpp"
+#include "quadriga/core/graph/algorithms/kcore.hpp"
+#include "quadriga/core/graph/algorithms/statistics.hpp"
+#include "quadriga/core/graph/algorithms/triangles.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 
 namespace quadriga::app {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "quadriga/core/optimize/cluster.hpp"
+#include "quadriga/core/optimize/objectives/cluster.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/runtime/session.hpp"
 #include "quadriga/io/optimize/table_file.hpp"

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "quadriga/core/optimize/active.hpp"
+#include "quadriga/core/optimize/local/active.hpp"
 
 namespace quadriga::app {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "apps/optimize/problem.hpp"
-#include "quadriga/core/optimize/uncertainty.hpp"
+#include "quadriga/core/optimize/local/uncertainty.hpp"
 
 namespace quadriga::app {
 

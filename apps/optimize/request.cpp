@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "quadriga/core/optimize/cluster.hpp"
+#include "quadriga/core/optimize/objectives/cluster.hpp"
 #include "quadriga/core/optimize/formula/syntax.hpp"
 #include "quadriga/io/text/fields.hpp"
 

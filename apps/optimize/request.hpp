@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "apps/common/options.hpp"
-#include "quadriga/core/optimize/landscape.hpp"
+#include "quadriga/core/optimize/objectives/landscape.hpp"
 #include "quadriga/core/optimize/options.hpp"
 
 namespace quadriga::app {

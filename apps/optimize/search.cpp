@@ -25,7 +25,7 @@ double score_point(Exec const& exec, optimize::Objective<T> const& objective, st
                                std::vector<T>(coordinates.begin(), coordinates.end()));
   auto const value = allocate<T>("quadriga::optimize::verified_value"_label, 1);
   objective.score(exec, {point.data(), 1, length(point), length(point), 1}, value);
-  return read_item(exec, value, 0);
+  return read_element(exec, value, 0);
 }
 
 /// Keeps what a run has found before its objective failed, and returns the words that say where.

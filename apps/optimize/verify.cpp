@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "quadriga/core/optimize/cluster.hpp"
-#include "quadriga/core/optimize/optimality.hpp"
+#include "quadriga/core/optimize/objectives/cluster.hpp"
+#include "quadriga/core/optimize/verify/optimality.hpp"
 
 namespace quadriga::app {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "apps/sht/from_maps.hpp"
 #include "quadriga/core/sphere/coefficients.hpp"
-#include "quadriga/core/sphere/meridian.hpp"
+#include "quadriga/core/sphere/grids/meridian.hpp"
 
 namespace quadriga::app::sht {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "quadriga/io/file_names.hpp"
+#include "quadriga/io/files/file_names.hpp"
 
 namespace quadriga::app::sht {
 namespace {

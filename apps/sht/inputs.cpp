@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "quadriga/core/sphere/nested.hpp"
-#include "quadriga/io/generator.hpp"
+#include "quadriga/core/sphere/grids/nested.hpp"
+#include "quadriga/io/files/generator.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/sphere/beam_file.hpp"
 #include "quadriga/io/sphere/spectrum_file.hpp"

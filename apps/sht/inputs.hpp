@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "apps/sht/request.hpp"
-#include "quadriga/core/sphere/filters.hpp"
+#include "quadriga/core/sphere/pipelines/filters.hpp"
 #include "quadriga/io/sphere/coefficient_file.hpp"
 #include "quadriga/io/sphere/map_file.hpp"
 #include "quadriga/io/sphere/wind_file.hpp"
@@ -22,7 +22,7 @@ struct Input {
   io::SkyLayout layout;
 };
 
-/// One or two inputs of maps with the same layout. Each reader fills in this rank's share of an entry, with all its
+/// One or two inputs of maps with the same layout. Each reader fills in this rank's part of an entry, with all its
 /// components; where there is none, the input is random.
 struct MapSources {
   io::SkyLayout layout;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "quadriga/core/sphere/unseen.hpp"
+#include "quadriga/core/sphere/grids/unseen.hpp"
 #include "quadriga/io/plot/image.hpp"
 
 namespace quadriga::app::sht {

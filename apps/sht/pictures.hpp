@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "apps/common/job.hpp"
-#include "quadriga/core/sphere/mollweide.hpp"
-#include "quadriga/core/sphere/spectra.hpp"
+#include "quadriga/core/sphere/grids/mollweide.hpp"
+#include "quadriga/core/sphere/pipelines/spectra.hpp"
 
 namespace quadriga::app::sht {
 
@@ -17,7 +17,7 @@ using Drawn = std::function<void()>;
 /// I, Q and U, or whatever else the components are called.
 [[nodiscard]] std::vector<std::string> component_names(sphere::Components const& components);
 
-/// A projection of each of the named maps, of which `maps` has this rank's shares. Collective.
+/// A projection of each of the named maps, of which `maps` has this rank's parts. Collective.
 [[nodiscard]] Drawn draw_maps(Job& job, sphere::Grid const& grid, std::string const& title,
                               std::vector<std::string> const& names, std::span<double const> maps, sphere::Seen seen);
 

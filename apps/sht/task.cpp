@@ -205,8 +205,8 @@ Chunk Chunk::part(Index from, Index some) const {
 }
 
 ShareSizes::ShareSizes(Context const& context, io::SkyLayout const& layout)
-    : map(layout.components.count() * sphere::GridShare(layout.grid, context.rank(), context.ranks()).size()),
-      alm(2 * layout.components.count() * sphere::BandShare(layout.band, context.rank(), context.ranks()).size()) {}
+    : map(layout.components.count() * sphere::LocalGrid(layout.grid, context.rank(), context.ranks()).size()),
+      alm(2 * layout.components.count() * sphere::LocalBand(layout.band, context.rank(), context.ranks()).size()) {}
 
 std::vector<double> fetch(Context const& context, Vector<double> const& values) {
   return fetch_as<double>(context, values);

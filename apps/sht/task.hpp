@@ -11,13 +11,13 @@
 #include "apps/sht/request.hpp"
 #include "quadriga/core/runtime/scalar.hpp"
 #include "quadriga/core/sphere/batch_stream.hpp"
-#include "quadriga/core/sphere/direct_sum.hpp"
+#include "quadriga/core/sphere/verify/direct_sum.hpp"
 #include "quadriga/core/sphere/transform.hpp"
 #include "quadriga/io/sphere/results.hpp"
 
 namespace quadriga::app::sht {
 
-/// This rank's shares of some neighbouring entries on the device. Each array has the same number of doubles for each.
+/// This rank's parts of some neighbouring entries on the device. Each array has the same number of doubles for each.
 struct Chunk {
   Index first, count;
   Vector<double> inputs, kept, outputs;  ///< What is kept lies between the two, and is there to be inspected.
@@ -26,7 +26,7 @@ struct Chunk {
   [[nodiscard]] Chunk part(Index from, Index some) const;
 };
 
-/// The doubles in this rank's share of one entry's map, and of its coefficients.
+/// The doubles in this rank's part of one entry's map, and of its coefficients.
 struct ShareSizes {
   ShareSizes(Context const& context, io::SkyLayout const& layout);
 

@@ -5,7 +5,7 @@
 #include "apps/common/job.hpp"
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/sparse/balance.hpp"
-#include "quadriga/io/generator.hpp"
+#include "quadriga/io/files/generator.hpp"
 
 namespace quadriga::app {
 namespace {

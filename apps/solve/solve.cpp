@@ -4,7 +4,7 @@
 #include "apps/solve/solves.hpp"
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/krylov/preconditioner.hpp"
-#include "quadriga/core/krylov/verify.hpp"
+#include "quadriga/core/krylov/verify/verify.hpp"
 #include "quadriga/core/sparse/algebra.hpp"
 
 namespace quadriga::app {

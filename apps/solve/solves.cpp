@@ -5,7 +5,7 @@
 
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/sparse/fingerprint.hpp"
+#include "quadriga/core/comm/fingerprint.hpp"
 
 namespace quadriga::app {
 namespace {

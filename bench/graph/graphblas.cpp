@@ -9,9 +9,9 @@ extern "C" {
 #include <memory>
 
 #include "bench/graph/roots.hpp"
-#include "quadriga/core/graph/bfs.hpp"
-#include "quadriga/core/graph/generate.hpp"
-#include "quadriga/core/graph/pagerank.hpp"
+#include "quadriga/core/graph/algorithms/bfs.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
+#include "quadriga/core/graph/algorithms/pagerank.hpp"
 #include "quadriga/core/runtime/session.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
 

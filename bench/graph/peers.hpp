@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "quadriga/core/graph/graph.hpp"
+#include "quadriga/core/graph/storage/graph.hpp"
 
 namespace quadriga::bench {
 

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "bench/graph/workloads.hpp"
-#include "quadriga/core/graph/generate.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/runtime/host_threads.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
 #include "quadriga/io/graph/read_graph.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "quadriga/core/graph/roots.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
 
 namespace quadriga::bench {
 

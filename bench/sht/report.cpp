@@ -10,8 +10,8 @@
 #include "bench/sht/peer.hpp"
 #include "quadriga/core/runtime/host_threads.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
-#include "quadriga/core/sphere/detail/packs.hpp"
-#include "quadriga/core/sphere/direct_sum.hpp"
+#include "quadriga/core/sphere/legendre/packs.hpp"
+#include "quadriga/core/sphere/verify/direct_sum.hpp"
 
 namespace quadriga::bench {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "bench/sht/workload.hpp"
 #include "quadriga/core/runtime/session.hpp"
-#include "quadriga/core/sphere/costs.hpp"
+#include "quadriga/core/sphere/pipelines/costs.hpp"
 
 namespace quadriga::bench {
 

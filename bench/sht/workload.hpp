@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "quadriga/core/sphere/grid.hpp"
+#include "quadriga/core/sphere/grids/grid.hpp"
 
 namespace quadriga::bench {
 

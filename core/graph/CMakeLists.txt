@@ -1,7 +1,7 @@
 # The graph and the operators. The algorithms are a library of their own, so that a unity build can use two cores.
 quadriga_library(graph_base
-  SOURCES advance.cpp build.cpp frontier.cpp generate.cpp graph.cpp roots.cpp statistics.cpp vertex_ids.cpp
-          detail/arc_keys.cpp detail/ghosts.cpp detail/repeats.cpp
+  SOURCES traversal/advance.cpp storage/build.cpp traversal/frontier.cpp storage/generate.cpp storage/graph.cpp storage/roots.cpp algorithms/statistics.cpp storage/vertex_ids.cpp
+          storage/arc_keys.cpp storage/local_graph.cpp storage/repeats.cpp
   LINK Quadriga::sparse_primitives)
 if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
   # The operators are templates, so their tuned form is a header, which detail/blocks.hpp picks by this.
@@ -9,11 +9,11 @@ if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
 endif()
 
 quadriga_library(graph
-  SOURCES batches.cpp betweenness.cpp betweenness_verify.cpp bfs.cpp bfs_verify.cpp cdlp.cpp cdlp_verify.cpp
-          components.cpp components_verify.cpp graph500.cpp kcore.cpp kcore_verify.cpp pagerank.cpp pagerank_verify.cpp
-          partition.cpp partition_verify.cpp sample.cpp sample_verify.cpp sssp.cpp sssp_verify.cpp triangles.cpp
-          triangles_verify.cpp detail/chances.cpp detail/copies.cpp detail/gather.cpp detail/label_agreement.cpp
-          detail/oriented.cpp detail/pending.cpp
-  HOST detail/metis.cpp
+  SOURCES sampling/batches.cpp algorithms/betweenness.cpp verify/betweenness.cpp algorithms/bfs.cpp verify/bfs.cpp algorithms/cdlp.cpp verify/cdlp.cpp
+          algorithms/components.cpp verify/components.cpp algorithms/graph500.cpp algorithms/kcore.cpp verify/kcore.cpp algorithms/pagerank.cpp verify/pagerank.cpp
+          algorithms/partition.cpp verify/partition.cpp sampling/sample.cpp verify/sample.cpp algorithms/sssp.cpp verify/sssp.cpp algorithms/triangles.cpp
+          verify/triangles.cpp sampling/inclusion.cpp storage/copies.cpp algorithms/gather.cpp algorithms/label_agreement.cpp
+          algorithms/oriented.cpp algorithms/pending.cpp
+  HOST algorithms/metis.cpp
   LINK Quadriga::graph_base)
 target_link_libraries(quadriga_graph PRIVATE METIS::METIS)

@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "quadriga/core/graph/detail/pull.hpp"
-#include "quadriga/core/graph/detail/push.hpp"
-#include "quadriga/core/graph/frontier.hpp"
-#include "quadriga/core/graph/launch.hpp"
-#include "quadriga/core/sparse/router.hpp"
+#include "quadriga/core/graph/traversal/pull.hpp"
+#include "quadriga/core/graph/traversal/push.hpp"
+#include "quadriga/core/graph/traversal/frontier.hpp"
+#include "quadriga/core/graph/traversal/launch.hpp"
+#include "quadriga/core/comm/router.hpp"
 
 namespace quadriga::graph {
 
@@ -114,7 +114,7 @@ class Advance {
   detail::PullJob begin_pull(InNeighbors const& in, Frontier const& from, Frontier const& to,
                              Vector<std::uint32_t> const& settled);
   [[nodiscard]] Launch pull_launch(Index words) const;
-  [[nodiscard]] static detail::Shape shape_of(Launch const& launch, Index items);
+  [[nodiscard]] static detail::Shape shape_of(Launch const& launch, Index elements);
 
   Context const* context_;
   Partition vertices_;

@@ -1,10 +1,10 @@
 quadriga_library(krylov
-  SOURCES matrices.cpp operator.cpp preconditioner.cpp solver.cpp verify.cpp
-          bicgstab.cpp cg.cpp gmres.cpp lsmr.cpp lsqr.cpp minres.cpp minres_qlp.cpp single_reduction_cg.cpp
-          detail/algebra.cpp detail/basis.cpp detail/checks.cpp detail/dense_product.cpp detail/driver.cpp detail/engine.cpp
-          detail/equilibration.cpp detail/plan.cpp detail/problem.cpp detail/pseudoinverse.cpp detail/refinement.cpp
-          detail/restarts.cpp detail/row_errors.cpp
-          precond/aggregation.cpp precond/amg.cpp precond/chebyshev.cpp precond/ilu.cpp precond/incomplete_lu.cpp
-          precond/jacobi.cpp precond/small_inverse.cpp
-  HOST detail/reference.cpp
+  SOURCES operators/matrices.cpp operators/operator.cpp preconditioners/preconditioner.cpp driver/solver.cpp verify/verify.cpp
+          methods/bicgstab.cpp methods/cg.cpp methods/gmres.cpp methods/lsmr.cpp methods/lsqr.cpp methods/minres.cpp methods/minres_qlp.cpp methods/single_reduction_cg.cpp
+          ../dense/detail/vectors.cpp methods/basis.cpp driver/checks.cpp ../dense/detail/gemv.cpp driver/driver.cpp driver/engine.cpp
+          driver/equilibration.cpp driver/plan.cpp driver/problem.cpp driver/pseudoinverse.cpp driver/refinement.cpp
+          driver/restarts.cpp driver/row_errors.cpp
+          preconditioners/aggregation.cpp preconditioners/amg.cpp preconditioners/chebyshev.cpp preconditioners/ilu.cpp preconditioners/incomplete_lu.cpp
+          preconditioners/jacobi.cpp preconditioners/small_inverse.cpp
+  HOST verify/reference.cpp
   LINK Quadriga::sparse)

@@ -19,14 +19,14 @@ template <Scalar T>
 template <Scalar T>
 [[nodiscard]] sparse::Rows<T> to_sparse(Context const& context, DenseRows<T> const& rows);
 
-/// This rank's share of a column, such as one of several right-hand sides. T is double or ComplexDouble.
+/// This rank's part of a column, such as one of several right-hand sides. T is double or ComplexDouble.
 template <Scalar T>
 [[nodiscard]] Vector<T> column_of(Context const& context, DenseRows<T> const& rows, Index column);
 
 /// Throws InputError if the largest of a matrix's values is too large or too small for single precision.
 void require_single_range(Context const& context, ConstVector<double> const& values);
 
-/// A share of a vector whose items all have one value.
+/// A share of a vector whose elements all have one value.
 [[nodiscard]] Vector<double> constant(Context const& context, Partition const& shares, double value);
 
 }  // namespace quadriga::krylov

@@ -15,7 +15,7 @@ class Operator {
  public:
   virtual ~Operator() = default;
 
-  /// How the items of y, which are the rows, are shared over the ranks.
+  /// How the elements of y, which are the rows, are shared over the ranks.
   [[nodiscard]] virtual Partition const& shares() const = 0;
 
   /// The same for x. An operator that is not square overrides it.
@@ -47,7 +47,7 @@ class SparseOperator final : public Operator<T> {
   explicit SparseOperator(sparse::Matrix<T> matrix) : matrix_(std::move(matrix)) {}
 
   [[nodiscard]] sparse::Matrix<T> const& matrix() const { return matrix_; }
-  [[nodiscard]] Partition const& shares() const override { return matrix_.row_shares(); }
+  [[nodiscard]] Partition const& shares() const override { return matrix_.row_partition(); }
   [[nodiscard]] Partition const& column_shares() const override { return matrix_.column_shares(); }
   void apply(ConstVector<T> const& x, Vector<T> const& y) const override { matrix_.multiply(x, y); }
   [[nodiscard]] bool replayable() const override { return true; }
@@ -103,7 +103,7 @@ class DenseOperator final : public Operator<T> {
   Partition column_shares_;
   Vector<T> whole_x_;
   Vector<Wide<T>> tile_sums_;                ///< Empty unless the own block is Hermitian.
-  mutable Vector<double> whole_magnitudes_;  ///< An item for each column.
+  mutable Vector<double> whole_magnitudes_;  ///< An element for each column.
   mutable Exchange exchange_;
   mutable std::shared_ptr<DenseOperator> adjoint_;
 };

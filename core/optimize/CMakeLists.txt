@@ -1,11 +1,11 @@
 quadriga_library(expression
-  HOST active.cpp expression.cpp model.cpp optimality.cpp uncertainty.cpp detail/triangle.cpp
+  HOST local/active.cpp formula/expression.cpp objectives/model.cpp verify/optimality.cpp local/uncertainty.cpp local/triangle.cpp
        formula/check.cpp formula/code.cpp formula/constraints.cpp formula/lexer.cpp formula/parser.cpp formula/walk.cpp
   LINK Quadriga::runtime)
 
 quadriga_library(objectives
-  SOURCES built_in.cpp fit.cpp formula.cpp landscape.cpp lennard_jones.cpp
-  HOST cluster.cpp landscape_verify.cpp
+  SOURCES objectives/built_in.cpp objectives/fit.cpp objectives/formula.cpp objectives/landscape.cpp objectives/lennard_jones.cpp
+  HOST objectives/cluster.cpp verify/landscape.cpp
   LINK Quadriga::expression)
 if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
   # A team's reduction is a template, so its tuned form is a header, which detail/team.hpp picks by this.
@@ -13,11 +13,11 @@ if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
 endif()
 
 quadriga_library(optimize
-  SOURCES optimizer.cpp
-          detail/device_engine.cpp detail/islands.cpp detail/jury.cpp detail/quasi_newton.cpp detail/ranking.cpp
-          detail/sqp_relaxer.cpp
+  SOURCES driver/optimizer.cpp
+          driver/device_engine.cpp driver/islands.cpp driver/evaluator.cpp local/quasi_newton.cpp methods/ranking.cpp
+          local/sqp_relaxer.cpp
           methods/bees.cpp methods/bees_simple.cpp methods/cmaes.cpp methods/de.cpp methods/exhaustive.cpp
           methods/hopping.cpp
-  HOST detail/check_options.cpp detail/course.cpp detail/plan.cpp detail/quadratic_program.cpp
-       detail/restoration.cpp detail/sqp.cpp
+  HOST driver/check_options.cpp driver/driver.cpp driver/plan.cpp local/quadratic_program.cpp
+       local/restoration.cpp local/sqp.cpp
   LINK Quadriga::objectives)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quadriga/core/optimize/landscape.hpp"
+#include "quadriga/core/optimize/objectives/landscape.hpp"
 #include "quadriga/core/optimize/objective.hpp"
 
 namespace quadriga::optimize {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quadriga/core/optimize/cluster.hpp"
-#include "quadriga/core/optimize/detail/relaxer.hpp"
+#include "quadriga/core/optimize/objectives/cluster.hpp"
+#include "quadriga/core/optimize/local/relaxer.hpp"
 #include "quadriga/core/optimize/objective.hpp"
 
 namespace quadriga::optimize {

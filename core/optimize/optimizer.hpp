@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "quadriga/core/optimize/bounds.hpp"
+#include "quadriga/core/optimize/driver/bounds.hpp"
 #include "quadriga/core/optimize/objective.hpp"
 #include "quadriga/core/optimize/options.hpp"
 #include "quadriga/core/optimize/state.hpp"

@@ -59,10 +59,10 @@ class Communicator {
     return values;
   }
 
-  /// The partition in which each rank has as many items as it says.
+  /// The partition in which each rank has as many elements as it says.
   [[nodiscard]] Partition partition(Index count) const { return Partition::from_counts(all_gather(count)); }
 
-  /// Given how many items this rank sends to each rank, returns how many it gets from each.
+  /// Given how many elements this rank sends to each rank, returns how many it gets from each.
   [[nodiscard]] Partition incoming(Partition const& outgoing) const;
 
   /// Overwrites `values` with those of `root`.

@@ -9,16 +9,16 @@
 
 namespace quadriga {
 
-/// Where part `part` of `parts` starts, when `total` items are split into runs whose sizes differ by at most one.
+/// Where part `part` of `parts` starts, when `total` elements are split into runs whose sizes differ by at most one.
 constexpr Index even_split(Index total, Index parts, Index part) {
   Index const larger = total % parts;
   return total / parts * part + (part < larger ? part : larger);
 }
 
-/// Splits the indices [0, total) into one contiguous share for each rank. A share may be empty.
+/// Splits the indices [0, total) into one contiguous share for each rank. A part may be empty.
 class Partition {
  public:
-  /// Share r is [offsets[r], offsets[r + 1]), and offsets[0] is 0.
+  /// Part r is [offsets[r], offsets[r + 1]), and offsets[0] is 0.
   explicit Partition(std::vector<Index> offsets = {0, 0}) : offsets_(std::move(offsets)) {}
 
   [[nodiscard]] static Partition even(Index total, int ranks) {

@@ -59,21 +59,21 @@ KOKKOS_INLINE_FUNCTION double squared_magnitude(T const& z) {
   }
 }
 
-/// The memory of `vector` as items of another type, such as the real and imaginary parts of complex ones.
+/// The memory of `vector` as elements of another type, such as the real and imaginary parts of complex ones.
 /// The result does not keep that memory alive.
 template <class To, class From>
 Vector<To> viewed_as(Vector<From> const& vector) {
   return Vector<To>(reinterpret_cast<To*>(vector.data()), vector.size() * sizeof(From) / sizeof(To));
 }
 
-/// Sets each item of `to` to that of `from`, widened or rounded. Asynchronous.
+/// Sets each element of `to` to that of `from`, widened or rounded. Asynchronous.
 template <class To, class From>
 void convert(Exec const& exec, Vector<To> const& to, Vector<From> const& from) {
   Kokkos::parallel_for(
       "quadriga::runtime::convert"_label, range(exec, length(to)), QUADRIGA_LAMBDA(Index i) { to(i) = To(from(i)); });
 }
 
-/// `from` itself if its items are of type To, or else a copy that is.
+/// `from` itself if its elements are of type To, or else a copy that is.
 template <class To, class From>
 Vector<To> converted(Exec const& exec, Vector<From> const& from) {
   if constexpr (std::is_same_v<To, From>) {

@@ -10,7 +10,7 @@
 
 namespace quadriga {
 
-/// An array on the device. Of a distributed array, it is this rank's share.
+/// An array on the device. Of a distributed array, it is this rank's part.
 template <class T>
 using Vector = Kokkos::View<T*, Memory>;
 template <class T>
@@ -24,25 +24,25 @@ void copy_bytes(Exec const& exec, void* to, void const* from, Index bytes);
 void zero_bytes(Exec const& exec, void* to, Index bytes);
 }  // namespace detail
 
-/// The number of items in a view, as a signed number.
+/// The number of elements in a view, as a signed number.
 template <class View>
 KOKKOS_INLINE_FUNCTION Index length(View const& view) {
   return static_cast<Index>(view.size());
 }
 
-/// Items [first, first + count) of `vector`, sharing its memory.
+/// Elements [first, first + count) of `vector`, sharing its memory.
 template <class View>
 View slice(View const& vector, Index first, Index count) {
   return Kokkos::subview(vector, Kokkos::pair<Index, Index>(first, first + count));
 }
 
-/// A new array whose items are not set.
+/// A new array whose elements are not set.
 template <class T, class Space = Memory>
 Kokkos::View<T*, Space> allocate(std::string const& label, Index count) {
   return Kokkos::View<T*, Space>(Kokkos::view_alloc(label, Kokkos::WithoutInitializing), count);
 }
 
-/// Makes a workspace hold at least `count` items. When it has to grow, its contents are lost.
+/// Makes a workspace hold at least `count` elements. When it has to grow, its contents are lost.
 template <class T, class Space>
 void grow(Kokkos::View<T*, Space>& workspace, std::string const& label, Index count) {
   if (length(workspace) >= count) return;
@@ -65,7 +65,7 @@ Vector<T> zeros(Exec const& exec, std::string const& label, Index count) {
   return vector;
 }
 
-/// Sets every item. Asynchronous.
+/// Sets every element. Asynchronous.
 template <class T>
 void fill(Exec const& exec, Vector<T> const& vector, std::type_identity_t<T> value) {
   Kokkos::parallel_for(
@@ -97,13 +97,13 @@ auto to_host(Exec const& exec, View const& view) {
   return host;
 }
 
-/// One item, such as the total of a scan. Waits for the device, so it is for sizes and never for a walk over data.
+/// One element, such as the total of a scan. Waits for the device, so it is for sizes and never for a walk over data.
 template <class View>
-auto read_item(Exec const& exec, View const& view, Index index) {
-  typename View::non_const_value_type item{};
-  detail::copy_bytes(exec, &item, view.data() + index, sizeof(item));
+auto read_element(Exec const& exec, View const& view, Index index) {
+  typename View::non_const_value_type element{};
+  detail::copy_bytes(exec, &element, view.data() + index, sizeof(element));
   exec.fence();
-  return item;
+  return element;
 }
 
 }  // namespace quadriga

@@ -5,7 +5,7 @@
 
 namespace quadriga::sparse {
 
-/// This rank's share of the diagonal of a square matrix.
+/// This rank's part of the diagonal of a square matrix.
 template <Scalar T>
 [[nodiscard]] Vector<T> diagonal_of(Context const& context, Rows<T> const& a);
 

@@ -1,7 +1,7 @@
-// Moving the borders between the ranks' shares. All is collective.
+// Moving the borders between the ranks' parts. All is collective.
 #pragma once
 
-#include "quadriga/core/runtime/exchange.hpp"
+#include "quadriga/core/comm/exchange.hpp"
 #include "quadriga/core/sparse/rows.hpp"
 
 namespace quadriga::sparse {

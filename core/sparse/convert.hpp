@@ -2,7 +2,7 @@
 // (Offset, Row) is (int32, int32), (int64, int32) or (int64, int64).
 #pragma once
 
-#include "quadriga/core/sparse/workspace.hpp"
+#include "quadriga/core/device/workspace.hpp"
 
 namespace quadriga::sparse {
 

@@ -3,12 +3,12 @@
 #include <optional>
 
 #include "quadriga/core/sparse/detail/block.hpp"
-#include "quadriga/core/sparse/halo.hpp"
+#include "quadriga/core/comm/halo.hpp"
 
 namespace quadriga::sparse {
 
 /// A distributed sparse matrix, laid out for products. A rank keeps the entries whose columns it owns apart from the
-/// others, so that it multiplies by the former while the vector's items for the latter are on their way.
+/// others, so that it multiplies by the former while the vector's elements for the latter are on their way.
 ///
 /// The layout follows from the entries: by diagonals if they lie on few, by rows if the rows are alike, and otherwise
 /// by rows that are grouped by length. A rank may use up to 2^31 - 1 rows and as many columns. All is collective.
@@ -27,14 +27,14 @@ class Matrix {
   template <class Other>
   explicit Matrix(Matrix<Other> const& other)
       : context_(other.context_),
-        row_shares_(other.row_shares_),
+        row_partition_(other.row_partition_),
         column_shares_(other.column_shares_),
         own_(converted_block(other.own_)),
         foreign_(converted_block(other.foreign_)),
         foreign_columns_(other.foreign_columns_),
         halo_(std::in_place, *context_, column_shares_, foreign_columns_) {}
 
-  [[nodiscard]] Partition const& row_shares() const { return row_shares_; }
+  [[nodiscard]] Partition const& row_partition() const { return row_partition_; }
   [[nodiscard]] Partition const& column_shares() const { return column_shares_; }
 
   /// y = A x, with sums in double precision. Asynchronous.
@@ -64,7 +64,7 @@ class Matrix {
   }
 
   Context const* context_;
-  Partition row_shares_, column_shares_;
+  Partition row_partition_, column_shares_;
   detail::Block<T> own_, foreign_;
   Vector<Index> foreign_columns_;
   mutable std::optional<Halo<T>> halo_;

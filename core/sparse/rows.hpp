@@ -29,7 +29,7 @@ struct Triplets {
 template <Scalar T>
 [[nodiscard]] Rows<T> assemble(Context const& context, Partition const& shares, Index columns, Triplets<T>&& entries);
 
-/// The indices of `entries`, with their values as the real parts. `imaginary` is empty, or has an item for each.
+/// The indices of `entries`, with their values as the real parts. `imaginary` is empty, or has an element for each.
 /// T is double or ComplexDouble.
 template <Scalar T>
 [[nodiscard]] Triplets<T> to_triplets(Exec const& exec, Vector<Entry> const& entries, Vector<double> const& imaginary);
@@ -41,8 +41,8 @@ template <Scalar To, Scalar From>
 }
 
 /// How a vector that the matrix multiplies is shared: as the rows are if it is square, and otherwise evenly.
-[[nodiscard]] inline Partition column_shares(Partition const& row_shares, Index columns) {
-  return columns == row_shares.total() ? row_shares : Partition::even(columns, row_shares.ranks());
+[[nodiscard]] inline Partition column_shares(Partition const& row_partition, Index columns) {
+  return columns == row_partition.total() ? row_partition : Partition::even(columns, row_partition.ranks());
 }
 
 }  // namespace quadriga::sparse

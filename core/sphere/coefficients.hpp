@@ -1,10 +1,10 @@
-// Plans that make coefficients. Arguments are this rank's shares, with the axes (entry, component, share).
+// Plans that make coefficients. Arguments are this rank's parts, with the axes (entry, component, share).
 // One of another size is an InputError on that rank.
 #pragma once
 
 #include "quadriga/core/sphere/fields.hpp"
-#include "quadriga/core/sphere/filters.hpp"
-#include "quadriga/core/sphere/spectra.hpp"
+#include "quadriga/core/sphere/pipelines/filters.hpp"
+#include "quadriga/core/sphere/pipelines/spectra.hpp"
 
 namespace quadriga::sphere {
 
@@ -20,7 +20,7 @@ class Filtering {
 
  private:
   Exec exec_;
-  BandShare share_;
+  LocalBand share_;
   Index components_;
   Vector<Index> sources_;
   Vector<double> factors_;  ///< [filter][degree]
@@ -37,7 +37,7 @@ class Skies {
 
  private:
   Exec exec_;
-  BandShare share_;
+  LocalBand share_;
   int components_;
   Vector<double> roots_;  ///< [degree][3][3]
 };

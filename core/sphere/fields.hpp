@@ -1,13 +1,13 @@
-// Work on maps and coefficients before and after a transform. Arguments are this rank's shares.
+// Work on maps and coefficients before and after a transform. Arguments are this rank's parts.
 // One of another size is an InputError on that rank.
 #pragma once
 
 #include <cstdint>
 
 #include "quadriga/core/runtime/context.hpp"
-#include "quadriga/core/runtime/exchange.hpp"
-#include "quadriga/core/sphere/complex.hpp"
-#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/sphere/grids/complex.hpp"
+#include "quadriga/core/sphere/grids/shares.hpp"
 
 namespace quadriga::sphere {
 

@@ -5,9 +5,9 @@
 #include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/runtime/vector.hpp"
-#include "quadriga/core/sphere/complex.hpp"
-#include "quadriga/core/sphere/costs.hpp"
-#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/core/sphere/grids/complex.hpp"
+#include "quadriga/core/sphere/pipelines/costs.hpp"
+#include "quadriga/core/sphere/grids/shares.hpp"
 
 namespace quadriga::sphere {
 
@@ -22,7 +22,7 @@ struct TransformOptions {
 };
 
 /// A plan for spherical harmonic transforms of real fields, with orthonormal harmonics that carry the Condon-Shortley
-/// phase. Arguments are this rank's shares, as BandShare and GridShare lay them out, with the axes (entry, component,
+/// phase. Arguments are this rank's parts, as LocalBand and LocalGrid lay them out, with the axes (entry, component,
 /// share). There may be any number of entries.
 ///
 /// Making a plan and each transform are collective. A transform allocates nothing, exchanges one all-to-all for each
@@ -46,10 +46,10 @@ class Transform {
   [[nodiscard]] Grid const& grid() const;
   [[nodiscard]] Band const& band() const;
   [[nodiscard]] TransformOptions const& options() const;
-  [[nodiscard]] GridShare const& grid_share() const;
-  [[nodiscard]] BandShare const& band_share() const;
+  [[nodiscard]] LocalGrid const& grid_share() const;
+  [[nodiscard]] LocalBand const& band_share() const;
 
-  /// The lengths of this rank's share of one entry, with all its components.
+  /// The lengths of this rank's part of one entry, with all its components.
   [[nodiscard]] Index map_size() const { return options().components.count() * grid_share().size(); }
   [[nodiscard]] Index alm_size() const { return options().components.count() * band_share().size(); }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "quadriga/core/graph/generate.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/sparse/detail/kernels.hpp"
-#include "quadriga/io/generator.hpp"
+#include "quadriga/io/files/generator.hpp"
 #include "quadriga/io/graph/detail/edge_collector.hpp"
 #include "quadriga/io/graph/detail/text_graph.hpp"
 #include "quadriga/io/matrix/entries.hpp"
@@ -23,7 +23,7 @@ std::optional<Index> first_missing(Context const& context, Vector<Index> const& 
       context.exec(), "quadriga::graph::find_missing_id"_label, count,
       KOKKOS_LAMBDA(Index i) { return positions(i) < 0 ? count - i : 0; });
   std::optional<Index> own;
-  if (from_end > 0) own = read_item(context.exec(), ids, count - from_end);
+  if (from_end > 0) own = read_element(context.exec(), ids, count - from_end);
   for (std::optional<Index> const id : context.comm().all_gather(own)) {
     if (id) return id;
   }
@@ -76,7 +76,7 @@ std::optional<Marked> as_mask(Context const& context, Location const& location, 
   if (!comm.all(std::ranges::all_of(list.ids, [](Index id) { return id == 0 || id == 1; }))) return std::nullopt;
   // A few zeros and ones may be ids with repeats.
   if (!list.is_boolean && size <= (size == vertices.count() ? 2 : 4)) return std::nullopt;
-  Index const last = read_item(context.exec(), vertices.ids_from(context, vertices.count() - 1, 1), 0);
+  Index const last = read_element(context.exec(), vertices.ids_from(context, vertices.count() - 1, 1), 0);
   if (size != vertices.count() && size <= last) {
     throw InputError(location.str() + ": is a mask of " + std::to_string(size) + " items, but the graph has " +
                      std::to_string(vertices.count()) + " vertices, with ids up to " + std::to_string(last));

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "quadriga/core/graph/build.hpp"
+#include "quadriga/core/graph/storage/build.hpp"
 #include "quadriga/io/graph/format.hpp"
 
 namespace quadriga::io {
 
-/// Reads a graph file, FILE.h5:/group, gen:kronecker:SCALE or gen:grid:N, and puts each rank's share on its device.
+/// Reads a graph file, FILE.h5:/group, gen:kronecker:SCALE or gen:grid:N, and puts each rank's part on its device.
 /// Collective. Throws InputError on every rank, with file, line and cause, if the input is malformed.
 [[nodiscard]] graph::EdgeList read_graph(Context const& context, std::string const& input,
                                          GraphReadOptions const& options = {}, GraphReport* report = nullptr);

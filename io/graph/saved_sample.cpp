@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "quadriga/core/graph/detail/messages.hpp"
+#include "quadriga/core/comm/messages.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/io/checkpoint.hpp"
+#include "quadriga/io/files/checkpoint.hpp"
 
 namespace quadriga::io {
 namespace {

@@ -1,7 +1,7 @@
 // An unfinished sample in a checkpoint. All is collective.
 #pragma once
 
-#include "quadriga/core/graph/sample.hpp"
+#include "quadriga/core/graph/sampling/sample.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 

@@ -1,9 +1,9 @@
 // The HDF5 layouts of results on graphs. Vertices are written as the user's ids. All is collective.
 #pragma once
 
-#include "quadriga/core/graph/bfs.hpp"
-#include "quadriga/core/graph/conversion.hpp"
-#include "quadriga/core/graph/sample.hpp"
+#include "quadriga/core/graph/algorithms/bfs.hpp"
+#include "quadriga/core/graph/storage/conversion.hpp"
+#include "quadriga/core/graph/sampling/sample.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 
 namespace quadriga::io {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 
 namespace quadriga::io {
 

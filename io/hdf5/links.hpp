@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 
 namespace quadriga::io {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "quadriga/core/runtime/communicator.hpp"
-#include "quadriga/io/detail/descriptor.hpp"
+#include "quadriga/io/files/descriptor.hpp"
 #include "quadriga/io/hdf5/handle.hpp"
 
 namespace quadriga::io::detail {

@@ -12,7 +12,7 @@
 #include "quadriga/core/runtime/index.hpp"
 #include "quadriga/io/hdf5/element.hpp"
 #include "quadriga/io/hdf5/handle.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 
 namespace quadriga::io {
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "quadriga/io/file_names.hpp"
+#include "quadriga/io/files/file_names.hpp"
 #include "quadriga/io/hdf5/contents.hpp"
 #include "quadriga/io/hdf5/library.hpp"
 #include "quadriga/io/hdf5/reader.hpp"

@@ -15,8 +15,8 @@
 #include "quadriga/io/hdf5/handle.hpp"
 #include "quadriga/io/hdf5/parallel_file.hpp"
 #include "quadriga/io/hdf5/seal.hpp"
-#include "quadriga/io/location.hpp"
-#include "quadriga/io/staged_file.hpp"
+#include "quadriga/io/files/location.hpp"
+#include "quadriga/io/files/staged_file.hpp"
 
 namespace quadriga::io {
 
@@ -103,7 +103,7 @@ class ResultFile {
     write_runs(name, element_of<T>(), runs);
   }
 
-  /// Writes a 1-D dataset: the ranks' shares, one after another.
+  /// Writes a 1-D dataset: the ranks' parts, one after another.
   template <class T>
   void write_shares(std::string const& name, std::vector<T> const& share) {
     Partition const shares = comm_->partition(std::ssize(share));
@@ -152,7 +152,7 @@ class ResultFile {
   void leave_unsealed();
   void select_dataset(std::string const& name);
   void write_runs(std::string const& name, Element element, std::vector<Run> const& runs);
-  /// Reads this rank's share of some of the selected dataset's equal parts, a block at a time and as they are stored.
+  /// Reads this rank's part of some of the selected dataset's equal parts, a block at a time and as they are stored.
   void read_parts(Index first, Index end, Index parts,
                   std::function<void(Index first_item, Index count, std::span<std::byte const>)> const& use);
   void set_attribute(std::string const& object, std::string const& name, std::int64_t type,

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "quadriga/io/detail/descriptor.hpp"
+#include "quadriga/io/files/descriptor.hpp"
 #include "quadriga/io/hdf5/checksums.hpp"
 
 namespace quadriga::io {

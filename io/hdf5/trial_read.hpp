@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 
 namespace quadriga::io {
 

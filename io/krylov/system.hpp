@@ -6,7 +6,7 @@
 
 #include "quadriga/core/krylov/operator.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {

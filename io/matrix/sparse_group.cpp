@@ -89,7 +89,7 @@ void for_each_line(Hdf5Object const& offsets, Index first, Index last, Use const
   }
 }
 
-/// Each rank checks its own share of the offsets.
+/// Each rank checks its own part of the offsets.
 void check_offsets(Communicator const& comm, Hdf5Object const& offsets, Index entries) {
   Index const lines = offsets.size() - 1;
   Index const start = offsets.read<Index>(0, 1).front(), end = offsets.read<Index>(lines, 1).front();

@@ -7,7 +7,7 @@
 #include "quadriga/core/optimize/formula/syntax.hpp"
 #include "quadriga/core/runtime/host_threads.hpp"
 #include "quadriga/core/runtime/session.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/optimize/plugin.h"
 
 namespace quadriga::io {

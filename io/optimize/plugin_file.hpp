@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "quadriga/core/optimize/bounds.hpp"
+#include "quadriga/core/optimize/driver/bounds.hpp"
 #include "quadriga/core/optimize/objective.hpp"
 #include "quadriga/core/runtime/context.hpp"
 

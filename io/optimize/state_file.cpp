@@ -1,6 +1,6 @@
 #include "quadriga/io/optimize/state_file.hpp"
 
-#include "quadriga/io/checkpoint.hpp"
+#include "quadriga/io/files/checkpoint.hpp"
 
 namespace quadriga::io {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "quadriga/core/optimize/expression.hpp"
 #include "quadriga/core/runtime/communicator.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {

@@ -12,7 +12,7 @@
 #include <set>
 
 #include "quadriga/io/plot/detail/scale.hpp"
-#include "quadriga/io/staged_file.hpp"
+#include "quadriga/io/files/staged_file.hpp"
 
 namespace quadriga::io {
 namespace {

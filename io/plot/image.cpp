@@ -11,7 +11,7 @@
 #include <span>
 
 #include "quadriga/io/plot/detail/scale.hpp"
-#include "quadriga/io/staged_file.hpp"
+#include "quadriga/io/files/staged_file.hpp"
 
 namespace quadriga::io {
 namespace {

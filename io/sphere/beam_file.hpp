@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quadriga/core/sphere/filters.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/core/sphere/pipelines/filters.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/core/sphere/grids/shares.hpp"
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
 #include "quadriga/io/sphere/detail/labels.hpp"
 
@@ -47,7 +47,7 @@ struct CoefficientFile::Source {
         axes(dataset, shape.size() - 1, fields, asked, stored.spin),
         labels(detail::read_labels(dataset, axes)) {}
 
-  void read(Band const& wanted, sphere::BandShare const& orders, Index entry, Index component,
+  void read(Band const& wanted, sphere::LocalBand const& orders, Index entry, Index component,
             std::span<std::complex<double>> share) const {
     std::ranges::fill(share, 0);
     Index const first = axes.fields_before(entry, component) * band.size();
@@ -82,7 +82,7 @@ MapLabels const& CoefficientFile::labels() const { return source_->labels; }
 std::optional<Index> CoefficientFile::batch() const { return source_->axes.batch; }
 
 void CoefficientFile::read(Band const& wanted, Index entry, std::span<std::complex<double>> shares) const {
-  sphere::BandShare const orders(wanted, comm_->rank(), comm_->size());
+  sphere::LocalBand const orders(wanted, comm_->rank(), comm_->size());
   comm_->agree([&] {
     Index const components = source_->axes.field.components.count();
     sphere::detail::require_share("coefficients", shares.size(), components * orders.size());

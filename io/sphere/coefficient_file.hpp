@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "quadriga/core/runtime/communicator.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/sphere/map_metadata.hpp"
 #include "quadriga/io/sphere/settings.hpp"
 
@@ -28,7 +28,7 @@ class CoefficientFile {
   /// The length of the batch axis, if there is one.
   [[nodiscard]] std::optional<Index> batch() const;
 
-  /// This rank's BandShare of each chosen component of an entry, one after another, cut or padded with zeros to
+  /// This rank's LocalBand of each chosen component of an entry, one after another, cut or padded with zeros to
   /// `wanted`. Collective.
   void read(sphere::Band const& wanted, Index entry, std::span<std::complex<double>> shares) const;
 

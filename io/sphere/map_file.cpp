@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "quadriga/core/sphere/nested.hpp"
-#include "quadriga/core/sphere/shares.hpp"
-#include "quadriga/core/sphere/unseen.hpp"
+#include "quadriga/core/sphere/grids/nested.hpp"
+#include "quadriga/core/sphere/grids/shares.hpp"
+#include "quadriga/core/sphere/grids/unseen.hpp"
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
 #include "quadriga/io/sphere/detail/map_source.hpp"
 #include "quadriga/io/sphere/detail/scatter.hpp"
@@ -17,13 +17,13 @@ namespace quadriga::io {
 namespace {
 
 using sphere::Grid;
-using sphere::GridShare;
+using sphere::LocalGrid;
 
 /// Where each ring starts in the share of the rank that has it.
 std::vector<Index> places_in_shares(Grid const& grid, int ranks) {
   std::vector<Index> places, filled(ranks);
   for (Index ring = 0; ring < grid.rings(); ++ring) {
-    Index& count = filled[GridShare::owner(grid, ring, ranks)];
+    Index& count = filled[LocalGrid::owner(grid, ring, ranks)];
     places.push_back(count);
     count += grid.ring_size(ring);
   }
@@ -37,7 +37,7 @@ sphere::RingPixel locate(Grid const& grid, Ordering ordering, Index number) {
 }
 
 /// The file's number for the pixel at `place` in a share.
-Index number_of(Grid const& grid, Ordering ordering, GridShare const& share, Index place) {
+Index number_of(Grid const& grid, Ordering ordering, LocalGrid const& share, Index place) {
   Index row = 0;
   while (share.first(row + 1) <= place) ++row;
   sphere::RingPixel const pixel{share.ring(row), place - share.first(row)};
@@ -89,21 +89,21 @@ std::string MapFile::pixel_name(Index entry, Index place) const {
 
 void MapFile::read(Index entry, std::span<double> shares) const {
   Communicator const& comm = comm_of(*context_);
-  Index const components = source_->field.components.count(), size = GridShare(grid(), comm.rank(), comm.size()).size();
+  Index const components = source_->field.components.count(), size = LocalGrid(grid(), comm.rank(), comm.size()).size();
   comm.agree([&] { sphere::detail::require_share("pixels", shares.size(), components * size); });
   for (Index c = 0; c < components; ++c) read_component(entry, c, shares.subspan(c * size, size));
 }
 
 std::vector<double> MapFile::read(Index entry) const {
   Communicator const& comm = comm_of(*context_);
-  auto share = comm.agree([&] { return std::vector<double>(GridShare(grid(), comm.rank(), comm.size()).size()); });
+  auto share = comm.agree([&] { return std::vector<double>(LocalGrid(grid(), comm.rank(), comm.size()).size()); });
   read_component(entry, 0, share);
   return share;
 }
 
 void MapFile::read_component(Index entry, Index component, std::span<double> share) const {
   Communicator const& comm = comm_of(*context_);
-  GridShare const rows(grid(), comm.rank(), comm.size());
+  LocalGrid const rows(grid(), comm.rank(), comm.size());
   if (ordering_ == Ordering::ring && !source_->read_numbers) {
     comm.agree([&] { read_rings(entry, component, share); });
   } else {
@@ -121,7 +121,7 @@ void MapFile::read_component(Index entry, Index component, std::span<double> sha
 
 void MapFile::read_rings(Index entry, Index component, std::span<double> share) const {
   Communicator const& comm = comm_of(*context_);
-  GridShare const rows(grid(), comm.rank(), comm.size());
+  LocalGrid const rows(grid(), comm.rank(), comm.size());
   for (Index row = 0, end = 0; row < rows.rows(); row = end) {
     end = rows.end_of_run(row);
     source_->read_values(entry, component, grid().ring_first(rows.ring(row)),
@@ -149,7 +149,7 @@ void MapFile::read_scattered(Index entry, Index component, std::span<double> sha
     for (Index i = 0; i < std::ssize(pixels); ++i) {
       Index const number = numbers.empty() ? first + i : listed_number(numbers[i], first + i);
       auto const [ring, along] = locate(grid(), ordering_, number);
-      pixels[i] = {GridShare::owner(grid(), ring, comm.size()), places[ring] + along, values[i]};
+      pixels[i] = {LocalGrid::owner(grid(), ring, comm.size()), places[ring] + along, values[i]};
     }
   };
   auto taken = comm.agree([&] { return std::vector<bool>(share.size()); });

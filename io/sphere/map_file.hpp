@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "quadriga/core/runtime/communicator.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/sphere/map_metadata.hpp"
 #include "quadriga/io/sphere/settings.hpp"
 
@@ -38,10 +38,10 @@ class MapFile {
   [[nodiscard]] std::optional<Index> batch() const;
   [[nodiscard]] std::vector<BatchAxis> const& batch_axes() const;
 
-  /// Names the pixel at `place` in this rank's share of an entry, as the file numbers it.
+  /// Names the pixel at `place` in this rank's part of an entry, as the file numbers it.
   [[nodiscard]] std::string pixel_name(Index entry, Index place) const;
 
-  /// This rank's GridShare of each chosen component of an entry, one after another. Pixels without data are
+  /// This rank's LocalGrid of each chosen component of an entry, one after another. Pixels without data are
   /// sphere::unseen or NaN. Rings are north first, and go eastward from axes().meridians.offset. Collective.
   void read(Index entry, std::span<double> shares) const;
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/core/sphere/grids/shares.hpp"
 #include "quadriga/io/sphere/detail/labels.hpp"
 #include "quadriga/io/sphere/detail/ordering.hpp"
 #include "quadriga/io/sphere/detail/writing.hpp"
@@ -62,7 +62,7 @@ void store_map(Context const& context, ResultFile& file, SkyLayout const& layout
 void store_coefficients(Context const& context, ResultFile& file, SkyLayout const& layout, Index entry,
                         std::span<std::complex<double> const> coefficients) {
   sphere::Band const& band = layout.band;
-  sphere::BandShare const orders(band, comm_of(context).rank(), comm_of(context).size());
+  sphere::LocalBand const orders(band, comm_of(context).rank(), comm_of(context).size());
   sphere::detail::require_share("coefficients", coefficients.size(), layout.components.count() * orders.size());
   detail::require_storable(context, layout,
                            {reinterpret_cast<double const*>(coefficients.data()), 2 * coefficients.size()});

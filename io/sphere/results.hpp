@@ -1,12 +1,12 @@
-// Writing maps, coefficients and spectra. Every function is collective, and takes this rank's shares.
+// Writing maps, coefficients and spectra. Every function is collective, and takes this rank's parts.
 #pragma once
 
 #include <complex>
 #include <span>
 #include <vector>
 
-#include "quadriga/core/sphere/spectra.hpp"
-#include "quadriga/io/file_names.hpp"
+#include "quadriga/core/sphere/pipelines/spectra.hpp"
+#include "quadriga/io/files/file_names.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/sphere/map_metadata.hpp"
 #include "quadriga/io/sphere/settings.hpp"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "quadriga/core/sphere/grid.hpp"
+#include "quadriga/core/sphere/grids/grid.hpp"
 
 namespace quadriga::io {
 

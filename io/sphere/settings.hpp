@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "quadriga/core/sphere/grid.hpp"
+#include "quadriga/core/sphere/grids/grid.hpp"
 
 namespace quadriga::io {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quadriga/core/sphere/spectra.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/core/sphere/pipelines/spectra.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/sphere/settings.hpp"
 #include "quadriga/io/text/notes.hpp"
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "quadriga/core/sphere/unseen.hpp"
+#include "quadriga/core/sphere/grids/unseen.hpp"
 #include "quadriga/io/sphere/detail/coordinates.hpp"
 #include "quadriga/io/sphere/detail/find_field.hpp"
 #include "quadriga/io/sphere/detail/hdf5_geometry.hpp"

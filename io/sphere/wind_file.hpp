@@ -1,4 +1,4 @@
-// Winds on latitude-longitude grids, in HDF5 or NetCDF-4. Every function is collective, and takes this rank's shares.
+// Winds on latitude-longitude grids, in HDF5 or NetCDF-4. Every function is collective, and takes this rank's parts.
 #pragma once
 
 #include <array>

@@ -10,7 +10,7 @@
 #include <limits>
 
 #include "quadriga/core/runtime/host_threads.hpp"
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 
 namespace quadriga::io {
 namespace {

@@ -21,7 +21,7 @@ namespace quadriga::io {
 enum class BlankLines { skip, parse };
 
 /// A text file, plain or gzipped, with LF, CRLF or CR line ends and an optional byte-order mark.
-/// Every rank reads the few lines of the header for itself; then each parses its own share of the body.
+/// Every rank reads the few lines of the header for itself; then each parses its own part of the body.
 /// Only parse_body() communicates, so open it and read its header inside Communicator::agree.
 class TextFile {
  public:

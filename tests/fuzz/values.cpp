@@ -2,7 +2,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/text/fields.hpp"
 #include "tests/fuzz/fuzz.hpp"
 

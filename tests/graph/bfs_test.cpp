@@ -1,11 +1,11 @@
-#include "quadriga/core/graph/bfs.hpp"
+#include "quadriga/core/graph/algorithms/bfs.hpp"
 
 #include <algorithm>
 #include <queue>
 
-#include "quadriga/core/graph/generate.hpp"
-#include "quadriga/core/graph/graph500.hpp"
-#include "quadriga/core/graph/roots.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
+#include "quadriga/core/graph/algorithms/graph500.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "tests/graph/plain_graph.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "quadriga/core/graph/generate.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
 #include "tests/graph/plain_graph.hpp"
 
 namespace quadriga::graph {

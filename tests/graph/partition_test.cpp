@@ -1,8 +1,8 @@
-#include "quadriga/core/graph/partition.hpp"
+#include "quadriga/core/graph/algorithms/partition.hpp"
 
 #include <cmath>
 
-#include "quadriga/core/graph/generate.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
 #include "tests/graph/plain_graph.hpp"
 
 namespace quadriga::graph {

@@ -6,11 +6,11 @@
 #include <numeric>
 #include <set>
 
-#include "quadriga/core/graph/betweenness.hpp"
-#include "quadriga/core/graph/generate.hpp"
-#include "quadriga/core/graph/pagerank.hpp"
-#include "quadriga/core/graph/roots.hpp"
-#include "quadriga/core/graph/sssp.hpp"
+#include "quadriga/core/graph/algorithms/betweenness.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
+#include "quadriga/core/graph/algorithms/pagerank.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
+#include "quadriga/core/graph/algorithms/sssp.hpp"
 #include "tests/graph/plain_graph.hpp"
 
 namespace quadriga::graph {

@@ -6,8 +6,8 @@
 #include <random>
 #include <vector>
 
-#include "quadriga/core/graph/build.hpp"
-#include "quadriga/core/graph/launch.hpp"
+#include "quadriga/core/graph/storage/build.hpp"
+#include "quadriga/core/graph/traversal/launch.hpp"
 #include "quadriga/core/sparse/entry.hpp"
 #include "tests/support/harness.hpp"
 

@@ -3,13 +3,13 @@
 #include <fstream>
 #include <sstream>
 
-#include "quadriga/core/graph/bfs.hpp"
-#include "quadriga/core/graph/cdlp.hpp"
-#include "quadriga/core/graph/components.hpp"
-#include "quadriga/core/graph/pagerank.hpp"
-#include "quadriga/core/graph/sssp.hpp"
-#include "quadriga/core/graph/statistics.hpp"
-#include "quadriga/core/graph/triangles.hpp"
+#include "quadriga/core/graph/algorithms/bfs.hpp"
+#include "quadriga/core/graph/algorithms/cdlp.hpp"
+#include "quadriga/core/graph/algorithms/components.hpp"
+#include "quadriga/core/graph/algorithms/pagerank.hpp"
+#include "quadriga/core/graph/algorithms/sssp.hpp"
+#include "quadriga/core/graph/algorithms/statistics.hpp"
+#include "quadriga/core/graph/algorithms/triangles.hpp"
 #include "quadriga/io/graph/read_graph.hpp"
 #include "tests/graph/plain_graph.hpp"
 
@@ -64,7 +64,7 @@ Graph read_file(std::filesystem::path const& file, std::optional<bool> directed)
 }
 
 Vertex position_of(Graph const& graph, Index id) {
-  return static_cast<Vertex>(read_item(exec(), graph.ids.positions_of(context(), upload<Index>({id})), 0));
+  return static_cast<Vertex>(read_element(exec(), graph.ids.positions_of(context(), upload<Index>({id})), 0));
 }
 
 TEST_F(Reference, EveryGraphGivesItsRow) {

@@ -1,11 +1,11 @@
-#include "quadriga/core/graph/sample.hpp"
+#include "quadriga/core/graph/sampling/sample.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <set>
 
-#include "quadriga/core/graph/generate.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "tests/graph/plain_graph.hpp"
 

@@ -2,11 +2,11 @@
 #include <numeric>
 #include <set>
 
-#include "quadriga/core/graph/betweenness.hpp"
-#include "quadriga/core/graph/cdlp.hpp"
-#include "quadriga/core/graph/components.hpp"
-#include "quadriga/core/graph/kcore.hpp"
-#include "quadriga/core/graph/triangles.hpp"
+#include "quadriga/core/graph/algorithms/betweenness.hpp"
+#include "quadriga/core/graph/algorithms/cdlp.hpp"
+#include "quadriga/core/graph/algorithms/components.hpp"
+#include "quadriga/core/graph/algorithms/kcore.hpp"
+#include "quadriga/core/graph/algorithms/triangles.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "tests/graph/plain_graph.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "quadriga/io/earlier_result.hpp"
-#include "quadriga/io/file_names.hpp"
+#include "quadriga/io/files/earlier_result.hpp"
+#include "quadriga/io/files/file_names.hpp"
 #include "quadriga/io/hdf5/contents.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"

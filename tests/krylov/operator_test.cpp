@@ -1,4 +1,4 @@
-#include "quadriga/core/krylov/reflection.hpp"
+#include "quadriga/core/krylov/methods/reflection.hpp"
 #include "quadriga/core/sparse/algebra.hpp"
 #include "quadriga/core/sparse/balance.hpp"
 #include "tests/krylov/systems.hpp"

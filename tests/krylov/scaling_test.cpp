@@ -1,5 +1,5 @@
 // Systems whose rows and columns are in different units.
-#include "quadriga/core/krylov/verify.hpp"
+#include "quadriga/core/krylov/verify/verify.hpp"
 #include "tests/krylov/systems.hpp"
 
 namespace quadriga::krylov {

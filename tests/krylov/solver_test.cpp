@@ -1,5 +1,5 @@
 // What every method promises.
-#include "quadriga/core/krylov/verify.hpp"
+#include "quadriga/core/krylov/verify/verify.hpp"
 #include "tests/krylov/systems.hpp"
 
 namespace quadriga::krylov {

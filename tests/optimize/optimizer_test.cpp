@@ -2,7 +2,7 @@
 #include <random>
 
 #include "quadriga/core/optimize/built_in.hpp"
-#include "quadriga/core/optimize/detail/ranking.hpp"
+#include "quadriga/core/optimize/methods/ranking.hpp"
 #include "quadriga/core/optimize/formula.hpp"
 #include "quadriga/core/optimize/functor.hpp"
 #include "tests/optimize/support.hpp"
@@ -16,19 +16,19 @@ using Precisions = testing::Types<float, double>;
 TYPED_TEST_SUITE(Optimizing, Precisions, );
 
 TEST(Optimizer, MeritsOrderValuesThenViolationsThenInvalidPoints) {
-  using detail::merit_of;
+  using detail::fitness_of;
   double const most = std::numeric_limits<double>::max(), least = std::numeric_limits<double>::denorm_min();
-  std::vector<detail::Merit> merits;
+  std::vector<detail::Fitness> fitnesses;
   for (double const value : {-most, -1.0, -least, 0.0, least, 1.0, std::nextafter(1.0, 2), most}) {
-    merits.push_back(merit_of(value));
-    EXPECT_EQ(detail::value_of(merits.back()), value);
+    fitnesses.push_back(fitness_of(value));
+    EXPECT_EQ(detail::value_of(fitnesses.back()), value);
   }
-  for (double const violation : {least, 1e-300, 1.0, 1.001, HUGE_VAL}) merits.push_back(merit_of(-most, violation));
-  merits.push_back(detail::invalid_merit);
-  EXPECT_EQ(std::adjacent_find(merits.begin(), merits.end(), std::greater_equal()), merits.end());
-  for (double const value : {HUGE_VAL, -HUGE_VAL, std::nan("")}) EXPECT_EQ(merit_of(value), detail::invalid_merit);
-  EXPECT_EQ(merit_of(0, std::nan("")), detail::invalid_merit);
-  EXPECT_EQ(merit_of(-0.0, -1), merit_of(0));
+  for (double const violation : {least, 1e-300, 1.0, 1.001, HUGE_VAL}) fitnesses.push_back(fitness_of(-most, violation));
+  fitnesses.push_back(detail::invalid_fitness);
+  EXPECT_EQ(std::adjacent_find(fitnesses.begin(), fitnesses.end(), std::greater_equal()), fitnesses.end());
+  for (double const value : {HUGE_VAL, -HUGE_VAL, std::nan("")}) EXPECT_EQ(fitness_of(value), detail::invalid_fitness);
+  EXPECT_EQ(fitness_of(0, std::nan("")), detail::invalid_fitness);
+  EXPECT_EQ(fitness_of(-0.0, -1), fitness_of(0));
 }
 
 TEST(Optimizer, RankingIsAStableSortOfEachIsland) {
@@ -36,18 +36,18 @@ TEST(Optimizer, RankingIsAStableSortOfEachIsland) {
   for (auto const& [count, parts] :
        {std::pair(1, 1), {64, 1}, {65, 1}, {257, 1}, {1025, 1}, {37, 1}, {5003, 1}, {770, 3}, {9, 9}}) {
     detail::Islands const islands = detail::Layout(alone(), count, parts).islands();
-    std::vector<detail::Merit> merits(count);
-    for (auto& merit : merits)
-      merit = random() % 9 == 0 ? detail::invalid_merit : detail::merit_of(double(random() % 200) - 100);
+    std::vector<detail::Fitness> fitnesses(count);
+    for (auto& fitness : fitnesses)
+      fitness = random() % 9 == 0 ? detail::invalid_fitness : detail::fitness_of(double(random() % 200) - 100);
     std::vector<int> expected(count);
     for (int island = 0; island < parts; ++island) {
       int const first = islands.first(island);
       auto const own = std::span(expected).subspan(first, islands.size(island));
       std::iota(own.begin(), own.end(), 0);
-      std::stable_sort(own.begin(), own.end(), [&](int a, int b) { return merits[first + a] < merits[first + b]; });
+      std::stable_sort(own.begin(), own.end(), [&](int a, int b) { return fitnesses[first + a] < fitnesses[first + b]; });
     }
     detail::Ranking const ranking(islands);
-    auto const on_device = to_device(context().exec(), "merits", merits);
+    auto const on_device = to_device(context().exec(), "merits", fitnesses);
     ranking.sort(context().exec(), on_device.data());
     EXPECT_EQ(to_host(context().exec(), Vector<int>(ranking.order(), count)), expected) << count;
   }

@@ -4,7 +4,7 @@
 #include "quadriga/core/optimize/built_in.hpp"
 #include "quadriga/core/optimize/formula.hpp"
 #include "quadriga/core/optimize/lennard_jones.hpp"
-#include "quadriga/core/runtime/traffic.hpp"
+#include "quadriga/core/comm/traffic.hpp"
 #include "tests/optimize/support.hpp"
 
 namespace quadriga::optimize {

@@ -3,7 +3,7 @@
 
 #include "quadriga/core/optimize/fit.hpp"
 #include "quadriga/core/optimize/formula.hpp"
-#include "quadriga/core/optimize/landscape.hpp"
+#include "quadriga/core/optimize/objectives/landscape.hpp"
 #include "tests/optimize/support.hpp"
 
 namespace quadriga::optimize {

@@ -5,10 +5,10 @@
 #include <numeric>
 
 #include "quadriga/core/runtime/detail/host.hpp"
-#include "quadriga/core/runtime/exchange.hpp"
+#include "quadriga/core/comm/exchange.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/runtime/random.hpp"
-#include "quadriga/core/runtime/replay.hpp"
+#include "quadriga/core/device/replay.hpp"
 #include "tests/support/harness.hpp"
 
 namespace quadriga {
@@ -68,9 +68,9 @@ TEST(Replay, RunsItsLaunchesOnlyWhenAsked) {
     increment(counter);
     increment(counter);
   });
-  EXPECT_EQ(read_item(context().exec(), counter, 0), 0);
+  EXPECT_EQ(read_element(context().exec(), counter, 0), 0);
   for (int run = 0; run < 3; ++run) replay.run();
-  EXPECT_EQ(read_item(context().exec(), counter, 0), 6);
+  EXPECT_EQ(read_element(context().exec(), counter, 0), 6);
 }
 
 std::vector<std::uint32_t> draw_on_device(std::uint64_t everything) {

@@ -6,8 +6,8 @@
 #include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
-#include "quadriga/core/sparse/scan.hpp"
-#include "quadriga/core/sparse/sort.hpp"
+#include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/device/sort.hpp"
 #include "tests/support/harness.hpp"
 
 namespace quadriga::sparse {

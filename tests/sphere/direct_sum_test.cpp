@@ -1,4 +1,4 @@
-#include "quadriga/core/sphere/direct_sum.hpp"
+#include "quadriga/core/sphere/verify/direct_sum.hpp"
 
 #include "tests/sphere/plain.hpp"
 

@@ -4,7 +4,7 @@
 #include "quadriga/core/sphere/analysis.hpp"
 #include "quadriga/core/sphere/batch_stream.hpp"
 #include "quadriga/core/sphere/coefficients.hpp"
-#include "quadriga/core/sphere/direct_sum.hpp"
+#include "quadriga/core/sphere/verify/direct_sum.hpp"
 #include "tests/sphere/on_device.hpp"
 
 namespace quadriga::sphere {
@@ -45,8 +45,8 @@ TEST(Fields, ArgumentsOfAnotherSizeAreRefused) {
   Context const& context = test::context();
   Grid const grid = Grid::healpix(2);
   Band const band(5, 5);
-  auto const map = poisoned_reals(GridShare(grid, context.rank(), context.ranks()).size());
-  auto const alm = poisoned_complexes(BandShare(band, context.rank(), context.ranks()).size());
+  auto const map = poisoned_reals(LocalGrid(grid, context.rank(), context.ranks()).size());
+  auto const alm = poisoned_complexes(LocalBand(band, context.rank(), context.ranks()).size());
   auto const longer_map = poisoned_reals(length(map) + 1);
   auto const longer_alm = poisoned_complexes(length(alm) + 1);
   Exchange exchange(context);
@@ -93,7 +93,7 @@ SkyModel correlated_model(Index lmax) {
 TEST(Skies, HaveTheSpectraOfTheirModel) {
   Band const band(200, 200);
   SkyModel const model = correlated_model(200);
-  Index const size = BandShare(band, test::comm().rank(), test::comm().size()).size();
+  Index const size = LocalBand(band, test::comm().rank(), test::comm().size()).size();
   auto const alm = poisoned_complexes(6 * size);
   Skies(test::context(), band, model).draw({7, 0}, alm, 2);
   Exchange exchange(test::context());

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "quadriga/core/sphere/nested.hpp"
-#include "quadriga/core/sphere/unseen.hpp"
+#include "quadriga/core/sphere/grids/nested.hpp"
+#include "quadriga/core/sphere/grids/unseen.hpp"
 #include "tests/sphere/plain.hpp"
 
 namespace quadriga::sphere {
@@ -80,7 +80,7 @@ TEST(Shares, AreEvenAndCompleteBeyond32Bits) {
   for (int const ranks : {1, 3, 64}) {
     Index pixels = 0, coefficients = 0;
     for (int rank = 0; rank < ranks; ++rank) {
-      Index const own_pixels = GridShare(grid, rank, ranks).size(), own = BandShare(band, rank, ranks).size();
+      Index const own_pixels = LocalGrid(grid, rank, ranks).size(), own = LocalBand(band, rank, ranks).size();
       EXPECT_NEAR(double(own_pixels) * ranks / double(grid.pixels()), 1, 0.01);
       EXPECT_NEAR(double(own) * ranks / double(band.size()), 1, 0.01);
       pixels += own_pixels;
@@ -90,7 +90,7 @@ TEST(Shares, AreEvenAndCompleteBeyond32Bits) {
     EXPECT_EQ(coefficients, band.size());
   }
   EXPECT_EQ(Band(65535, 65535).size(), 2147516416);
-  EXPECT_EQ(BandShare(Band(5, 1), 2, 4).size(), 0);
+  EXPECT_EQ(LocalBand(Band(5, 1), 2, 4).size(), 0);
 }
 
 // The values are those of healpy's nest2ring.

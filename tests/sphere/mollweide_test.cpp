@@ -1,11 +1,11 @@
-#include "quadriga/core/sphere/mollweide.hpp"
+#include "quadriga/core/sphere/grids/mollweide.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <numbers>
 
-#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/core/sphere/grids/shares.hpp"
 #include "tests/support/harness.hpp"
 
 namespace quadriga::sphere {
@@ -13,7 +13,7 @@ namespace {
 
 template <class Field>
 std::vector<double> projected(Grid const& grid, Index height, Seen seen, Field const& field) {
-  GridShare const rows(grid, test::comm().rank(), test::comm().size());
+  LocalGrid const rows(grid, test::comm().rank(), test::comm().size());
   std::vector<double> const thetas = grid.colatitudes();
   std::vector<double> share;
   for (Index row = 0; row < rows.rows(); ++row) {

@@ -6,7 +6,7 @@
 #include "default_data.hpp"
 #include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/runtime/vector.hpp"
-#include "quadriga/core/sphere/complex.hpp"
+#include "quadriga/core/sphere/grids/complex.hpp"
 #include "tests/sphere/plain.hpp"
 
 namespace quadriga::sphere {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/core/sphere/grids/shares.hpp"
 #include "tests/support/harness.hpp"
 
 namespace quadriga::sphere::plain {

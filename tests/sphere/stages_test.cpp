@@ -1,6 +1,6 @@
 // Each stage by itself. One order on a few rings is cheap at any degree, so this is where high degrees are tested.
-#include "quadriga/core/sphere/detail/fft.hpp"
-#include "quadriga/core/sphere/detail/legendre_stage.hpp"
+#include "quadriga/core/sphere/fft/fft.hpp"
+#include "quadriga/core/sphere/legendre/legendre_stage.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
 #include "tests/sphere/on_device.hpp"
 

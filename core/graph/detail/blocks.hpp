@@ -23,13 +23,13 @@ namespace quadriga::graph::detail {
 /// For a kernel whose threads share nothing.
 struct Unshared {};
 
-/// The items [first, end).
-struct Stretch {
+/// The elements [first, end).
+struct IndexRange {
   Index first, end;
 };
 
-/// This block's run of `count` items. Its threads take block.threads of them at a time.
-KOKKOS_INLINE_FUNCTION Stretch share_of(Block const& block, Index count) {
+/// This block's run of `count` elements. Its threads take block.threads of them at a time.
+KOKKOS_INLINE_FUNCTION IndexRange share_of(Block const& block, Index count) {
   Index const each = round_up(ceil_div(count, block.count), block.threads);
   return {lesser(each * block.index, count), lesser(each * (block.index + 1), count)};
 }
@@ -39,7 +39,7 @@ inline Index most_blocks(Exec const& exec, Index threads = default_threads) {
   return runs_on_host ? 32 * Index{exec.concurrency()} : 4 * ceil_div(exec.concurrency(), threads);
 }
 
-/// A shape for `count` light items.
+/// A shape for `count` light elements.
 inline Shape shape_for(Exec const& exec, Index count) {
   return {std::clamp<Index>(ceil_div(count, runs_on_host ? 2048 : default_threads), 1, most_blocks(exec))};
 }

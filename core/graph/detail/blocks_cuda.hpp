@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(MaxThreads) run_blocks(__grid_constant__ Kerne
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(default_threads) run_items(__grid_constant__ Kernel const kernel, Index count) {
+__global__ void __launch_bounds__(default_threads) run_elements(__grid_constant__ Kernel const kernel, Index count) {
   if (Index const i = Index{blockIdx.x} * default_threads + threadIdx.x; i < count) kernel(i);
 }
 
@@ -95,7 +95,7 @@ template <class Kernel>
 void for_each(Exec const& exec, std::string const& label, Index count, Kernel const& kernel) {
   if (count == 0) return;
   void* arguments[] = {const_cast<Kernel*>(&kernel), &count};
-  launch_named(exec, label, {ceil_div(count, default_threads)}, reinterpret_cast<void const*>(run_items<Kernel>),
+  launch_named(exec, label, {ceil_div(count, default_threads)}, reinterpret_cast<void const*>(run_elements<Kernel>),
                arguments);
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "quadriga/core/runtime/kernel_lambda.hpp"
-#include "quadriga/core/runtime/loop_hints.hpp"
+#include "quadriga/core/device/hints.hpp"
 #include "quadriga/core/sparse/detail/kernels.hpp"
 #include "quadriga/core/sparse/detail/runs.hpp"
 

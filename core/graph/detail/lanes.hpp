@@ -89,7 +89,7 @@ struct RowKernel {
 
   KOKKOS_FUNCTION void operator()(Block const& block, Unshared& /*shared*/) const {
     Lanes const lanes(block);
-    Stretch const own = share_of(block, ceil_div(count, per_warp) * lane_count);
+    IndexRange const own = share_of(block, ceil_div(count, per_warp) * lane_count);
     for (Index slot = own.first + block.thread; slot - lanes.lane() < own.end; slot += block.threads) {
       Index const first = slot / lane_count * per_warp, row = first + lanes.lane();
       bool const present = lanes.lane() < per_warp && row < count;

@@ -7,14 +7,14 @@
 #else
 #include "quadriga/core/optimize/detail/reduction_portable.hpp"
 #endif
-#include "quadriga/core/runtime/loop_hints.hpp"
+#include "quadriga/core/device/hints.hpp"
 
 namespace quadriga::optimize::detail {
 
-/// Neighbouring items that one thread works on together, so that a CPU can use its vector units.
+/// Neighbouring elements that one thread works on together, so that a CPU can use its vector units.
 inline constexpr int abreast = runs_on_host ? 4 : 1;
 
-/// Calls `use(i)` for this thread's items of [0, count). No call may write what another reads.
+/// Calls `use(i)` for this thread's elements of [0, count). No call may write what another reads.
 template <class Use>
 KOKKOS_FORCEINLINE_FUNCTION void share_out(Team const& team, int count, Use const& use) {
   if constexpr (runs_on_host) {
@@ -24,7 +24,7 @@ KOKKOS_FORCEINLINE_FUNCTION void share_out(Team const& team, int count, Use cons
   }
 }
 
-/// The sum of term(i) over [0, count), with each item on the thread that share_out() gives it to.
+/// The sum of term(i) over [0, count), with each element on the thread that share_out() gives it to.
 template <class Term>
 KOKKOS_FORCEINLINE_FUNCTION double team_sum(Team const& team, int count, Term const& term) {
   double sum = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "quadriga/core/optimize/bounds.hpp"
+#include "quadriga/core/optimize/driver/bounds.hpp"
 #include "quadriga/core/optimize/formula/walk.hpp"
 
 namespace quadriga::optimize::detail {

@@ -1,7 +1,7 @@
 // The functions of a formula and their derivatives, for kernels. They are not inlined, which keeps the machine small.
 #pragma once
 
-#include "quadriga/core/optimize/detail/sine.hpp"
+#include "quadriga/core/optimize/objectives/sine.hpp"
 #include "quadriga/core/optimize/formula/syntax.hpp"
 #include "quadriga/core/runtime/kokkos_compat.hpp"
 

@@ -4,10 +4,10 @@
 // bees scout the whole box. A site moves to its best recruit if that is better; otherwise its patch shrinks, and a site
 // that stays stale is abandoned. The best of the sites and scouts are the next iteration's sites.
 //
-// Ranks that share an island exchange only merits. A bee's place is a pure function of its site and its number, so
+// Ranks that share an island exchange only fitnesses. A bee's place is a pure function of its site and its number, so
 // every rank makes the winners again for its own copy of the sites. Relaxed bees have moved, and their places are sent.
-#include "quadriga/core/optimize/detail/ranking.hpp"
-#include "quadriga/core/optimize/detail/search.hpp"
+#include "quadriga/core/optimize/methods/ranking.hpp"
+#include "quadriga/core/optimize/methods/search.hpp"
 #include "quadriga/core/optimize/detail/team.hpp"
 #include "quadriga/core/runtime/kernel_lambda.hpp"
 
@@ -54,7 +54,7 @@ Colony plan_colony(Index bees, BeesOptions const& given) {
 }
 
 struct Site {
-  Merit merit;   ///< Invalid if the site is vacant; its recruits then scout.
+  Fitness fitness;   ///< Invalid if the site is vacant; its recruits then scout.
   double patch;  ///< The reach each way, in half widths of the box.
   int stale;
   int winner;  ///< The member whose place the site is about to take, or -1.
@@ -67,7 +67,7 @@ struct Hive {
   Colony colony;
   Islands entries;
   Points<T> bees;
-  Merit *merits, *entry_merits;
+  Fitness *fitnesses, *entry_fitnesses;
   int* order;
   Site *sites, *outcomes;
   T* centres;
@@ -81,25 +81,25 @@ struct Hive {
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Site site(int island, int number) const {
     Index const iteration = step.iteration();
-    return iteration == 0 || number < 0 ? Site{invalid_merit, 0, 0, -1} : sites[slot(island, iteration, number)];
+    return iteration == 0 || number < 0 ? Site{invalid_fitness, 0, 0, -1} : sites[slot(island, iteration, number)];
   }
 
   /// Calls `use(coordinate, place)` for this thread's part of a bee's point.
   template <class Use>
   KOKKOS_INLINE_FUNCTION void fly(int member, DrawGrid const& grid, Index thread, Use const& use) const {
     int const island = step.islands.of(member), number = colony.site_of(member - step.islands.first(island));
-    if (T const* const guest = step.guest(island, member)) {
-      return grid.for_each_coordinate(thread, [&](int d) { use(d, step.box[d].confine(guest[d])); });
+    if (T const* const migrant = step.migrant(island, member)) {
+      return grid.for_each_coordinate(thread, [&](int d) { use(d, step.box[d].confine(migrant[d])); });
     }
     Site const home = site(island, number);
-    Flight const flight = step.flight(member);
-    bool const scouts = home.merit == invalid_merit;
-    T const* const centre = centres + (scouts ? 0 : slot(island, flight.iteration, number) * step.dimension);
+    RandomStream const stream = step.stream(member);
+    bool const scouts = home.fitness == invalid_fitness;
+    T const* const centre = centres + (scouts ? 0 : slot(island, stream.iteration, number) * step.dimension);
     T const patch = scouts ? 1 : T(home.patch);
     grid.for_each_draw(thread, [&](int draw) {
       // All reads come before the first write, which the compiler could not know to be elsewhere.
       T places[coordinates_per_draw] = {};
-      for_each_fraction<T>(flight, step.dimension, draw, [&](int d, T fraction) {
+      for_each_fraction<T>(stream, step.dimension, draw, [&](int d, T fraction) {
         Side<T> const side = step.box[d];
         places[d - draw * coordinates_per_draw] =
             side.near(scouts ? side.middle : centre[d], patch * side.half_width, fraction);
@@ -113,28 +113,28 @@ struct Hive {
   /// Decides what becomes of a site, and enters it or a scout for the ranking.
   KOKKOS_INLINE_FUNCTION void judge(int island, int entry) const {
     int const base = step.islands.first(island);
-    Merit& entered = entry_merits[entries.first(island) + entry];
+    Fitness& entered = entry_fitnesses[entries.first(island) + entry];
     if (entry >= colony.sites) {
-      entered = merits[base + colony.first_scout() + entry - colony.sites];
+      entered = fitnesses[base + colony.first_scout() + entry - colony.sites];
       return;
     }
-    Merit best = invalid_merit;
+    Fitness best = invalid_fitness;
     int winner = -1;
     for (int member = base + colony.first_recruit(entry); member < base + colony.first_recruit(entry + 1); ++member) {
-      Merit const merit = merits[member];
-      winner = merit < best ? member : winner;
-      best = merit < best ? merit : best;
+      Fitness const fitness = fitnesses[member];
+      winner = fitness < best ? member : winner;
+      best = fitness < best ? fitness : best;
     }
     Site outcome = site(island, entry);
-    if (outcome.merit == invalid_merit) outcome.patch = first_patch;
-    if (best < outcome.merit) {
+    if (outcome.fitness == invalid_fitness) outcome.patch = first_patch;
+    if (best < outcome.fitness) {
       outcome = {best, outcome.patch, 0, winner};
     } else {
-      outcome = {outcome.stale + 1 < stale_limit ? outcome.merit : invalid_merit, outcome.patch * shrink,
+      outcome = {outcome.stale + 1 < stale_limit ? outcome.fitness : invalid_fitness, outcome.patch * shrink,
                  outcome.stale + 1, -1};
     }
     outcomes[Index{island} * colony.sites + entry] = outcome;
-    entered = outcome.merit;
+    entered = outcome.fitness;
   }
 
   /// Makes this thread's part of one of the next iteration's sites, from the entry at that place.
@@ -142,11 +142,11 @@ struct Hive {
     int const first = entries.first(island), entry = order[first + number];
     Site const next = entry < colony.sites
                           ? outcomes[Index{island} * colony.sites + entry]
-                          : Site{entry_merits[first + entry], first_patch, 0,
+                          : Site{entry_fitnesses[first + entry], first_patch, 0,
                                  step.islands.first(island) + colony.first_scout() + entry - colony.sites};
     Index const iteration = step.iteration();
     if (grid.first_draw(thread) == 0)
-      sites[slot(island, iteration + 1, number)] = {next.merit, next.patch, next.stale, -1};
+      sites[slot(island, iteration + 1, number)] = {next.fitness, next.patch, next.stale, -1};
     T* const centre = centres + slot(island, iteration + 1, number) * step.dimension;
     if (fresh_centres != nullptr) {
       bool const own = next.winner >= 0 && step.islands.owns(next.winner);
@@ -155,7 +155,7 @@ struct Hive {
                                [&](int d) { fresh[d] = own ? bees(next.winner - step.islands.first_own, d) : 0; });
       if (grid.first_draw(thread) == 0) sites[slot(island, iteration + 1, number)].winner = next.winner;
     }
-    if (next.merit == invalid_merit) return;
+    if (next.fitness == invalid_fitness) return;
     if (next.winner < 0) {
       T const* const old = centres + slot(island, iteration, entry) * step.dimension;
       grid.for_each_coordinate(thread, [&](int d) { centre[d] = old[d]; });
@@ -187,7 +187,7 @@ void choose_sites_by_teams(Exec const& exec, Hive<T> const& hive) {
         share_out(team, size, [&](int entry) { hive.judge(island, entry); });
         team.team_barrier();
         share_out(team, size,
-                  [&](int entry) { hive.order[first + place_among(hive.entry_merits + first, size, entry)] = entry; });
+                  [&](int entry) { hive.order[first + place_among(hive.entry_fitnesses + first, size, entry)] = entry; });
         team.team_barrier();
         share_out(team, int(grid.threads()),
                   [&](int thread) { hive.settle(island, int(grid.point(thread)), grid, thread); });
@@ -201,7 +201,7 @@ void choose_sites_in_stages(Exec const& exec, Hive<T> const& hive, Ranking const
         int const island = hive.entries.of(int(entry));
         hive.judge(island, int(entry) - hive.entries.first(island));
       });
-  ranking.sort(exec, hive.entry_merits);
+  ranking.sort(exec, hive.entry_fitnesses);
   DrawGrid const grid(Index{hive.entries.count} * hive.colony.sites, hive.step.dimension, true);
   Kokkos::parallel_for(
       "quadriga::optimize::settle_sites"_label, range(exec, grid.threads()), QUADRIGA_LAMBDA(Index thread) {
@@ -230,14 +230,14 @@ class Bees final : public Search<T> {
         colony_(colony),
         entries_(colony.entries(setting.layout.islands())),
         bees_(entries_.own, setting.problem->dimension()),
-        merits_(allocate<Merit>("quadriga::optimize::merits"_label, setting.layout.islands().members())),
-        entry_merits_(allocate<Merit>("quadriga::optimize::entry_merits"_label, entries_.members())),
+        fitnesses_(allocate<Fitness>("quadriga::optimize::fitnesses"_label, setting.layout.islands().members())),
+        entry_fitnesses_(allocate<Fitness>("quadriga::optimize::entry_fitnesses"_label, entries_.members())),
         outcomes_(allocate<Site>("quadriga::optimize::outcomes"_label, Index{entries_.count} * colony.sites)),
         sites_(zeros<Site>(this->exec, "quadriga::optimize::sites"_label, 2 * length(outcomes_))),
         centres_(
             zeros<T>(this->exec, "quadriga::optimize::centres"_label, length(sites_) * setting.problem->dimension())),
         ranking_(entries_) {
-    if (this->jury.relaxes())
+    if (this->evaluator.relaxes())
       fresh_centres_ = allocate<T>("quadriga::optimize::fresh_centres"_label, length(centres_) / 2);
   }
 
@@ -246,8 +246,8 @@ class Bees final : public Search<T> {
                        colony_,
                        entries_,
                        bees_.points(),
-                       merits_.data(),
-                       entry_merits_.data(),
+                       fitnesses_.data(),
+                       entry_fitnesses_.data(),
                        ranking_.order(),
                        sites_.data(),
                        outcomes_.data(),
@@ -257,11 +257,11 @@ class Bees final : public Search<T> {
                        options_.shrink,
                        int(options_.stale_limit)};
     send_bees(this->exec, hive);
-    this->jury.score(step, step.islands, hive.bees, hive.merits + step.islands.first_own);
-    this->layout.gather(merits_);
+    this->evaluator.score(step, step.islands, hive.bees, hive.fitnesses + step.islands.first_own);
+    this->layout.gather(fitnesses_);
     bool const is_small = entries_.size(0) <= 256 && Index{colony_.sites} * step.dimension <= 2048;
     is_small ? choose_sites_by_teams(this->exec, hive) : choose_sites_in_stages(this->exec, hive, ranking_);
-    if (!this->jury.relaxes()) return;
+    if (!this->evaluator.relaxes()) return;
     this->layout.merge(fresh_centres_);
     take_fresh_centres(this->exec, hive, length(fresh_centres_));
   }
@@ -276,7 +276,7 @@ class Bees final : public Search<T> {
   Colony colony_;
   Islands entries_;
   Batch<T> bees_;
-  Vector<Merit> merits_, entry_merits_;
+  Vector<Fitness> fitnesses_, entry_fitnesses_;
   Vector<Site> outcomes_, sites_;
   Vector<T> centres_, fresh_centres_;
   Ranking ranking_;

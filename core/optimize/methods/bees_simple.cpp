@@ -3,9 +3,9 @@
 // Each iteration scores and ranks the whole population. Each of the best members is a site that tries its recruits in
 // turn, each within a fixed step of the site's best so far. The worse half is replaced by scouts.
 //
-// Ranks that share an island each search a share of its sites, so merits and sites are exchanged.
-#include "quadriga/core/optimize/detail/ranking.hpp"
-#include "quadriga/core/optimize/detail/search.hpp"
+// Ranks that share an island each search a share of its sites, so fitnesses and sites are exchanged.
+#include "quadriga/core/optimize/methods/ranking.hpp"
+#include "quadriga/core/optimize/methods/search.hpp"
 #include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::optimize::detail {
@@ -20,7 +20,7 @@ struct Swarm {
   T reach;
   Points<T> members, trials;  ///< This rank's.
   Points<T> centres;          ///< Of all held sites.
-  Merit *merits, *trial_merits, *site_merits;
+  Fitness *fitnesses, *trial_fitnesses, *site_fitnesses;
   int* places;  ///< Each own member's place in its island's last ranking.
 };
 
@@ -34,14 +34,14 @@ void renew_members(Exec const& exec, Swarm<T> const& swarm) {
         Index const own = grid.point(thread);
         int const member = step.islands.first_own + int(own), island = step.islands.of(member);
         int const size = step.islands.size(island), place = step.iteration() == 0 ? size : swarm.places[own];
-        T const* source = step.guest(island, member);
+        T const* source = step.migrant(island, member);
         if (source == nullptr && place < swarm.sites.smallest)
           source = &swarm.centres(swarm.sites.first(island) + place, 0);
         if (source != nullptr) {
           grid.for_each_coordinate(thread, [&](int d) { swarm.members(own, d) = step.box[d].confine(source[d]); });
         } else if (place >= size - size / 2) {
           grid.for_each_draw(thread, [&](int draw) {
-            for_each_fraction<T>(step.flight(member), step.dimension, draw,
+            for_each_fraction<T>(step.stream(member), step.dimension, draw,
                                  [&](int d, T fraction) { swarm.members(own, d) = step.box[d].anywhere(fraction); });
           });
         }
@@ -60,7 +60,7 @@ void pick_sites(Exec const& exec, Swarm<T> const& swarm, int const* order) {
         if (islands.owns(member)) swarm.places[own] = place;
         if (place >= swarm.sites.smallest) return;
         int const site = swarm.sites.first(island) + place;
-        swarm.site_merits[site] = swarm.merits[member];
+        swarm.site_fitnesses[site] = swarm.fitnesses[member];
         for (int d = 0; d < swarm.step.dimension; ++d)
           swarm.centres(site, d) = islands.owns(member) ? swarm.members(own, d) : 0;
       });
@@ -78,16 +78,16 @@ void try_recruit(Exec const& exec, Swarm<T> const& swarm, Index turn) {
           return;
         }
         Index const trial = site - swarm.sites.first_own;
-        if (turn > 0 && swarm.trial_merits[trial] < swarm.site_merits[site]) {
-          swarm.site_merits[site] = swarm.trial_merits[trial];
+        if (turn > 0 && swarm.trial_fitnesses[trial] < swarm.site_fitnesses[site]) {
+          swarm.site_fitnesses[site] = swarm.trial_fitnesses[trial];
           for (int d = 0; d < step.dimension; ++d) swarm.centres(site, d) = swarm.trials(trial, d);
         }
         if (turn == swarm.recruits) return;
-        Flight const flight{step.ledger->seed,
+        RandomStream const stream{step.iteration_state->seed,
                             swarm.population + (swarm.sites.global_member + site) * swarm.recruits + turn,
                             step.iteration()};
         for (int draw = 0; draw * coordinates_per_draw < step.dimension; ++draw) {
-          for_each_fraction<T>(flight, step.dimension, draw, [&](int d, T fraction) {
+          for_each_fraction<T>(stream, step.dimension, draw, [&](int d, T fraction) {
             Side<T> const side = step.box[d];
             T const reach = side.is_integer && swarm.reach < 1 ? 1 : swarm.reach;
             swarm.trials(trial, d) = side.near(swarm.centres(site, d), reach, fraction);
@@ -108,9 +108,9 @@ class BeesSimple final : public Search<T> {
         trials_(sites_.own, setting.problem->dimension()),
         centres_(
             allocate<T>("quadriga::optimize::centres"_label, Index{sites_.members()} * setting.problem->dimension())),
-        merits_(allocate<Merit>("quadriga::optimize::merits"_label, setting.layout.islands().members())),
-        trial_merits_(allocate<Merit>("quadriga::optimize::trial_merits"_label, sites_.own)),
-        site_merits_(allocate<Merit>("quadriga::optimize::site_merits"_label, sites_.members())),
+        fitnesses_(allocate<Fitness>("quadriga::optimize::fitnesses"_label, setting.layout.islands().members())),
+        trial_fitnesses_(allocate<Fitness>("quadriga::optimize::trial_fitnesses"_label, sites_.own)),
+        site_fitnesses_(allocate<Fitness>("quadriga::optimize::site_fitnesses"_label, sites_.members())),
         places_(allocate<int>("quadriga::optimize::places"_label, members_.points().count)),
         ranking_(setting.layout.islands()) {}
 
@@ -127,19 +127,19 @@ class BeesSimple final : public Search<T> {
                          members_.points(),
                          trials_.points(),
                          {centres_.data(), sites_.members(), step.dimension, step.dimension, 1},
-                         merits_.data(),
-                         trial_merits_.data(),
-                         site_merits_.data(),
+                         fitnesses_.data(),
+                         trial_fitnesses_.data(),
+                         site_fitnesses_.data(),
                          places_.data()};
     renew_members(this->exec, swarm);
-    this->jury.score(step, step.islands, swarm.members, swarm.merits + step.islands.first_own);
-    this->layout.gather(merits_);
-    ranking_.sort(this->exec, swarm.merits);
+    this->evaluator.score(step, step.islands, swarm.members, swarm.fitnesses + step.islands.first_own);
+    this->layout.gather(fitnesses_);
+    ranking_.sort(this->exec, swarm.fitnesses);
     pick_sites(this->exec, swarm, ranking_.order());
     this->layout.merge(centres_);
     for (int turn = 0; turn < swarm.recruits; ++turn) {
       try_recruit(this->exec, swarm, turn);
-      this->jury.score(step, sites_, swarm.trials, swarm.trial_merits, turn + 1);
+      this->evaluator.score(step, sites_, swarm.trials, swarm.trial_fitnesses, turn + 1);
     }
     try_recruit(this->exec, swarm, swarm.recruits);
     this->layout.merge(centres_);
@@ -157,7 +157,7 @@ class BeesSimple final : public Search<T> {
   Index all_sites_;
   Batch<T> members_, trials_;
   Vector<T> centres_;
-  Vector<Merit> merits_, trial_merits_, site_merits_;
+  Vector<Fitness> fitnesses_, trial_fitnesses_, site_fitnesses_;
   Vector<int> places_;
   Ranking ranking_;
 };

@@ -6,11 +6,11 @@
 // scored at the nearest point inside, and ranked with a penalty that follows the spread of the values (Hansen,
 // Niederberger, Guzzella and Koumoutsakos, 2009). Reflecting it would merge a minimum near a bound with its own image.
 //
-// Ranks that share an island each draw all of its samples, score their own share, and exchange only merits.
+// Ranks that share an island each draw all of its samples, score their own part, and exchange only fitnesses.
 #include <limits>
 
-#include "quadriga/core/optimize/detail/ranking.hpp"
-#include "quadriga/core/optimize/detail/search.hpp"
+#include "quadriga/core/optimize/methods/ranking.hpp"
+#include "quadriga/core/optimize/methods/search.hpp"
 #include "quadriga/core/optimize/detail/team.hpp"
 #include "quadriga/core/runtime/kernel_lambda.hpp"
 
@@ -56,8 +56,8 @@ Constants make_constants(double n, int lambda, bool full, std::vector<double>& w
 struct Spread {
   double sigma;
   double quartiles;  ///< The distance between those of the last values.
-  Merit lowest_median;
-  Index lowest_at, level_for;  ///< The last is the iterations in a row with hardly any difference in merit.
+  Fitness lowest_median;
+  Index lowest_at, level_for;  ///< The last is the iterations in a row with hardly any difference in fitness.
   Index converged;             ///< The distribution then stays as it is.
 };
 
@@ -86,7 +86,7 @@ struct Strategy {
   int const* variables;  ///< Those that are not fixed.
   double const* weights;
   Points<T> points;
-  Merit* merits;
+  Fitness* fitnesses;
   int const* order;
   Spread* spreads;
   double *states, *all_sums, *all_draws;
@@ -104,8 +104,8 @@ struct Strategy {
   [[nodiscard]] KOKKOS_INLINE_FUNCTION double* y(int island, int i) const { return z(island, shape.n + i); }
   [[nodiscard]] KOKKOS_INLINE_FUNCTION double* mean_weights(int island) const { return y(island, shape.n); }
   [[nodiscard]] KOKKOS_INLINE_FUNCTION double* covariance_weights(int island) const { return y(island, shape.n + 1); }
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION T const* guest(int island) const {
-    return step.guest(island, step.islands.first(island + 1) - 1);
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION T const* migrant(int island) const {
+    return step.migrant(island, step.islands.first(island + 1) - 1);
   }
   [[nodiscard]] KOKKOS_INLINE_FUNCTION double scaled(T const* point, int i) const {
     Side<T> const side = step.box[variables[i]];
@@ -115,13 +115,13 @@ struct Strategy {
   /// Sets variable i of an island's first distribution.
   KOKKOS_INLINE_FUNCTION void begin(int island, int i) const {
     double* const centre = mean(island);
-    T const* const given = guest(island);
+    T const* const given = migrant(island);
     centre[i] = given != nullptr ? scaled(given, i) : 1.6 * step.draw(step.islands.first(island), i).uniform() - 0.8;
     centre[shape.rows + i] = centre[2 * shape.rows + i] = 0;
     for (int j = 0; j < (shape.full ? shape.n : 1); ++j) {
       covariance(island)[j * shape.rows + i] = factor(island)[j * shape.rows + i] = !shape.full || j == i ? 1 : 0;
     }
-    if (i == 0) spreads[island] = {first_sigma, 0, invalid_merit, 0, 0, 0};
+    if (i == 0) spreads[island] = {first_sigma, 0, invalid_fitness, 0, 0, 0};
   }
 };
 
@@ -130,17 +130,17 @@ void draw_normals(Exec const& exec, Strategy<T> const& strategy) {
   Index const samples = strategy.shape.samples, groups = ceil_div(strategy.shape.n, 4);
   Kokkos::parallel_for(
       "quadriga::optimize::draw_normals"_label, range(exec, strategy.step.islands.count * groups * samples),
-      QUADRIGA_LAMBDA(Index item) {
-        int const sample = int(item % samples), group = int(item / samples % groups),
-                  island = int(item / samples / groups);
-        Flight const flight = strategy.step.flight(strategy.step.islands.first(island) + sample);
-        RandomBits const bits = random_bits(flight.seed, flight.member * groups + group, flight.iteration);
+      QUADRIGA_LAMBDA(Index element) {
+        int const sample = int(element % samples), group = int(element / samples % groups),
+                  island = int(element / samples / groups);
+        RandomStream const stream = strategy.step.stream(strategy.step.islands.first(island) + sample);
+        RandomBits const bits = random_bits(stream.seed, stream.member * groups + group, stream.iteration);
         NormalPair const one(bits.word[0], bits.word[1]), other(bits.word[2], bits.word[3]);
         float const normals[4] = {one.first, one.second, other.first, other.second};
         for (int k = 0, i = 4 * group; k < 4; ++k, ++i) {
           if (i >= strategy.shape.n) continue;
           strategy.z(island, i)[sample] = normals[k];
-          if (sample == 0 && flight.iteration == 0) strategy.begin(island, i);
+          if (sample == 0 && stream.iteration == 0) strategy.begin(island, i);
         }
       });
 }
@@ -151,9 +151,9 @@ void shape_samples(Exec const& exec, Strategy<T> const& strategy) {
   Index const blocks = strategy.shape.samples / width, n = strategy.shape.n;
   Kokkos::parallel_for(
       "quadriga::optimize::shape_samples"_label, range(exec, strategy.step.islands.count * n * blocks),
-      QUADRIGA_LAMBDA(Index item) {
+      QUADRIGA_LAMBDA(Index element) {
         Step<T> const& step = strategy.step;
-        int const first = int(item % blocks) * width, i = int(item / blocks % n), island = int(item / blocks / n);
+        int const first = int(element % blocks) * width, i = int(element / blocks % n), island = int(element / blocks / n);
         double const* const row = strategy.factor(island) + i;
         double y[width] = {};
         for (int j = strategy.shape.full ? 0 : i; j <= i; ++j) {
@@ -165,13 +165,13 @@ void shape_samples(Exec const& exec, Strategy<T> const& strategy) {
         int const d = strategy.variables[i], base = step.islands.first(island), size = step.islands.size(island);
         Side<T> const side = step.box[d];
         double const mean = strategy.mean(island)[i], sigma = strategy.spreads[island].sigma;
-        T const* const guest = strategy.guest(island);
+        T const* const migrant = strategy.migrant(island);
         for (int k = 0, sample = first; k < width && sample < size; ++k, ++sample) {
           strategy.y(island, i)[sample] = y[k];
           if (!step.islands.owns(base + sample)) continue;
           T const place = T(std::fma(std::fma(sigma, y[k], mean), double(side.half_width), double(side.middle)));
           strategy.points(base + sample - step.islands.first_own, d) =
-              side.confine(guest != nullptr && sample + 1 == size ? guest[d] : place);
+              side.confine(migrant != nullptr && sample + 1 == size ? migrant[d] : place);
         }
       });
 }
@@ -198,13 +198,13 @@ void measure_samples(Exec const& exec, Strategy<T> const& strategy) {
         if (team.team_rank() != 0) return;
         strategy.covariance_weights(island)[sample] = square + 1e-30;
         double const penalty = 3 * spread.quartiles * (strayed / (spread.sigma * spread.sigma * n));
-        Merit& merit = strategy.merits[member];
-        if (!(penalty > 0) || merit >= first_infeasible || strategy.step.guest(island, member) != nullptr) return;
-        merit = merit_of(math::fmin(value_of(merit) + penalty, 1e308));
+        Fitness& fitness = strategy.fitnesses[member];
+        if (!(penalty > 0) || fitness >= first_infeasible || strategy.step.migrant(island, member) != nullptr) return;
+        fitness = fitness_of(math::fmin(value_of(fitness) + penalty, 1e308));
       });
 }
 
-/// A guest was not drawn from the distribution, and has no weight.
+/// A migrant was not drawn from the distribution, and has no weight.
 template <class T>
 void weigh_samples(Exec const& exec, Strategy<T> const& strategy) {
   Kokkos::parallel_for(
@@ -212,8 +212,8 @@ void weigh_samples(Exec const& exec, Strategy<T> const& strategy) {
       QUADRIGA_LAMBDA(Index i) {
         Islands const& islands = strategy.step.islands;
         int const island = islands.of(int(i)), sample = strategy.order[i];
-        bool const is_guest = strategy.step.guest(island, islands.first(island) + sample) != nullptr;
-        double const weight = is_guest ? 0 : strategy.weights[i - islands.first(island)];
+        bool const is_migrant = strategy.step.migrant(island, islands.first(island) + sample) != nullptr;
+        double const weight = is_migrant ? 0 : strategy.weights[i - islands.first(island)];
         double const square = strategy.covariance_weights(island)[sample];
         strategy.mean_weights(island)[sample] = weight > 0 ? weight : 0;
         strategy.covariance_weights(island)[sample] = weight < 0 ? weight * strategy.shape.n / square : weight;
@@ -291,7 +291,7 @@ KOKKOS_INLINE_FUNCTION Spread adapt(Team const& team, Strategy<T> const& strateg
   double *const mean = strategy.mean(island), *const path = mean + shape.rows, *const sigma_path = path + shape.rows;
   double *const covariance = strategy.covariance(island), *const factor = strategy.factor(island);
 
-  T const* const guest = strategy.order[first] == size - 1 ? strategy.guest(island) : nullptr;
+  T const* const migrant = strategy.order[first] == size - 1 ? strategy.migrant(island) : nullptr;
   share_out(team, n, [&](int i) {
     sigma_path[i] = (1 - c.c_sigma) * sigma_path[i] + math::sqrt(c.c_sigma * (2 - c.c_sigma) * c.mu_eff) * sums[n + i];
   });
@@ -300,7 +300,7 @@ KOKKOS_INLINE_FUNCTION Spread adapt(Team const& team, Strategy<T> const& strateg
   bool const steady = norm < (1.4 + 2.0 / (n + 1)) * c.expected_norm * warmth;
   share_out(team, n, [&](int i) {
     double const reach = 1 + 3 * spread.sigma * math::sqrt(strategy.variance(island, i));
-    mean[i] = guest != nullptr ? strategy.scaled(guest, i)
+    mean[i] = migrant != nullptr ? strategy.scaled(migrant, i)
                                : math::fmin(math::fmax(mean[i] + spread.sigma * sums[i], -reach), reach);
     path[i] = (1 - c.c_c) * path[i] + (steady ? math::sqrt(c.c_c * (2 - c.c_c) * c.mu_eff) * sums[i] : 0);
   });
@@ -324,13 +324,13 @@ KOKKOS_INLINE_FUNCTION Spread adapt(Team const& team, Strategy<T> const& strateg
   spread.sigma = math::fmin(spread.sigma, 1 / widest);
 
   constexpr double epsilon = std::numeric_limits<T>::epsilon();
-  auto const merit_at = [&](int place) { return strategy.merits[first + strategy.order[first + place]]; };
+  auto const fitness_at = [&](int place) { return strategy.fitnesses[first + strategy.order[first + place]]; };
   int upper = size * 3 / 4;
-  while (upper > 0 && merit_at(upper) >= first_infeasible) upper /= 2;
-  if (upper > 0) spread.quartiles = value_of(merit_at(upper)) - value_of(merit_at(upper / 3));
-  spread.level_for = are_level(merit_at(0), merit_at(size * 3 / 4), 16 * epsilon) ? spread.level_for + 1 : 0;
-  if (merit_at(size / 2) < spread.lowest_median) {
-    spread.lowest_median = merit_at(size / 2);
+  while (upper > 0 && fitness_at(upper) >= first_infeasible) upper /= 2;
+  if (upper > 0) spread.quartiles = value_of(fitness_at(upper)) - value_of(fitness_at(upper / 3));
+  spread.level_for = are_level(fitness_at(0), fitness_at(size * 3 / 4), 16 * epsilon) ? spread.level_for + 1 : 0;
+  if (fitness_at(size / 2) < spread.lowest_median) {
+    spread.lowest_median = fitness_at(size / 2);
     spread.lowest_at = iteration;
   }
   spread.converged = singular || spread.level_for >= 5 || !(spread.sigma * widest > 1e-3 * epsilon) ||
@@ -377,7 +377,7 @@ class Cmaes final : public Search<T> {
         shape_(shape),
         variables_(to_device(this->exec, "quadriga::optimize::free_variables"_label, variables)),
         points_(islands.own, setting.problem->dimension()),
-        merits_(allocate<Merit>("quadriga::optimize::merits"_label, islands.members())),
+        fitnesses_(allocate<Fitness>("quadriga::optimize::fitnesses"_label, islands.members())),
         spreads_(allocate<Spread>("quadriga::optimize::spreads"_label, islands.count)),
         states_(zeros<double>(this->exec, "quadriga::optimize::distributions"_label, islands.count * shape.state())),
         sums_(allocate<double>("quadriga::optimize::sample_sums"_label, islands.count * shape.sums())),
@@ -395,14 +395,14 @@ class Cmaes final : public Search<T> {
   void iterate(Step<T> const& step) override {
     Strategy<T> const strategy{
         step,           shape_,           constants_,      variables_.data(), weights_.data(), points_.points(),
-        merits_.data(), ranking_.order(), spreads_.data(), states_.data(),    sums_.data(),    draws_.data(),
+        fitnesses_.data(), ranking_.order(), spreads_.data(), states_.data(),    sums_.data(),    draws_.data(),
         work_.data()};
     draw_normals(this->exec, strategy);
     shape_samples(this->exec, strategy);
-    this->jury.score(step, step.islands, strategy.points, strategy.merits + step.islands.first_own);
-    this->layout.gather(merits_);
+    this->evaluator.score(step, step.islands, strategy.points, strategy.fitnesses + step.islands.first_own);
+    this->layout.gather(fitnesses_);
     measure_samples(this->exec, strategy);
-    ranking_.sort(this->exec, strategy.merits);
+    ranking_.sort(this->exec, strategy.fitnesses);
     weigh_samples(this->exec, strategy);
     sum_samples(this->exec, strategy);
     adapt_distributions(this->exec, strategy);
@@ -420,7 +420,7 @@ class Cmaes final : public Search<T> {
   Constants constants_{};
   Vector<int> variables_;
   Batch<T> points_;
-  Vector<Merit> merits_;
+  Vector<Fitness> fitnesses_;
   Vector<Spread> spreads_;
   Vector<double> weights_, states_, sums_, draws_, work_;
   Ranking ranking_;

@@ -9,8 +9,8 @@
 // panel, donors stay in the cache, and the panel is all that ranks exchange, however large the population is.
 #include <limits>
 
-#include "quadriga/core/optimize/detail/ranking.hpp"
-#include "quadriga/core/optimize/detail/search.hpp"
+#include "quadriga/core/optimize/methods/ranking.hpp"
+#include "quadriga/core/optimize/methods/search.hpp"
 #include "quadriga/core/optimize/detail/team.hpp"
 #include "quadriga/core/runtime/kernel_lambda.hpp"
 
@@ -25,7 +25,7 @@ struct Rates {
 
 /// A member of the panel.
 struct Seat {
-  Merit merit;
+  Fitness fitness;
   double gain;  ///< By its last trial, with these rates.
   Rates rates;
 };
@@ -34,7 +34,7 @@ struct Seat {
 struct Experience {
   Rates rates[remembered];
   Index next;  ///< The rates to be replaced.
-  Merit lowest_median;
+  Fitness lowest_median;
   Index lowest_at;
 };
 
@@ -43,7 +43,7 @@ struct Herd {
   Step<T> step;
   int panel;
   Points<T> members, trials;     ///< This rank's.
-  Merit *merits, *trial_merits;  ///< Of the members there are two sets, which the iterations use in turn.
+  Fitness *fitnesses, *trial_fitnesses;  ///< Of the members there are two sets, which the iterations use in turn.
   Rates* rates;
   /// For each island: the seats, then the panel's points and as many replaced ones.
   Index* panels;
@@ -77,13 +77,13 @@ struct Herd {
   }
 
   /// Of an own member, before its trial is judged.
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION Merit merit(Index own, Index iteration) const {
-    return iteration == 0 ? invalid_merit : merits[(iteration & 1) * members.count + own];
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Fitness fitness(Index own, Index iteration) const {
+    return iteration == 0 ? invalid_fitness : fitnesses[(iteration & 1) * members.count + own];
   }
 
   /// Of an own member, after it.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Seat outcome(Index own, Index iteration) const {
-    Merit const tried = trial_merits[own], before = merit(own, iteration);
+    Fitness const tried = trial_fitnesses[own], before = fitness(own, iteration);
     // A member that was not feasible has no gain to weigh, and counts only if no other has.
     double const gain = before >= first_infeasible ? 1e-290 : math::fmin(value_of(before) - value_of(tried), 1e290);
     return {tried < before ? tried : before, tried < before ? gain : 0, rates[own]};
@@ -114,13 +114,13 @@ void make_trials(Exec const& exec, Herd<T> const& herd) {
         Step<T> const& step = herd.step;
         Index const own = grid.point(thread);
         int const member = step.islands.first_own + int(own), island = step.islands.of(member);
-        Flight const flight = step.flight(member);
-        T const* const guest = step.guest(island, member);
-        if (guest != nullptr || flight.iteration == 0) {
+        RandomStream const stream = step.stream(member);
+        T const* const migrant = step.migrant(island, member);
+        if (migrant != nullptr || stream.iteration == 0) {
           if (thread == own) herd.rates[own] = {0, 0};
           grid.for_each_draw(thread, [&](int draw) {
-            for_each_fraction<T>(flight, step.dimension, draw, [&](int d, T fraction) {
-              herd.trials(own, d) = guest != nullptr ? step.box[d].confine(guest[d]) : step.box[d].anywhere(fraction);
+            for_each_fraction<T>(stream, step.dimension, draw, [&](int d, T fraction) {
+              herd.trials(own, d) = migrant != nullptr ? step.box[d].confine(migrant[d]) : step.box[d].anywhere(fraction);
             });
           });
           return;
@@ -129,7 +129,7 @@ void make_trials(Exec const& exec, Herd<T> const& herd) {
         int const leaders = (leading_percent * herd.panel + 50) / 100;
         int const leader =
             herd.order[island * herd.panel + pick(choices.word[0], leaders > 2 || herd.panel < 2 ? leaders : 2)];
-        int const donor = pick_other(choices.word[1], herd.panel, herd.seat_of(island, member, flight.iteration - 1));
+        int const donor = pick_other(choices.word[1], herd.panel, herd.seat_of(island, member, stream.iteration - 1));
         int const other = pick_other(choices.word[2], 2 * herd.panel, donor),
                   forced = pick(choices.word[3], step.dimension);
         Rates const rates = draw_rates(herd.experience[island].rates[pick(tuning.word[0], remembered)], tuning);
@@ -139,7 +139,7 @@ void make_trials(Exec const& exec, Herd<T> const& herd) {
         grid.for_each_draw(thread, [&](int draw) {
           // All reads come before the first write, which the compiler could not know to be elsewhere.
           T places[coordinates_per_draw] = {};
-          for_each_fraction<T>(flight, step.dimension, draw, [&](int d, T fraction) {
+          for_each_fraction<T>(stream, step.dimension, draw, [&](int d, T fraction) {
             Side<T> const side = step.box[d];
             T const old = herd.members(own, d);
             T place = std::fma(scale, (donors(leader, d) - old) + (donors(donor, d) - donors(other, d)), old);
@@ -176,9 +176,9 @@ KOKKOS_INLINE_FUNCTION void keep_better(Herd<T> const& herd, DrawGrid const& gri
   Index const own = grid.point(thread), iteration = step.iteration();
   int const member = step.islands.first_own + int(own), island = step.islands.of(member);
   int const seat = herd.seat_of(island, member, iteration);
-  Merit const tried = herd.trial_merits[own], before = herd.merit(own, iteration);
+  Fitness const tried = herd.trial_fitnesses[own], before = herd.fitness(own, iteration);
   bool const moves = tried <= before, sits = seat < herd.panel;
-  if (thread == own) herd.merits[(~iteration & 1) * herd.members.count + own] = moves ? tried : before;
+  if (thread == own) herd.fitnesses[(~iteration & 1) * herd.members.count + own] = moves ? tried : before;
   if (!moves && !sits) return;
   Points<T> const donors = herd.donors(island);
   grid.for_each_draw(thread, [&](int draw) {
@@ -205,12 +205,12 @@ KOKKOS_INLINE_FUNCTION void learn_rates(Team const& team, Herd<T> const& herd, i
   int const panel = herd.panel;
   Index const iteration = herd.step.iteration();
   Experience experience = herd.experience[island];
-  auto* const merits = reinterpret_cast<Merit*>(scratch_numbers(team, largest_panel));
+  auto* const fitnesses = reinterpret_cast<Fitness*>(scratch_numbers(team, largest_panel));
   double sums[4] = {};
   share_out(team, panel, [&](int i) {
     Seat const seat = merged ? herd.seats(island)[i] : herd.outcome(herd.member_at(island, i, iteration), iteration);
     double const scale = seat.rates.scale, crossover = seat.rates.crossover;
-    merits[i] = seat.merit;
+    fitnesses[i] = seat.fitness;
     sums[0] = std::fma(seat.gain, scale, sums[0]);
     sums[1] = std::fma(seat.gain, scale * scale, sums[1]);
     sums[2] = std::fma(seat.gain, crossover, sums[2]);
@@ -218,7 +218,7 @@ KOKKOS_INLINE_FUNCTION void learn_rates(Team const& team, Herd<T> const& herd, i
   });
   for (double& sum : sums) sum = over_team<Kokkos::Sum>(team, sum);
   share_out(team, panel, [&](int i) {
-    int const place = place_among(merits, panel, i);
+    int const place = place_among(fitnesses, panel, i);
     herd.order[island * panel + place] = i;
     if (place != panel / 2) return;
     Rates const learnt{float(sums[1] / sums[0]), sums[2] > 0 ? float(sums[3] / sums[2]) : 0};
@@ -228,8 +228,8 @@ KOKKOS_INLINE_FUNCTION void learn_rates(Team const& team, Herd<T> const& herd, i
     }
     if (sums[0] > 0) ++experience.next;
     if (iteration == 0 || experience.next == remembered) experience.next = 0;
-    if (iteration == 0 || merits[i] < experience.lowest_median) {
-      experience.lowest_median = merits[i];
+    if (iteration == 0 || fitnesses[i] < experience.lowest_median) {
+      experience.lowest_median = fitnesses[i];
       experience.lowest_at = iteration;
     }
     herd.experience[island] = experience;
@@ -275,7 +275,7 @@ void review_panels(Exec const& exec, Herd<T> const& herd) {
         Seat const* const seats = herd.seats(island);
         bool const stands =
             herd.step.iteration() - herd.experience[island].lowest_at > 100 + Index{10} * herd.step.dimension;
-        bool const converged = apart <= 0 || are_level(seats[best].merit, seats[poor].merit, 16 * epsilon) || stands;
+        bool const converged = apart <= 0 || are_level(seats[best].fitness, seats[poor].fitness, 16 * epsilon) || stands;
         if (converged && team.team_rank() == 0) herd.step.report_convergence();
       });
 }
@@ -289,8 +289,8 @@ class DifferentialEvolution final : public Search<T> {
         panel_size_(panel_size),
         members_(islands.own, setting.problem->dimension()),
         trials_(islands.own, setting.problem->dimension()),
-        merits_(zeros<Merit>(this->exec, "quadriga::optimize::merits"_label, Index{2} * islands.own)),
-        trial_merits_(allocate<Merit>("quadriga::optimize::trial_merits"_label, islands.own)),
+        fitnesses_(zeros<Fitness>(this->exec, "quadriga::optimize::fitnesses"_label, Index{2} * islands.own)),
+        trial_fitnesses_(allocate<Fitness>("quadriga::optimize::trial_fitnesses"_label, islands.own)),
         rates_(allocate<Rates>("quadriga::optimize::rates"_label, islands.own)),
         panels_(allocate<Index>("quadriga::optimize::panels"_label, islands.count * panel_size)),
         order_(allocate<int>("quadriga::optimize::panel_order"_label, islands.count * panel)),
@@ -299,7 +299,7 @@ class DifferentialEvolution final : public Search<T> {
   void iterate(Step<T> const& step) override {
     Herd<T> const herd = herd_at(step);
     make_trials(this->exec, herd);
-    this->jury.score(step, step.islands, herd.trials, herd.trial_merits);
+    this->evaluator.score(step, step.islands, herd.trials, herd.trial_fitnesses);
     keep_and_learn(this->exec, herd, true, !this->layout.is_shared());
     if (!this->layout.is_shared()) return;
     clear_others_seats(this->exec, herd);
@@ -310,10 +310,10 @@ class DifferentialEvolution final : public Search<T> {
   void review(Step<T> const& last) const override { review_panels(this->exec, herd_at(last)); }
 
   void transfer(Transfer const& transfer) const override {
-    Index const own = length(trial_merits_);
+    Index const own = length(trial_fitnesses_);
     this->layout.keep_of_members(transfer, "members", members_.points());
-    this->layout.keep_of_members(transfer, "even_merits", slice(merits_, 0, own));
-    this->layout.keep_of_members(transfer, "odd_merits", slice(merits_, own, own));
+    this->layout.keep_of_members(transfer, "even_merits", slice(fitnesses_, 0, own));
+    this->layout.keep_of_members(transfer, "odd_merits", slice(fitnesses_, own, own));
     this->layout.keep_of_islands(transfer, "panels", panels_);
     this->layout.keep_of_islands(transfer, "order", order_);
     this->layout.keep_of_islands(transfer, "experience", experience_);
@@ -321,14 +321,14 @@ class DifferentialEvolution final : public Search<T> {
 
  private:
   [[nodiscard]] Herd<T> herd_at(Step<T> const& step) const {
-    return {step,          panel_,         members_.points(), trials_.points(), merits_.data(),    trial_merits_.data(),
+    return {step,          panel_,         members_.points(), trials_.points(), fitnesses_.data(),    trial_fitnesses_.data(),
             rates_.data(), panels_.data(), panel_size_,       order_.data(),    experience_.data()};
   }
 
   int panel_;
   Index panel_size_;
   Batch<T> members_, trials_;
-  Vector<Merit> merits_, trial_merits_;
+  Vector<Fitness> fitnesses_, trial_fitnesses_;
   Vector<Rates> rates_;
   Vector<Index> panels_;
   Vector<int> order_;

@@ -1,5 +1,5 @@
 // Scores each point of a small grid of integers once. The plan makes the population a divisor of their number.
-#include "quadriga/core/optimize/detail/search.hpp"
+#include "quadriga/core/optimize/methods/search.hpp"
 #include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::optimize::detail {
@@ -25,18 +25,18 @@ class Exhaustive final : public Search<T> {
   Exhaustive(Setting<T> const& setting, Index own)
       : Search<T>(setting),
         points_(own, setting.problem->dimension()),
-        merits_(allocate<Merit>("quadriga::optimize::merits"_label, own)) {}
+        fitnesses_(allocate<Fitness>("quadriga::optimize::fitnesses"_label, own)) {}
 
   void iterate(Step<T> const& step) override {
     count_out_points(this->exec, step, points_.points());
-    this->jury.score(step, step.islands, points_.points(), merits_.data());
+    this->evaluator.score(step, step.islands, points_.points(), fitnesses_.data());
   }
 
   void transfer(Transfer const& /*transfer*/) const override {}
 
  private:
   Batch<T> points_;
-  Vector<Merit> merits_;
+  Vector<Fitness> fitnesses_;
 };
 
 }  // namespace

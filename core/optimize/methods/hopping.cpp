@@ -5,14 +5,14 @@
 //
 // A cluster's atoms are shaken, or twisted, or the loosest are moved to hollows of the surface. Any other point has a
 // few of its variables drawn again.
-#include "quadriga/core/optimize/detail/search.hpp"
+#include "quadriga/core/optimize/methods/search.hpp"
 #include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
 
 struct Walker {
-  Merit merit;  ///< Invalid if it is to start afresh.
+  Fitness fitness;  ///< Invalid if it is to start afresh.
   Index stale;
 };
 
@@ -188,27 +188,27 @@ void hop(Exec const& exec, Step<T> const& step, Points<T> const& points, Points<
   Kokkos::parallel_for(
       "quadriga::optimize::hop"_label, range(exec, trials.count), QUADRIGA_LAMBDA(Index own) {
         int const member = step.islands.first_own + int(own);
-        T const* const guest = step.guest(step.islands.of(member), member);
-        bool const afresh = step.iteration() == 0 || walkers[own].merit == invalid_merit;
-        for (int d = 0; d < step.dimension && (guest != nullptr || !afresh); ++d) {
-          trials(own, d) = guest != nullptr ? step.box[d].confine(guest[d]) : points(own, d);
+        T const* const migrant = step.migrant(step.islands.of(member), member);
+        bool const afresh = step.iteration() == 0 || walkers[own].fitness == invalid_fitness;
+        for (int d = 0; d < step.dimension && (migrant != nullptr || !afresh); ++d) {
+          trials(own, d) = migrant != nullptr ? step.box[d].confine(migrant[d]) : points(own, d);
         }
-        if (guest == nullptr) Hop<T>(step, trials, int(own), spacing).make(afresh);
+        if (migrant == nullptr) Hop<T>(step, trials, int(own), spacing).make(afresh);
       });
 }
 
 template <class T>
 void land(Exec const& exec, Step<T> const& step, Points<T> const& points, Points<T> const& trials, Walker* walkers,
-          Merit const* merits, Index patience) {
+          Fitness const* fitnesses, Index patience) {
   Kokkos::parallel_for(
       "quadriga::optimize::land"_label, range(exec, trials.count), QUADRIGA_LAMBDA(Index own) {
-        Walker walker = step.iteration() == 0 ? Walker{invalid_merit, 0} : walkers[own];
-        bool const moves = merits[own] <= walker.merit;
+        Walker walker = step.iteration() == 0 ? Walker{invalid_fitness, 0} : walkers[own];
+        bool const moves = fitnesses[own] <= walker.fitness;
         constexpr double same_minimum = 1e-5;
-        walker.stale = moves && !are_level(merits[own], walker.merit, same_minimum) ? 0 : walker.stale + 1;
-        if (moves) walker.merit = merits[own];
+        walker.stale = moves && !are_level(fitnesses[own], walker.fitness, same_minimum) ? 0 : walker.stale + 1;
+        if (moves) walker.fitness = fitnesses[own];
         for (int d = 0; d < step.dimension && moves; ++d) points(own, d) = trials(own, d);
-        walkers[own] = walker.stale > patience ? Walker{invalid_merit, 0} : walker;
+        walkers[own] = walker.stale > patience ? Walker{invalid_fitness, 0} : walker;
       });
 }
 
@@ -221,13 +221,13 @@ class Hopping final : public Search<T> {
         points_(own, setting.problem->dimension()),
         trials_(own, setting.problem->dimension()),
         walkers_(allocate<Walker>("quadriga::optimize::walkers"_label, own)),
-        merits_(allocate<Merit>("quadriga::optimize::merits"_label, own)) {}
+        fitnesses_(allocate<Fitness>("quadriga::optimize::fitnesses"_label, own)) {}
 
   void iterate(Step<T> const& step) override {
     hop(this->exec, step, points_.points(), trials_.points(), walkers_.data(), spacing_);
-    this->jury.score(step, step.islands, trials_.points(), merits_.data());
+    this->evaluator.score(step, step.islands, trials_.points(), fitnesses_.data());
     Index const patience = Index{step.dimension} * (spacing_ > 0 ? 1 : 10);
-    land(this->exec, step, points_.points(), trials_.points(), walkers_.data(), merits_.data(), patience);
+    land(this->exec, step, points_.points(), trials_.points(), walkers_.data(), fitnesses_.data(), patience);
   }
 
   void transfer(Transfer const& transfer) const override {
@@ -239,7 +239,7 @@ class Hopping final : public Search<T> {
   double spacing_;
   Batch<T> points_, trials_;
   Vector<Walker> walkers_;
-  Vector<Merit> merits_;
+  Vector<Fitness> fitnesses_;
 };
 
 }  // namespace

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "quadriga/core/sparse/magnitudes.hpp"
+#include "quadriga/core/dense/magnitudes.hpp"
 #include "quadriga/core/sparse/rows.hpp"
 
 namespace quadriga::sparse::detail {
 
-/// Entries [first, first + count) of a block, whose products add up to item `target` of the result.
+/// Entries [first, first + count) of a block, whose products add up to element `target` of the result.
 struct Run {
   Index first;
   std::int32_t count, target;
@@ -30,10 +30,10 @@ struct ByRows {
   RunGroup pieces;               ///< Of the longest rows. Their targets are partial sums.
   Vector<Run> joins;             ///< Runs of those partial sums.
   /// Where a few columns have most entries: the columns in use, from the busiest down. `columns` then index this list,
-  /// and x is first gathered in its order, so that its busy items share cache lines.
+  /// and x is first gathered in its order, so that its busy elements share cache lines.
   Vector<std::int32_t> gathered;
 
-  [[nodiscard]] Index workspace_items() const { return length(pieces.runs) + length(gathered); }
+  [[nodiscard]] Index workspace_elements() const { return length(pieces.runs) + length(gathered); }
 };
 
 /// Whole diagonals, which need no column indices. The values of `slice` rows lie together, diagonal after diagonal.

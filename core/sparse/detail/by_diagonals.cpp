@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "quadriga/core/runtime/loop_hints.hpp"
+#include "quadriga/core/device/hints.hpp"
 #include "quadriga/core/sparse/detail/block.hpp"
 #include "quadriga/core/sparse/detail/runs.hpp"
 

@@ -2,7 +2,7 @@
 // thread has much to do.
 #include "quadriga/core/sparse/detail/run_product.hpp"
 #include "quadriga/core/sparse/detail/runs.hpp"
-#include "quadriga/core/sparse/sort.hpp"
+#include "quadriga/core/device/sort.hpp"
 
 namespace quadriga::sparse::detail {
 namespace {
@@ -16,7 +16,7 @@ int lanes_for(Index entries) {
   return lanes;
 }
 
-/// The runs of `offsets` that have from `least` to `most` items.
+/// The runs of `offsets` that have from `least` to `most` elements.
 Vector<Run> select_runs(Exec const& exec, Vector<Index> const& offsets, Index least, Index most) {
   Index const rows = length(offsets) - 1;
   Vector<Index> const before = offsets_of(
@@ -24,7 +24,7 @@ Vector<Run> select_runs(Exec const& exec, Vector<Index> const& offsets, Index le
         Index const count = offsets(row + 1) - offsets(row);
         return count >= least && count <= most ? 1 : 0;
       });
-  auto runs = allocate<Run>("quadriga::sparse::runs"_label, read_item(exec, before, rows));
+  auto runs = allocate<Run>("quadriga::sparse::runs"_label, read_element(exec, before, rows));
   Kokkos::parallel_for(
       "quadriga::sparse::select_runs"_label, range(exec, rows), QUADRIGA_LAMBDA(Index row) {
         if (before(row + 1) == before(row)) return;
@@ -42,7 +42,7 @@ void cut_long_rows(Exec const& exec, Index longest, ByRows& layout) {
         Index const count = offsets(row + 1) - offsets(row);
         return count > longest_whole_row ? ceil_div(count, piece) : 0;
       });
-  auto const pieces = allocate<Run>("quadriga::sparse::row_pieces"_label, read_item(exec, before, rows));
+  auto const pieces = allocate<Run>("quadriga::sparse::row_pieces"_label, read_element(exec, before, rows));
   Kokkos::parallel_for(
       "quadriga::sparse::cut_rows"_label, range(exec, rows), QUADRIGA_LAMBDA(Index row) {
         for (Index k = before(row), first = offsets(row); k < before(row + 1); ++k, first += piece) {

@@ -16,7 +16,7 @@ KOKKOS_INLINE_FUNCTION std::uint64_t mix(std::uint64_t bits) {
   return bits ^ bits >> 31;
 }
 
-/// Item `index` of the SplitMix64 sequence that starts from `key`.
+/// Element `index` of the SplitMix64 sequence that starts from `key`.
 KOKKOS_INLINE_FUNCTION std::uint64_t draw(std::uint64_t key, std::uint64_t index) {
   return mix(key + (index + 1) * 0x9e3779b97f4a7c15);
 }
@@ -35,25 +35,25 @@ KOKKOS_INLINE_FUNCTION To same_bits(From from) {
   return to;
 }
 
-/// The place of the last of `count` ascending items that is at most `value`, or 0 if none is.
+/// The place of the last of `count` ascending elements that is at most `value`, or 0 if none is.
 template <class T, class Count>
-KOKKOS_INLINE_FUNCTION Count last_at_most(T const* items, Count count, T value) {
+KOKKOS_INLINE_FUNCTION Count last_at_most(T const* elements, Count count, T value) {
   Count low = 0;
   while (count > 1) {
     Count const half = count / 2;
-    if (items[low + half] <= value) low += half;
+    if (elements[low + half] <= value) low += half;
     count -= half;
   }
   return low;
 }
 
-/// A new array whose item i is item(i).
-template <class T, class Item>
-Vector<T> tabulate(Exec const& exec, std::string const& label, Index count, Item const& item) {
-  auto items = allocate<T>(label, count);
+/// A new array whose element i is element(i).
+template <class T, class Element>
+Vector<T> tabulate(Exec const& exec, std::string const& label, Index count, Element const& element) {
+  auto elements = allocate<T>(label, count);
   Kokkos::parallel_for(
-      label, range(exec, count), KOKKOS_LAMBDA(Index i) { items(i) = static_cast<T>(item(i)); });
-  return items;
+      label, range(exec, count), KOKKOS_LAMBDA(Index i) { elements(i) = static_cast<T>(element(i)); });
+  return elements;
 }
 
 /// A named functor, so that a term may be a QUADRIGA_LAMBDA.
@@ -86,7 +86,7 @@ Index max_over(Exec const& exec, std::string const& label, Index count, Term con
   return largest;
 }
 
-/// The first `count` items of a workspace, which grows if it has to.
+/// The first `count` elements of a workspace, which grows if it has to.
 template <class T>
 Vector<T> room(Vector<T>& workspace, std::string const& label, Index count) {
   grow(workspace, label, count);

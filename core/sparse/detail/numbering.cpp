@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "quadriga/core/runtime/kernel_lambda.hpp"
-#include "quadriga/core/sparse/sort.hpp"
+#include "quadriga/core/device/sort.hpp"
 
 namespace quadriga::sparse::detail {
 

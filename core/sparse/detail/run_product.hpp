@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quadriga/core/runtime/loop_hints.hpp"
+#include "quadriga/core/device/hints.hpp"
 #include "quadriga/core/sparse/detail/block.hpp"
 
 namespace quadriga::sparse::detail {

@@ -1,6 +1,6 @@
 #include "quadriga/core/sparse/detail/runs.hpp"
 
-#include "quadriga/core/sparse/scan.hpp"
+#include "quadriga/core/device/scan.hpp"
 
 namespace quadriga::sparse::detail {
 
@@ -11,7 +11,7 @@ Vector<Index> run_starts(Exec const& exec, ConstVector<Index> const& sorted) {
       "quadriga::sparse::mark_runs"_label, range(exec, count),
       KOKKOS_LAMBDA(Index i) { runs_before(i) = i == 0 || sorted(i) != sorted(i - 1) ? 1 : 0; });
   exclusive_scan(exec, runs_before);
-  auto starts = allocate<Index>("quadriga::sparse::run_starts"_label, read_item(exec, runs_before, count) + 1);
+  auto starts = allocate<Index>("quadriga::sparse::run_starts"_label, read_element(exec, runs_before, count) + 1);
   Kokkos::parallel_for(
       "quadriga::sparse::list_runs"_label, range(exec, count + 1), KOKKOS_LAMBDA(Index i) {
         if (i == count || runs_before(i + 1) > runs_before(i)) starts(runs_before(i)) = i;

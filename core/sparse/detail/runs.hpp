@@ -3,11 +3,11 @@
 
 #include "quadriga/core/runtime/partition.hpp"
 #include "quadriga/core/sparse/detail/kernels.hpp"
-#include "quadriga/core/sparse/scan.hpp"
+#include "quadriga/core/device/scan.hpp"
 
 namespace quadriga::sparse::detail {
 
-/// How many items of `sorted` are less than `value`.
+/// How many elements of `sorted` are less than `value`.
 template <class View>
 KOKKOS_INLINE_FUNCTION Index count_less(View const& sorted, Index value) {
   Index low = 0;
@@ -22,16 +22,16 @@ KOKKOS_INLINE_FUNCTION Index count_less(View const& sorted, Index value) {
   return low;
 }
 
-/// Where `column` is among the ascending items [first, end) of `indices`, or -1.
+/// Where `column` is among the ascending elements [first, end) of `indices`, or -1.
 template <class View>
 KOKKOS_INLINE_FUNCTION Index find_column(View const& indices, Index first, Index end, Index column) {
   if (first == end) return -1;
-  using Item = typename View::non_const_value_type;
-  Index const place = first + last_at_most<Item>(indices.data() + first, end - first, Item(column));
+  using Element = typename View::non_const_value_type;
+  Index const place = first + last_at_most<Element>(indices.data() + first, end - first, Element(column));
   return indices(place) == column ? place : -1;
 }
 
-/// The offsets of `runs` runs, of which run i has count(i) items. Waits for the device.
+/// The offsets of `runs` runs, of which run i has count(i) elements. Waits for the device.
 template <class Count>
 Vector<Index> offsets_of(Exec const& exec, std::string const& label, Index runs, Count const& count) {
   auto offsets = allocate<Index>(label, runs + 1);
@@ -41,7 +41,7 @@ Vector<Index> offsets_of(Exec const& exec, std::string const& label, Index runs,
   return offsets;
 }
 
-/// Where each run of equal items starts, and last the length of `sorted`.
+/// Where each run of equal elements starts, and last the length of `sorted`.
 [[nodiscard]] Vector<Index> run_starts(Exec const& exec, ConstVector<Index> const& sorted);
 
 /// Splits `sorted` by the rank that has each index in `shares`.

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "quadriga/core/graph/build.hpp"
+#include "quadriga/core/graph/storage/build.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/entry.hpp"
 

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <cmath>
 
-#include "quadriga/core/sphere/grid.hpp"
+#include "quadriga/core/sphere/grids/grid.hpp"
 #include "quadriga/io/text/column_names.hpp"
 #include "quadriga/io/text/table.hpp"
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "quadriga/core/runtime/error.hpp"
-#include "quadriga/core/sphere/grid.hpp"
+#include "quadriga/core/sphere/grids/grid.hpp"
 #include "quadriga/io/sphere/detail/coordinates.hpp"
 #include "quadriga/io/sphere/detail/names.hpp"
 #include "quadriga/io/sphere/detail/variables.hpp"

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "quadriga/core/sphere/unseen.hpp"
+#include "quadriga/core/sphere/grids/unseen.hpp"
 #include "quadriga/io/sphere/detail/labels.hpp"
 #include "quadriga/io/sphere/detail/map_source.hpp"
 #include "quadriga/io/sphere/detail/names.hpp"

@@ -1,4 +1,4 @@
-#include "quadriga/core/sphere/unseen.hpp"
+#include "quadriga/core/sphere/grids/unseen.hpp"
 #include "quadriga/io/sphere/detail/find_field.hpp"
 #include "quadriga/io/sphere/detail/hdf5_geometry.hpp"
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"

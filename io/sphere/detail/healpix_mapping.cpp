@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "quadriga/core/sphere/nested.hpp"
+#include "quadriga/core/sphere/grids/nested.hpp"
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
 #include "quadriga/io/sphere/detail/names.hpp"
 #include "quadriga/io/sphere/detail/ordering.hpp"

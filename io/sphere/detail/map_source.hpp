@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "quadriga/io/location.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/sphere/map_metadata.hpp"
 #include "quadriga/io/sphere/settings.hpp"
 

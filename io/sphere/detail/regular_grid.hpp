@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "quadriga/core/sphere/grid.hpp"
+#include "quadriga/core/sphere/grids/grid.hpp"
 #include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/sphere/map_metadata.hpp"
 

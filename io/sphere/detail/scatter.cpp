@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "quadriga/core/runtime/exchange.hpp"
+#include "quadriga/core/comm/exchange.hpp"
 
 namespace quadriga::io::detail {
 namespace {

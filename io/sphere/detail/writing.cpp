@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "quadriga/core/sphere/nested.hpp"
-#include "quadriga/core/sphere/shares.hpp"
+#include "quadriga/core/sphere/grids/nested.hpp"
+#include "quadriga/core/sphere/grids/shares.hpp"
 #include "quadriga/io/sphere/detail/regular_grid.hpp"
 #include "quadriga/io/sphere/detail/scatter.hpp"
 
@@ -16,7 +16,7 @@ namespace {
 using sphere::Grid;
 
 /// This rank's stretch of a map in NESTED order.
-std::vector<double> nested_stretch(Context const& context, Grid const& grid, sphere::GridShare const& rows,
+std::vector<double> nested_stretch(Context const& context, Grid const& grid, sphere::LocalGrid const& rows,
                                    std::span<double const> map) {
   Communicator const& comm = comm_of(context);
   Partition const stretches = Partition::even(grid.pixels(), comm.size());
@@ -41,7 +41,7 @@ std::vector<double> nested_stretch(Context const& context, Grid const& grid, sph
 MapPieces::MapPieces(Context const& context, SkyLayout const& layout, std::span<double const> map, Index planes) {
   Communicator const& comm = comm_of(context);
   Grid const& grid = layout.grid;
-  sphere::GridShare const rows(grid, comm.rank(), comm.size());
+  sphere::LocalGrid const rows(grid, comm.rank(), comm.size());
   sphere::detail::require_share("pixels", map.size(), rows.size());
   require_storable(context, layout, map);
   if (layout.ordering == Ordering::nested) {

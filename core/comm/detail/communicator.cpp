@@ -1,0 +1,134 @@
+#include "quadriga/core/runtime/communicator.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "quadriga/core/comm/detail/check_mpi.hpp"
+#include "quadriga/core/comm/traffic.hpp"
+
+namespace quadriga {
+namespace {
+
+using detail::check_mpi;
+
+MPI_Comm duplicate(MPI_Comm ranks) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_dup(ranks, &copy), "MPI_Comm_dup");
+  return copy;
+}
+
+template <class T>
+MPI_Datatype datatype() {
+  if constexpr (std::is_floating_point_v<T>) return sizeof(T) == 4 ? MPI_FLOAT : MPI_DOUBLE;
+  if constexpr (std::is_signed_v<T>) return sizeof(T) == 4 ? MPI_INT32_T : MPI_INT64_T;
+  return sizeof(T) == 4 ? MPI_UINT32_T : MPI_UINT64_T;
+}
+
+template <class T, Reduce How>
+MPI_Op own_operation() {
+  auto const combine = [](void* from, void* into, int* count, MPI_Datatype*) {
+    for (int i = 0; i < *count; ++i) {
+      T const other = static_cast<T*>(from)[i];
+      T& own = static_cast<T*>(into)[i];
+      own = How == Reduce::min ? std::min(own, other) : std::max(own, other);
+    }
+  };
+  static MPI_Op made = MPI_OP_NULL;
+  if (made == MPI_OP_NULL) check_mpi(MPI_Op_create(combine, 1, &made), "MPI_Op_create");
+  return made;
+}
+
+template <class T>
+MPI_Op operation(Reduce how) {
+  if (how == Reduce::sum) return MPI_SUM;
+  if constexpr (std::is_unsigned_v<T>) {
+    // MPI_MIN and MPI_MAX of MPICH 4.0 compare unsigned numbers as signed ones.
+    return how == Reduce::min ? own_operation<T, Reduce::min>() : own_operation<T, Reduce::max>();
+  }
+  return how == Reduce::min ? MPI_MIN : MPI_MAX;
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm ranks) : Communicator(duplicate(ranks), Adopt{}) {}
+
+Communicator::Communicator(MPI_Comm owned, Adopt) : handle_(owned) {
+  check_mpi(MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
+  check_mpi(MPI_Comm_rank(handle_, &rank_), "MPI_Comm_rank");
+  check_mpi(MPI_Comm_size(handle_, &size_), "MPI_Comm_size");
+}
+
+Communicator::~Communicator() { MPI_Comm_free(&handle_); }
+
+Communicator Communicator::node() const {
+  MPI_Comm shared = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared), "MPI_Comm_split_type");
+  return {shared, Adopt{}};
+}
+
+void Communicator::barrier() const {
+  if (size_ == 1) return;
+  detail::count_collective(0);
+  check_mpi(MPI_Barrier(handle_), "MPI_Barrier");
+}
+
+template <class T>
+void Communicator::all_reduce(std::span<T> values, Reduce how) const {
+  if (size_ == 1) return;
+  detail::count_collective(std::ssize(std::as_bytes(values)));
+  detail::in_pieces(std::ssize(values), [&](Index first, int count) {
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data() + first, count, datatype<T>(), operation<T>(how), handle_),
+              "MPI_Allreduce");
+  });
+}
+
+template void Communicator::all_reduce(std::span<float>, Reduce) const;
+template void Communicator::all_reduce(std::span<double>, Reduce) const;
+template void Communicator::all_reduce(std::span<std::int32_t>, Reduce) const;
+template void Communicator::all_reduce(std::span<std::uint32_t>, Reduce) const;
+template void Communicator::all_reduce(std::span<std::int64_t>, Reduce) const;
+template void Communicator::all_reduce(std::span<std::uint64_t>, Reduce) const;
+
+void Communicator::all_gather_bytes(void const* value, void* values, int bytes) const {
+  if (size_ == 1) {
+    std::memcpy(values, value, bytes);
+  } else {
+    detail::count_collective(bytes);
+    check_mpi(MPI_Allgather(value, bytes, MPI_BYTE, values, bytes, MPI_BYTE, handle_), "MPI_Allgather");
+  }
+}
+
+Partition Communicator::incoming(Partition const& outgoing) const {
+  if (size_ == 1) return outgoing;
+  std::vector<Index> counts(size_);
+  for (int peer = 0; peer < size_; ++peer) counts[peer] = outgoing.count(peer);
+  detail::count_collective(size_ * Index{sizeof(Index)});
+  check_mpi(MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_), "MPI_Alltoall");
+  return Partition::from_counts(counts);
+}
+
+void Communicator::broadcast_bytes(std::span<std::byte> bytes, int root) const {
+  if (size_ == 1) return;
+  detail::count_collective(std::ssize(bytes));
+  detail::in_pieces(std::ssize(bytes), [&](Index first, int count) {
+    check_mpi(MPI_Bcast(bytes.data() + first, count, MPI_BYTE, root, handle_), "MPI_Bcast");
+  });
+}
+
+void Communicator::broadcast(std::string& text, int root) const {
+  std::size_t length = text.size();
+  broadcast(std::span(&length, 1), root);
+  text.resize(length);
+  broadcast(std::span<char>(text), root);
+}
+
+std::optional<Failure> Communicator::first_failure(std::optional<Failure> const& own) const {
+  int const first = all_reduce(own ? rank_ : size_, Reduce::min);
+  if (first == size_) return std::nullopt;
+  Failure failure = own.value_or(Failure{});
+  broadcast(std::span(&failure.bad_input, 1), first);
+  broadcast(failure.message, first);
+  return failure;
+}
+
+}  // namespace quadriga

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "quadriga/core/runtime/context.hpp"
+#include "quadriga/core/runtime/vector.hpp"
+
+namespace quadriga {
+
+/// Moves device data between ranks, through pinned host buffers unless MPI reads device memory.
+/// Counts are 64-bit. The buffers grow on first use and are kept, so that repeating an exchange allocates nothing.
+/// Every operation is collective and ordered with the context's kernels. On one rank, none waits for the device.
+/// Between start() and finish(), the same object takes no other operation.
+class Exchange {
+ public:
+  explicit Exchange(Context const& context) : context_(&context) {}
+
+  /// Begins to send part r of `send`, as split by `outgoing`, to rank r, and to receive rank r's elements as part r
+  /// of `receive`, as split by `incoming`. Kernels launched before finish() overlap the messages.
+  template <class Send, class T>
+  void start(Send const& send, Partition const& outgoing, Vector<T> const& receive, Partition const& incoming) {
+    static_assert(std::is_same_v<typename Send::non_const_value_type, T>);
+    start_bytes(send.data(), outgoing, receive.data(), incoming, sizeof(T));
+  }
+
+  /// Completes start(): later kernels may read `receive` and overwrite `send`.
+  void finish();
+
+  template <class Send, class T>
+  void all_to_all(Send const& send, Partition const& outgoing, Vector<T> const& receive, Partition const& incoming) {
+    start(send, outgoing, receive, incoming);
+    finish();
+  }
+
+  /// Each rank holds its own part of `whole`, as split by `shares`, and gets the other ranks' parts.
+  template <class T>
+  void all_gather(Vector<T> const& whole, Partition const& shares) {
+    all_gather_bytes(whole.data(), shares, sizeof(T));
+  }
+
+  /// Combines `values` element by element, in place. T is float, double, or a 32-bit or 64-bit integer.
+  template <class T>
+  void all_reduce(Vector<T> const& values, Reduce how) {
+    if (context_->ranks() == 1) return;
+    Index const bytes = length(values) * Index{sizeof(T)};
+    void* const staged = landing(values.data(), bytes, receive_buffer_);
+    move(staged, values.data(), 0, bytes);
+    context_->exec().fence();
+    context_->comm().all_reduce(std::span<T>(static_cast<T*>(staged), values.size()), how);
+    move(values.data(), staged, 0, bytes);
+  }
+
+ private:
+  void start_bytes(void const* send, Partition const& outgoing, void* receive, Partition const& incoming, Index size);
+  void all_gather_bytes(void* whole, Partition const& shares, Index size);
+
+  /// Where MPI works on these bytes: in place if it can, or else in `buffer`.
+  char* landing(void const* device, Index bytes, PinnedVector<char>& buffer);
+  /// Copies bytes [first, end) between the device and their landing, unless those are one place. Asynchronous.
+  void move(void* to, void const* from, Index first, Index end);
+
+  /// What finish() still has to put on the device: all of the received bytes but this rank's own.
+  struct Pending {
+    void* device = nullptr;
+    char* staged = nullptr;
+    Index own_first = 0, own_end = 0, end = 0;
+  };
+
+  Context const* context_;
+  PinnedVector<char> send_buffer_, receive_buffer_;
+  std::vector<MPI_Request> requests_;
+  Pending pending_;
+};
+
+/// Sends part r of `elements`, as split by `outgoing`, to rank r, and returns what arrives, in the senders' order.
+/// Collective. On one rank it returns `elements` itself.
+template <class T>
+Vector<T> deliver(Context const& context, Vector<T> const& elements, Partition const& outgoing) {
+  if (context.ranks() == 1) return elements;
+  Partition const incoming = context.comm().incoming(outgoing);
+  auto received = allocate<T>("quadriga::runtime::delivered"_label, incoming.total());
+  Exchange exchange(context);
+  exchange.all_to_all(elements, outgoing, received, incoming);
+  context.exec().fence();
+  return received;
+}
+
+}  // namespace quadriga

@@ -1,0 +1,307 @@
+// Brandes's algorithm (2001). A search gives the depths. Then each level, going down, sums the path counts of its
+// in-neighbours, and each level, going up, sums (1 + dependency) / paths of its out-neighbours. No sum is atomic, and
+// since the sizes of the levels are known, one rank does not wait for the device between them.
+#include "quadriga/core/graph/algorithms/betweenness.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "quadriga/core/graph/algorithms/bfs.hpp"
+#include "quadriga/core/graph/storage/copies.hpp"
+#include "quadriga/core/graph/storage/local_graph.hpp"
+#include "quadriga/core/graph/detail/lanes.hpp"
+#include "quadriga/core/graph/algorithms/path_counts.hpp"
+#include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/sort.hpp"
+
+namespace quadriga::graph {
+namespace {
+
+using detail::PathCount;
+
+/// Elements sorted by depth, each as its index above its depth.
+class ByDepth {
+ public:
+  explicit ByDepth(Index count = 0)
+      : elements_(allocate<Index>("quadriga::graph::depth_keys"_label, count)),
+        spare_(allocate<Index>("quadriga::graph::depth_keys"_label, count)) {}
+
+  /// Element i is at place places[i] - first, or else at place i.
+  void sort(Exec const& exec, BfsResult const& tree, Vertex const* places = nullptr, Vertex first = 0) {
+    Index const levels = std::ssize(tree.levels), count = length(elements_);
+    auto const depths = tree.depth;
+    auto const keys = elements_;
+    detail::for_each(
+        exec, "quadriga::graph::depth_keys"_label, count, QUADRIGA_LAMBDA(Index i) {
+          Index const depth = depths(places != nullptr ? places[i] - first : i);
+          keys(i) = i << 32 | (depth < 0 ? levels : depth);
+        });
+    sparse::sort_keys(exec, elements_, sparse::bits_for(levels), spare_, workspace_);
+    auto const elements = elements_;
+    auto const starts = detail::room(starts_, "quadriga::graph::level_offsets"_label, levels + 1);
+    detail::for_each(
+        exec, "quadriga::graph::level_offsets"_label, levels + 1, QUADRIGA_LAMBDA(Index depth) {
+          Index low = 0;
+          for (Index high = count; low < high;) {
+            Index const middle = (low + high) / 2;
+            if ((elements(middle) & max_vertices) < depth) {
+              low = middle + 1;
+            } else {
+              high = middle;
+            }
+          }
+          starts(depth) = low;
+        });
+    offsets_.resize(levels + 1);
+    copy(exec, offsets_, starts);
+    exec.fence();
+  }
+
+  [[nodiscard]] Vector<Index> level(Index depth) const {
+    return slice(elements_, offsets_[depth], offsets_[depth + 1] - offsets_[depth]);
+  }
+
+ private:
+  Vector<Index> elements_, spare_, starts_;
+  std::vector<Index> offsets_;
+  sparse::Workspace workspace_;
+};
+
+struct SharedCount {
+  PathCount count;
+  Vertex vertex;
+};
+
+/// The arcs of one direction, and a count at each of their ends.
+struct CountedSide {
+  Context const* context;
+  detail::LocalGraph ghosts;
+  sparse::Router router;
+  Vector<PathCount> counts = {};
+  Vector<SharedCount> sent = {}, received = {};
+  ByDepth shared{length(ghosts.shared())};
+
+  void start(BfsResult const& tree) {
+    grow(counts, "quadriga::graph::path_counts"_label, ghosts.size());
+    fill(context->exec(), counts, PathCount{});
+    if (context->ranks() > 1) shared.sort(context->exec(), tree, ghosts.shared().data(), ghosts.local().first);
+  }
+
+  /// Sends the counts of one level to the ranks that read them.
+  void share(Index depth) {
+    if (context->ranks() == 1) return;
+    auto const elements = shared.level(depth);
+    auto const out = detail::room(sent, "quadriga::graph::shared_counts"_label, length(elements));
+    auto const values = counts;
+    auto const listed = ghosts.shared();
+    detail::Places const places = ghosts.places();
+    detail::for_each(
+        context->exec(), "quadriga::graph::pack_counts"_label, length(elements), QUADRIGA_LAMBDA(Index i) {
+          Vertex const place = listed(elements(i) >> 32);
+          out(i) = {values(place), places.vertex(place)};
+        });
+    router.plan(elements, ghosts.readers().offsets(), 32);
+    auto const in = router.send(out, received);
+    detail::for_each(
+        context->exec(), "quadriga::graph::unpack_counts"_label, length(in),
+        QUADRIGA_LAMBDA(Index i) { values(places.place(in(i).vertex)) = in(i).count; });
+  }
+};
+
+/// One level of either pass.
+struct SweepLevel {
+  Index const *elements, *offsets;
+  Vertex const* neighbors;
+  PathCount *counts, *own_counts;
+  PathCount const* paths;  ///< Of this rank's vertices, going up. Null going down.
+  double* totals;
+  std::int32_t depth;
+
+  KOKKOS_FUNCTION Index operator()(Index i) const { return offsets[(elements[i] >> 32) + 1] - offsets[elements[i] >> 32]; }
+
+  KOKKOS_FUNCTION void operator()(Index i, detail::Lanes const& lanes) const {
+    Index const row = elements[i] >> 32, end = offsets[row + 1];
+    std::int32_t const wanted = paths == nullptr ? depth - 1 : depth + 1;
+    PathCount sum;
+    for (Index arc = offsets[row] + lanes.lane(); arc < end && depth > 0; arc += lanes.width()) {
+      if (PathCount const other = counts[neighbors[arc]]; other.depth == wanted) sum += other;
+    }
+    sum = lanes.sum(sum);
+    if (!lanes.leads()) return;
+    if (paths == nullptr) {
+      own_counts[row] = (depth == 0 ? PathCount{1} : sum).at_depth(depth);
+    } else {
+      PathCount const own = paths[row];
+      double const dependency = own.times(sum);
+      totals[row] += dependency;
+      own_counts[row] = PathCount{(1 + dependency) / own.value, -own.scale}.at_depth(depth);
+    }
+  }
+};
+
+/// Adds in the order of the sources, so that the sums do not depend on how those are batched. Clears `totals`.
+void add_copies(Exec const& exec, Vector<double> const& totals, Vector<double> const& sums) {
+  detail::for_each(
+      exec, "quadriga::graph::add_copies"_label, length(sums), QUADRIGA_LAMBDA(Index row) {
+        double sum = sums(row);
+        for (Index i = row; i < length(totals); i += length(sums)) {
+          sum += totals(i);
+          totals(i) = 0;
+        }
+        sums(row) = sum;
+      });
+}
+
+/// A vertex lies inside no path from itself, so its sum is scaled by the other vertices over the sources among those.
+Vector<double> scales_of(Exec const& exec, Graph const& graph, std::vector<Vertex> const& sources) {
+  std::vector<double> scales(graph.out.rows(), static_cast<double>(sources.size()));
+  for (Vertex const source : sources) {
+    if (graph.out.owns(source)) --scales[source - graph.out.first];
+  }
+  double const others = (graph.directed ? 1 : 0.5) * static_cast<double>(graph.ids.count() - 1);
+  for (double& scale : scales) scale = others / std::max(scale, 1.0);
+  return to_device(exec, "quadriga::graph::scales"_label, scales);
+}
+
+void scale_sums(Exec const& exec, Vector<double> const& sums, Vector<double> const& scales) {
+  detail::for_each(
+      exec, "quadriga::graph::scale_sums"_label, length(sums),
+      QUADRIGA_LAMBDA(Index row) { sums(row) *= scales(row); });
+}
+
+/// A small graph is searched from as many sources at once as fill the device.
+Index batch_size(Context const& context, Graph const& graph, std::vector<Vertex> const& sources) {
+  if (sources.empty()) throw InputError("betweenness needs a source");
+  for (Vertex const source : sources) require_vertex(source, graph.ids.count());
+  // One rank on a CPU has no messages to share, and does better if a batch stays in its caches.
+  Index const on_host = context.ranks() == 1 ? Index{context.exec().concurrency()} << 16 : Index{1} << 21;
+  Index const filling = std::min(context.ranks() * (runs_on_host ? on_host : Index{1} << 26), max_vertices);
+  Index const most = std::max<Index>(filling / (graph.arcs.total() + 8 * graph.ids.count()), 1);
+  return ceil_div(std::ssize(sources), ceil_div(std::ssize(sources), most));
+}
+
+}  // namespace
+
+class Betweenness::State {
+ public:
+  State(Context const& context, Graph const& graph, std::vector<Vertex> const& sources)
+      : context_(&context),
+        original_(graph.out),
+        sources_(sources),
+        copies_(batch_size(context, graph, sources)),
+        scales_(scales_of(context.exec(), graph, sources)),
+        graph_(detail::copies_of(context, graph, copies_)),
+        search_(context, graph_, {}, graph.directed ? std::optional(Direction::push) : std::nullopt) {
+    sides_.push_back({&context, {context, graph_.vertices, graph_.out}, sparse::Router(context)});
+    if (graph.directed)
+      sides_.push_back({&context, {context, graph_.vertices, in_adjacency(context, graph_)}, sparse::Router(context)});
+    Index const places = sides_.front().ghosts.size() + sides_.back().ghosts.size();
+    require_memory(context, {.device = static_cast<double>(32 * (places + graph_.out.rows()))}, "counting paths");
+    totals_ = allocate<double>("quadriga::graph::dependencies"_label, graph_.out.rows());
+    rows_ = ByDepth(graph_.out.rows());
+    batch_ = allocate<Vertex>("quadriga::graph::batch_sources"_label, copies_);
+    result_.centrality = allocate<double>("quadriga::graph::centrality"_label, graph.out.rows());
+  }
+
+  void restart() {
+    zero(context_->exec(), result_.centrality);
+    result_.done = 0;
+  }
+
+  void restore(BetweennessResult const& earlier) {
+    bool const fits =
+        length(earlier.centrality) == original_.rows() && earlier.done >= 0 && earlier.done <= std::ssize(sources_);
+    if (!context_->comm().all(fits)) throw InputError("the earlier result is of another graph or of other sources");
+    if (earlier.centrality.data() != result_.centrality.data()) {
+      copy(context_->exec(), result_.centrality, earlier.centrality);
+    }
+    result_.done = earlier.done;
+  }
+
+  BetweennessResult const& advance(Progress const& progress, Pause const& pause) {
+    Region const region("quadriga::graph::betweenness"_label);
+    Exec const& exec = context_->exec();
+    Index const count = std::ssize(sources_), first = result_.done;
+    zero(exec, totals_);
+    while (result_.done < count && !(result_.done > first && pause && pause())) {
+      auto const batch = std::span(sources_).subspan(result_.done, std::min(copies_, count - result_.done));
+      add_dependencies(search_.run(own_copies(batch)));
+      add_copies(exec, totals_, result_.centrality);
+      result_.done += std::ssize(batch);
+      if (result_.done == count) scale_sums(exec, result_.centrality, scales_);
+      if (progress) progress(result_.done, count);
+    }
+    return result_;
+  }
+
+ private:
+  /// Source i in copy i of the graph, where this rank owns it.
+  [[nodiscard]] Vector<Vertex> own_copies(std::span<Vertex const> batch) {
+    own_sources_.clear();
+    for (Index i = 0; i < std::ssize(batch); ++i) {
+      Index const row = i * original_.rows() + batch[i] - original_.first;
+      if (original_.owns(batch[i])) own_sources_.push_back(static_cast<Vertex>(graph_.out.first + row));
+    }
+    copy(context_->exec(), batch_, own_sources_);
+    return slice(batch_, 0, std::ssize(own_sources_));
+  }
+
+  void add_dependencies(BfsResult const& tree) {
+    Exec const& exec = context_->exec();
+    rows_.sort(exec, tree);
+    for (CountedSide& side : sides_) side.start(tree);
+    auto const sweep = [&](CountedSide& side, std::int32_t depth, PathCount const* paths) {
+      auto const elements = rows_.level(depth);
+      Adjacency const& local = side.ghosts.local();
+      SweepLevel const level{elements.data(),
+                             local.offsets.data(),
+                             local.neighbors.data(),
+                             side.counts.data(),
+                             side.counts.data() + local.first,
+                             paths,
+                             totals_.data(),
+                             depth};
+      detail::for_rows(exec, "quadriga::graph::sweep_level"_label, length(elements), level, level);
+      side.share(depth);
+    };
+    CountedSide &out = sides_.front(), &in = sides_.back();
+    auto const levels = static_cast<std::int32_t>(tree.levels.size());
+    for (std::int32_t depth = 0; depth < levels; ++depth) sweep(in, depth, nullptr);
+    for (std::int32_t depth = levels - 1; depth > 0; --depth)
+      sweep(out, depth, in.counts.data() + in.ghosts.local().first);
+    exec.fence();
+  }
+
+  Context const* context_;
+  Adjacency original_;
+  std::vector<Vertex> sources_;
+  Index copies_;
+  Vector<double> scales_;
+  Graph graph_;
+  Bfs search_;
+  std::vector<CountedSide> sides_;  ///< The out-arcs, and the in-arcs if they are others.
+  Vector<double> totals_;           ///< The dependencies of one batch, in every copy.
+  ByDepth rows_;
+  std::vector<Vertex> own_sources_;
+  Vector<Vertex> batch_;  ///< Those on the device.
+  BetweennessResult result_;
+};
+
+Betweenness::Betweenness(Context const& context, Graph const& graph, std::vector<Vertex> const& sources)
+    : state_(std::make_unique<State>(context, graph, sources)) {}
+Betweenness::Betweenness(Betweenness&&) noexcept = default;
+Betweenness::~Betweenness() = default;
+
+BetweennessResult const& Betweenness::run(Progress const& progress, Pause const& pause) {
+  state_->restart();
+  return state_->advance(progress, pause);
+}
+
+BetweennessResult const& Betweenness::resume(BetweennessResult const& earlier, Progress const& progress,
+                                             Pause const& pause) {
+  state_->restore(earlier);
+  return state_->advance(progress, pause);
+}
+
+}  // namespace quadriga::graph

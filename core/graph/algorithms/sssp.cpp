@@ -1,0 +1,188 @@
+// Near and far piles (Davidson, Baxter, Garland and Owens, IPDPS 2014), with a threshold that follows the work. It
+// widens while rounds are too small to fill the device, and a round never starts with more than a fixed share of the
+// arcs, as in rho-stepping (Dong, Gu, Sun and Zhang, SPAA 2021). So little is visited twice, whatever the weights are.
+#include "quadriga/core/graph/algorithms/sssp.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "quadriga/core/graph/advance.hpp"
+#include "quadriga/core/graph/algorithms/pending.hpp"
+#include "quadriga/core/runtime/memory.hpp"
+
+namespace quadriga::graph {
+namespace {
+
+using detail::same_bits;
+
+constexpr double unreached = std::numeric_limits<double>::infinity();
+
+/// Distances travel as the bits of their doubles.
+struct Lengths {
+  Index* distances;
+  double const* weights;
+  Vertex first, end;
+
+  [[nodiscard]] KOKKOS_FUNCTION bool owns(Vertex vertex) const { return vertex >= first && vertex < end; }
+  [[nodiscard]] KOKKOS_FUNCTION Index message(Vertex source, Index arc) const {
+    return same_bits<Index>(same_bits<double>(distances[source - first]) +
+                            (weights != nullptr ? read_once(weights[arc]) : 1));
+  }
+};
+
+Lengths lengths_of(Graph const& graph, Vector<double> const& distance) {
+  return {reinterpret_cast<Index*>(distance.data()), graph.weights ? graph.weights->data() : nullptr, graph.out.first,
+          static_cast<Vertex>(graph.out.first + graph.out.rows())};
+}
+
+/// Most arcs are turned down by the top 16 bits of a distance that the target once had. Those fit in a cache that the
+/// distances overflow.
+struct Relax : Lengths {
+  std::uint16_t* bounds;
+  detail::FarList far;
+  double threshold;
+
+  [[nodiscard]] KOKKOS_FUNCTION bool wants(Vertex target, Index distance) const {
+    Index const row = owns(target) ? target - first : 0;
+    bool const may_fall = distance >> 48 <= bounds[row];
+    bool const falls = distance < distances[may_fall ? row : 0];  // No branch keeps the loads of several arcs apart.
+    return (may_fall && falls) || !owns(target);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index distance) const {
+    if (!owns(target)) return true;
+    bounds[target - first] = static_cast<std::uint16_t>(distance >> 48);
+    auto* const place = reinterpret_cast<detail::Counter*>(&distances[target - first]);
+    auto const bits = static_cast<detail::Counter>(distance);
+    if (same_bits<double>(distance) <= threshold) return Kokkos::atomic_fetch_min(place, bits) > bits;
+    // If another thread has done better meanwhile, listing the target does no harm, so nothing waits to find out.
+    Kokkos::atomic_fetch_min(place, bits);
+    far.add(target, target - first);
+    return false;
+  }
+};
+
+double largest_finite(Context const& context, Vector<double> const& values) {
+  Index const bits = detail::max_over(
+      context.exec(), "quadriga::graph::largest_length"_label, length(values),
+      KOKKOS_LAMBDA(Index i) { return values(i) < unreached ? same_bits<Index>(values(i)) : 0; });
+  return same_bits<double>(context.comm().all_reduce(std::max<Index>(bits, 0), Reduce::max));
+}
+
+Index count_finite(Context const& context, Vector<double> const& values) {
+  Index const own = detail::sum_over(
+      context.exec(), "quadriga::graph::count_reached"_label, length(values),
+      KOKKOS_LAMBDA(Index i) { return values(i) < unreached ? 1 : 0; });
+  return context.comm().all_reduce(own, Reduce::sum);
+}
+
+double checked_largest_weight(Context const& context, Graph const& graph) {
+  require_no_negative_weight(context, graph, "a shortest path");
+  double const largest = graph.weights ? largest_finite(context, *graph.weights) : 1;
+  if (!std::isfinite(4 * largest * static_cast<double>(graph.ids.count()))) {
+    throw InputError("the weights are so large that the length of a path could overflow; scale them down");
+  }
+  require_memory(context, {.device = 48 * static_cast<double>(graph.out.rows())}, "the search");
+  return largest;
+}
+
+/// Of a sample, on the rank where it is largest.
+double median_weight(Context const& context, Graph const& graph) {
+  if (!graph.weights) return 1;
+  auto const weights = *graph.weights;
+  auto sample =
+      to_host(context.exec(), detail::tabulate<double>(
+                                  context.exec(), "quadriga::graph::sample_weights"_label, 255, KOKKOS_LAMBDA(Index i) {
+                                    return length(weights) > 0 ? weights(detail::draw(0, i) % weights.size()) : 0;
+                                  }));
+  std::sort(sample.begin(), sample.end());
+  return context.comm().all_reduce(sample[sample.size() / 2], Reduce::max);
+}
+
+void start_distances(Exec const& exec, Vector<double> const& distance, std::uint16_t* bounds, Index source_row) {
+  detail::for_each(
+      exec, "quadriga::graph::reset_distances"_label, length(distance), QUADRIGA_LAMBDA(Index row) {
+        distance(row) = row == source_row ? 0 : unreached;
+        bounds[row] = 0xffff;
+      });
+}
+
+}  // namespace
+
+class Sssp::State {
+ public:
+  State(Context const& context, Graph const& graph, LaunchOptions const& options)
+      : context_(&context),
+        graph_(&graph),
+        largest_weight_(checked_largest_weight(context, graph)),
+        usual_weight_(median_weight(context, graph)),
+        enough_(context.comm().all_reduce<Index>(runs_on_host ? 2048 * context.exec().concurrency() : 1 << 18,
+                                                 Reduce::sum)),
+        advance_(context, graph, options),
+        near_(context, graph),
+        spare_(context, graph),
+        pending_(context, graph, largest_weight_),
+        bounds_(allocate<std::uint16_t>("quadriga::graph::distance_bounds"_label, graph.out.rows())),
+        result_{allocate<double>("quadriga::graph::distance"_label, graph.out.rows())} {}
+
+  SsspResult const& run(Vertex source) {
+    require_vertex(source, graph_->ids.count());
+    start_distances(context_->exec(), result_.distance, bounds_.data(), Index{source} - graph_->out.first);
+    pending_.clear();
+    near_.assign(source);
+    result_.steps = result_.visited_arcs = 0;
+
+    Index const most = std::max(graph_->arcs.total() / 8, 4 * enough_);
+    double const narrowest = largest_weight_ * 0x1p-60,
+                 widest = largest_weight_ * static_cast<double>(graph_->ids.count());
+    for (double width = std::max(usual_weight_, narrowest); near_.size() > 0;) {
+      Index const at_first = near_.arcs(), visited = visit_near(4 * enough_);
+      if (visited < enough_) width = std::min(2 * width, widest);
+      if (visited - at_first > 8 * enough_) width = std::max(width / 2, narrowest);
+      pending_.split(near_, spare_, result_.distance, width, most);
+      std::swap(near_, spare_);
+    }
+    result_.reached = count_finite(*context_, result_.distance);
+    result_.max_distance = largest_finite(*context_, result_.distance);
+    return result_;
+  }
+
+ private:
+  /// Visits the near vertices until none is left, or until they have more than `few` arcs. Returns the arcs visited.
+  Index visit_near(Index few) {
+    pending_.expect(near_.arcs() / context_->ranks());
+    Relax const relax{lengths_of(*graph_, result_.distance), bounds_.data(), pending_.far(), pending_.threshold()};
+    Index visited = 0;
+    do {
+      for (Level const& level : advance_.repeat(near_, spare_, relax, few)) {
+        visited += level.arcs;
+        ++result_.steps;
+      }
+    } while (near_.size() > 0 && near_.arcs() <= few);
+    result_.visited_arcs += visited;
+    return visited;
+  }
+
+  Context const* context_;
+  Graph const* graph_;
+  double largest_weight_, usual_weight_;
+  Index enough_;  ///< The arcs that make a round worth its cost.
+  Advance advance_;
+  Frontier near_, spare_;
+  detail::Pending pending_;
+  Vector<std::uint16_t> bounds_;
+  SsspResult result_;
+};
+
+Sssp::Sssp(Context const& context, Graph const& graph, LaunchOptions const& options)
+    : state_(std::make_unique<State>(context, graph, options)) {}
+Sssp::Sssp(Sssp&&) noexcept = default;
+Sssp::~Sssp() = default;
+
+SsspResult const& Sssp::run(Vertex source) {
+  Region const region("quadriga::graph::sssp"_label);
+  return state_->run(source);
+}
+
+}  // namespace quadriga::graph

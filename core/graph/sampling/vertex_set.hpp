@@ -1,0 +1,71 @@
+#pragma once
+
+#include "quadriga/core/graph/detail/kernels.hpp"
+#include "quadriga/core/graph/storage/graph.hpp"
+#include "quadriga/core/device/scan.hpp"
+
+namespace quadriga::graph::detail {
+
+/// A set of one rank's vertices: a bit for each, and above those a bit for each word that is not zero.
+/// So listing a small set in order does not cost a pass over all the words.
+class VertexSet {
+ public:
+  /// For the vertices [first, first + count).
+  VertexSet(Exec const& exec, Vertex first, Index count)
+      : first_(first),
+        words_(zeros<std::uint32_t>(exec, "quadriga::graph::set_words"_label, ceil_div(count, 32))),
+        groups_(zeros<std::uint32_t>(exec, "quadriga::graph::set_groups"_label, ceil_div(count, 1024))),
+        places_(allocate<Index>("quadriga::graph::set_places"_label, length(groups_) + 1)) {}
+
+  /// Adds vertices that this rank owns. They may repeat. Asynchronous.
+  template <class T>
+  void insert(Exec const& exec, Vector<T> const& vertices) const {
+    VertexSet const set = *this;
+    Kokkos::parallel_for(
+        "quadriga::graph::insert_vertices"_label, range(exec, length(vertices)),
+        KOKKOS_LAMBDA(Index i) { set.add(vertices(i)); });
+  }
+
+  KOKKOS_FUNCTION void add(Index vertex) const {
+    auto const row = static_cast<std::uint32_t>(vertex - first_);
+    std::uint32_t const word = row / 32, bit = 1U << row % 32;
+    if ((words_(word) & bit) == 0 && Kokkos::atomic_fetch_or(&words_(word), bit) == 0) {
+      Kokkos::atomic_fetch_or(&groups_(word / 32), 1U << word % 32);
+    }
+  }
+
+  /// Empties the set, and returns its vertices in ascending order. They live in `store`, which grows if it has to.
+  Vector<Vertex> take(Exec const& exec, Vector<Vertex>& store, sparse::Workspace& workspace) const {
+    VertexSet const set = *this;
+    Kokkos::parallel_for(
+        "quadriga::graph::count_set"_label, range(exec, length(groups_)), KOKKOS_LAMBDA(Index group) {
+          Index count = 0;
+          for (std::uint32_t left = set.groups_(group); left != 0; left &= left - 1) {
+            count += count_bits(set.words_(group * 32 + lowest_bit(left)));
+          }
+          set.places_(group) = count;
+        });
+    sparse::exclusive_scan(exec, places_, workspace);
+    auto vertices = room(store, "quadriga::graph::set_vertices"_label, read_element(exec, places_, length(groups_)));
+    Kokkos::parallel_for(
+        "quadriga::graph::list_set"_label, range(exec, length(groups_)), KOKKOS_LAMBDA(Index group) {
+          Index place = set.places_(group);
+          for (std::uint32_t left = set.groups_(group); left != 0; left &= left - 1) {
+            Index const word = group * 32 + lowest_bit(left);
+            for (std::uint32_t bits = set.words_(word); bits != 0; bits &= bits - 1) {
+              vertices(place++) = static_cast<Vertex>(set.first_ + word * 32 + lowest_bit(bits));
+            }
+            set.words_(word) = 0;
+          }
+          set.groups_(group) = 0;
+        });
+    return vertices;
+  }
+
+ private:
+  Vertex first_;
+  Vector<std::uint32_t> words_, groups_;
+  Vector<Index> places_;
+};
+
+}  // namespace quadriga::graph::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "quadriga/core/krylov/methods/inverse_norm.hpp"
+#include "quadriga/core/krylov/methods/recurrence.hpp"
+
+namespace quadriga::krylov::detail {
+
+/// What both forms of conjugate gradients keep. z is the preconditioned residual, and p the direction.
+struct CgScalars {
+  Scales scales;
+  double rho = 0;    ///< r.z
+  double p_m_p = 0;  ///< p.Mp, which follows from rho and beta.
+  double alpha = 0, beta = 0;
+  InverseNorm inverse = {};  ///< Of the Cholesky factor of the Lanczos matrix, which alpha and beta give.
+
+  /// Takes in the new r.z, from which p = z + beta p follows.
+  KOKKOS_INLINE_FUNCTION void turn(double r_z) {
+    beta = rho > 0 ? r_z / rho : 0;
+    rho = r_z;
+    p_m_p = rho + beta * beta * p_m_p;
+  }
+
+  /// Takes in p.Ap, from which the step alpha follows. Ends the cycle if A or M proves not to be positive.
+  KOKKOS_INLINE_FUNCTION void step(double p_a_p, Control& control) {
+    if (!(rho > 0)) return control.abandon(CycleEnd::indefinite_precond);
+    if (!(p_a_p > control.task.null_tolerance * p_m_p)) return control.abandon(CycleEnd::indefinite);
+    double const above = beta > 0 ? beta / alpha : 0, diagonal = p_a_p / rho;
+    alpha = rho / p_a_p;
+    control.note_stretch(diagonal + above);
+    inverse.append(0, math::sqrt(above), math::sqrt(diagonal));
+    control.inverse_stretch = inverse.y_y;
+  }
+};
+
+}  // namespace quadriga::krylov::detail

@@ -1,0 +1,76 @@
+#include "quadriga/core/optimize/optimizer.hpp"
+
+#include "quadriga/core/optimize/driver/check_options.hpp"
+#include "quadriga/core/optimize/driver/driver.hpp"
+#include "quadriga/core/optimize/driver/device_engine.hpp"
+
+namespace quadriga::optimize {
+
+template <class T>
+struct Optimizer<T>::Implementation {
+  Implementation(Context const& context, Objective<T> const& objective, Objective<T> const* violation,
+                 Bounds given_bounds, OptimizeOptions given_options)
+      : rank(context.rank()),
+        bounds(std::move(given_bounds)),
+        options(std::move(given_options)),
+        engine(detail::make_engine(context, objective, violation, bounds, options)),
+        driver(*engine, make_plan(bounds, options, engine->advice(), violation != nullptr, engine->relaxing()), bounds,
+               options) {}
+
+  int rank;
+  Bounds bounds;
+  OptimizeOptions options;
+  std::unique_ptr<detail::Engine> engine;
+  detail::Driver driver;
+};
+
+template <class T>
+Optimizer<T>::Optimizer(Context const& context, Objective<T> const& objective, Bounds const& bounds,
+                        OptimizeOptions options, Objective<T> const* violation) {
+  detail::check_options(bounds, options);
+  implementation_ = std::make_unique<Implementation>(context, objective, violation, bounds, std::move(options));
+}
+
+template <class T>
+Optimizer<T>::Optimizer(Optimizer&&) noexcept = default;
+
+template <class T>
+Optimizer<T>::~Optimizer() = default;
+
+template <class T>
+OptimizeResult Optimizer<T>::run() {
+  start();
+  advance();
+  return result();
+}
+
+template <class T>
+void Optimizer<T>::start() {
+  implementation_->driver.start();
+}
+
+template <class T>
+bool Optimizer<T>::advance(Pause const& pause) {
+  Region const region("quadriga::optimize::run"_label);
+  return implementation_->driver.advance(pause);
+}
+
+template <class T>
+OptimizeResult Optimizer<T>::result() {
+  return implementation_->driver.result();
+}
+
+template <class T>
+void Optimizer<T>::save(StateWriter& writer) {
+  implementation_->driver.transfer({writer, implementation_->rank});
+}
+
+template <class T>
+void Optimizer<T>::restore(StateReader& reader) {
+  implementation_->driver.transfer(detail::Transfer(reader));
+}
+
+template class Optimizer<float>;
+template class Optimizer<double>;
+
+}  // namespace quadriga::optimize

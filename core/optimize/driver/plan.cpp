@@ -1,0 +1,155 @@
+#include "quadriga/core/optimize/driver/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "quadriga/core/optimize/local/scale.hpp"
+#include "quadriga/core/runtime/error.hpp"
+
+namespace quadriga::optimize::detail {
+namespace {
+
+/// Past so many variables, a descent along constraints costs far more than its evaluations, and a run makes only one.
+constexpr Index most_variables_to_descend_often = 100;
+
+/// A population for each island: `usual`, or fewer so that the budget buys `iterations`, but at least `least`.
+Index affordable(Index usual, Index least, Index budget, Index iterations, Index islands) {
+  Index const each = std::max(least, std::min(usual, budget / islands / iterations));
+  return islands * std::max<Index>(1, std::min(each, budget / islands));
+}
+
+Entry make_entry(Method method, Index variables, Index budget, OptimizeOptions const& options, Advice const& advice,
+                 Effort const& relaxing) {
+  Index const islands = options.islands;
+  bool const relaxes = method == Method::hopping || options.relax || (options.polish && advice.atom_spacing > 0);
+  if (options.population) return {method, *options.population, *options.population, relaxes};
+  if (relaxes) budget = std::max(std::min(budget, islands * 4), budget / (relaxing.usual / 4 + 1));
+  Index population = 0, largest = 0;
+  if (method == Method::bees) {
+    population = affordable(100, 1, budget, 1, islands);
+  } else if (method == Method::bees_simple) {
+    population = affordable(256, 1, budget, 2, islands);
+  } else if (method == Method::de) {
+    population = affordable(std::max<Index>(100 / islands, 25), 8, budget, 100, islands);
+    largest = 1600;
+  } else if (method == Method::cmaes) {
+    auto const least = static_cast<Index>(4 + 3 * std::log(static_cast<double>(variables)));
+    population = affordable(std::clamp<Index>(variables, 32, 128), least, budget, 100 * variables, islands);
+    largest = std::clamp<Index>(128 * variables, 1024, 16384);
+  } else {
+    population = affordable(ceil_div(advice.walkers > 0 ? advice.walkers : 32, islands), 1, budget, 40, islands);
+  }
+  constexpr Index most_coordinates = Index{1} << 25;  // A restart must not run out of memory.
+  return {method, population, std::min(largest, most_coordinates / variables), relaxes};
+}
+
+std::vector<Method> choose_methods(OptimizeOptions const& options, Advice const& advice, bool plain) {
+  if (options.method != Method::automatic) return {options.method};
+  if (advice.atom_spacing > 0 && plain) return {Method::hopping};
+  if (advice.walkers > 0) return {Method::hopping, Method::de};
+  return {Method::de, Method::cmaes};
+}
+
+/// Scoring every point of a grid of integers is sure, and up to some size it is also cheaper than a search.
+std::optional<Plan> plan_exhaustive(Bounds const& bounds, OptimizeOptions const& options) {
+  constexpr Index most_points = 50'000, largest_batch = 256;
+  if (options.population || options.iterations || options.islands > 1) return std::nullopt;
+  std::vector<bool> is_integer(bounds.dimension());
+  for (Index const d : bounds.integers) is_integer[d] = true;
+  double points = 1;
+  for (Index d = 0; d < bounds.dimension(); ++d) {
+    if (!is_integer[d] && bounds.lower[d] < bounds.upper[d]) return std::nullopt;
+    if (is_integer[d]) points *= std::floor(bounds.upper[d]) - std::ceil(bounds.lower[d]) + 1;
+  }
+  if (points > double(std::min(most_points, options.evaluations.value_or(unlimited)))) return std::nullopt;
+  Index batch = largest_batch;
+  while (Index(points) % batch != 0) --batch;
+  return Plan{{{Method::exhaustive, batch, batch, false}}, Index(points) / batch, Index(points), false, false, false};
+}
+
+/// Sizes that variables often have, the likeliest first, as far as they are much less than the widest range.
+std::vector<double> choose_reaches(double widest) {
+  std::vector<double> reaches;
+  for (double const reach : {1e1, 1e3, 1e-2, 1e2, 1e6, 1e-5, 1e4, 1e9, 1e-8, 1e12}) {
+    if (1000 * std::max(reach, 10.0) <= widest) reaches.push_back(reach);
+  }
+  return reaches;
+}
+
+/// Descents along the constraints, from all sides. Ranking by violation finds a thin feasible set, but cannot move on
+/// it. The host's work for each evaluation grows with the variables, so with many the turns are shorter.
+void add_constrained_hopping(Plan& plan, Bounds const& bounds, Index turn, Index islands, Effort const& relaxing) {
+  Index const variables = bounds.dimension();
+  turn = std::min(turn, turn / variables * 15);
+  Index const walkers = std::max(islands, std::min<Index>(2 * turn / relaxing.usual, 16));
+  if (walkers * relaxing.least > plan.evaluations) return;
+  Index const round = 6 + variables / 2 + 4 * std::ssize(bounds.integers);
+  plan.entries.push_back({Method::hopping, walkers, walkers, true, turn, round});
+}
+
+}  // namespace
+
+Plan make_plan(Bounds const& bounds, OptimizeOptions const& options, Advice advice, bool constrained,
+               Effort const& relaxing) {
+  if (options.method == Method::automatic || options.method == Method::exhaustive) {
+    if (std::optional<Plan> plan = plan_exhaustive(bounds, options)) return std::move(*plan);
+    if (options.method == Method::exhaustive)
+      throw InputError(
+          "an exhaustive search needs a small grid of integers, and chooses its own population and budget");
+  }
+  bool const is_fit = advice.walkers > 0 && advice.atom_spacing == 0;
+  if (constexpr Index on_host = 32; is_fit && advice.follows_constraints) {
+    advice.evaluations = advice.evaluations / advice.walkers * on_host;
+    advice.walkers = on_host;
+  }
+  double const widest = widest_end(bounds);
+  Index const variables = bounds.dimension();
+  bool const automatic = options.method == Method::automatic, structured = advice.walkers > 0;
+  bool const descents_are_costly = advice.follows_constraints && variables > most_variables_to_descend_often;
+  // A search alone ends short of the minimum on a thin feasible set, in a wide range, or in a fit's narrow valley.
+  bool const needs_polish = advice.follows_constraints || widest > 0 || is_fit;
+  Plan plan{.entries = {},
+            .iterations = options.iterations.value_or(unlimited),
+            .evaluations = options.evaluations.value_or(unlimited),
+            .polishes = options.polish || (options.iterations ? advice.follows_constraints && !descents_are_costly
+                                                              : automatic || needs_polish),
+            .polishes_each_turn = automatic && !options.iterations && !descents_are_costly,
+            .stops_on_agreement = false,
+            .reaches = choose_reaches(widest)};
+  plan.polishes_each_round = plan.polishes && needs_polish && !descents_are_costly;
+  bool const by_default = !options.iterations && !options.evaluations;
+  if (by_default && (options.method == Method::bees || options.method == Method::bees_simple)) {
+    plan.iterations = std::max<Index>(1000, 100 * variables);
+  } else if (by_default) {
+    plan.evaluations =
+        structured ? advice.evaluations : std::clamp<Index>(25'000 * variables * variables, 500'000, 10'000'000);
+    plan.stops_on_agreement = !structured && !options.target;
+  }
+  for (Method const method : choose_methods(options, advice, !constrained && bounds.integers.empty())) {
+    Entry const entry = make_entry(method, variables, plan.evaluations, options, advice, relaxing);
+    if (automatic && method == Method::cmaes && entry.population < 4 * options.islands) continue;
+    plan.entries.push_back(entry);
+  }
+  if (by_default && plan.evaluations != unlimited) {
+    // A large population still gets its iterations, and a target is worth a longer search of a cheap landscape.
+    Entry const& first = plan.entries.front();
+    plan.evaluations = std::max(plan.evaluations, first.population * (first.relaxes ? 4 * relaxing.usual : 1000));
+    if (structured && options.target) plan.evaluations *= 10;
+    // Few parameters get a small budget, which is too small for many orders of magnitude.
+    if (is_fit && widest > 0) plan.evaluations = std::clamp<Index>(200'000, plan.evaluations, 4 * plan.evaluations);
+  }
+  if (!automatic) return plan;
+  Index const turn = std::min(plan.evaluations / 8, 1000 * plan.entries.front().population);
+  // The other two come to a valley from its middle, every time. Local searches from all sides find what that misses.
+  Index const walkers = relaxing.usual == 0 ? 0 : std::min<Index>(turn / relaxing.usual, 32);
+  bool const is_free = plan.polishes_each_turn && !structured && !constrained && !options.population;
+  if (is_free && walkers >= std::max<Index>(4, options.islands))
+    plan.entries.push_back({Method::hopping, walkers, walkers, true});
+  for (Entry& entry : plan.entries)
+    entry.turn = structured && !constrained && entry.method == Method::de ? turn / 3 : turn;
+  if (plan.polishes_each_turn && !structured && advice.follows_constraints)
+    add_constrained_hopping(plan, bounds, turn, options.islands, relaxing);
+  return plan;
+}
+
+}  // namespace quadriga::optimize::detail

@@ -1,0 +1,47 @@
+// What the FFT stage works from: a rank's rings, and their phases at every order.
+#pragma once
+
+#include "quadriga/core/runtime/index.hpp"
+#include "quadriga/core/sphere/grids/complex.hpp"
+
+namespace quadriga::sphere::detail {
+
+/// One of a rank's rings.
+struct Row {
+  Index first;  ///< In the rank's part of a map.
+  int size;
+  int reach;  ///< Higher orders are negligible on it.
+  bool shifted;
+};
+
+/// One field's phases on a rank's rings, as the exchange leaves them: [rank that has the order][row][field][order].
+struct RingPhases {
+  Complex* data;
+  Index rows;
+  int ranks;
+  int stride;  ///< The slots of each rank. The first `longer` ranks have one more.
+  int longer;
+  int field, fields;
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Complex& operator()(Index row, int m) const {
+    if (ranks == 1) return data[row * stride + m];
+    int const rank = m % ranks;
+    bool const is_longer = rank < longer;
+    return data[rows * fields * (rank * stride + (is_longer ? rank : longer)) +
+                (row * fields + field) * (is_longer ? stride + 1 : stride) + m / ranks];
+  }
+
+  /// The sum of the phases that the ring's pixels cannot tell from order k: those of k + j size, for j of either sign.
+  /// On a shifted ring each turn changes the sign.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Complex aliased(Index row, Row const& ring, int k) const {
+    double const turn = ring.shifted ? -1 : 1;
+    Complex sum = 0;
+    double sign = 1;
+    for (int m = k; m <= ring.reach; m += ring.size, sign *= turn) sum += sign * (*this)(row, m);
+    sign = turn;
+    for (int m = ring.size - k; m <= ring.reach; m += ring.size, sign *= turn) sum += sign * conj((*this)(row, m));
+    return sum;
+  }
+};
+
+}  // namespace quadriga::sphere::detail
