@@ -18,7 +18,8 @@ install(TARGETS quadriga_all quadriga_headers ${libraries} EXPORT QuadrigaTarget
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY core io DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/quadriga
   FILES_MATCHING PATTERN *.hpp PATTERN *.h REGEX "/hdf5/library\\.hpp$" EXCLUDE)
-install(FILES ${PROJECT_BINARY_DIR}/include/quadriga/version.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/quadriga)
+install(FILES ${PROJECT_BINARY_DIR}/include/quadriga/version.hpp ${PROJECT_BINARY_DIR}/include/quadriga/config.hpp
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/quadriga)
 
 # The library is good only with the Kokkos that it was built on, so the package says where that is.
 set(package_kokkos ${Kokkos_DIR})

@@ -1,8 +1,6 @@
 # How the project's libraries and programs are declared. Both functions take these lists:
 #   SOURCES   files that include Kokkos
 #   HOST      files that do not, and so need no device compiler
-#   CUDA      kernels tuned for CUDA
-#   PORTABLE  the portable kernels behind the same functions, built when those are not
 #   LINK      libraries
 
 # The library's headers are included as quadriga/core/... and quadriga/io/...
@@ -11,6 +9,10 @@ foreach(room core io)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${room} ${PROJECT_BINARY_DIR}/include/quadriga/${room} SYMBOLIC)
 endforeach()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/version.hpp.in ${PROJECT_BINARY_DIR}/include/quadriga/version.hpp)
+if((Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS) OR (Kokkos_DEVICES MATCHES "HIP" AND QUADRIGA_HIP_KERNELS))
+  set(QUADRIGA_NATIVE_KERNELS ON)
+endif()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/config.hpp.in ${PROJECT_BINARY_DIR}/include/quadriga/config.hpp)
 
 # Quadriga::Quadriga is the whole library. Quadriga::headers links nothing, for plugins, which the programs load.
 add_library(quadriga_all INTERFACE)
@@ -21,14 +23,22 @@ add_library(Quadriga::headers ALIAS quadriga_headers)
 set_target_properties(quadriga_headers PROPERTIES EXPORT_NAME headers)
 target_include_directories(quadriga_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 
-function(_quadriga_configure target)
-  cmake_parse_arguments(arg "" "" "SOURCES;HOST;CUDA;PORTABLE;LINK" ${ARGN})
-  target_sources(${target} PRIVATE ${arg_SOURCES} ${arg_HOST})
-  if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
-    target_sources(${target} PRIVATE ${arg_CUDA})
-  else()
-    target_sources(${target} PRIVATE ${arg_PORTABLE})
+# Adds files that skip nvcc. CMake would leave them out of a unity build for having an option of their own.
+function(_quadriga_add_host_only target)
+  set(files ${ARGN})
+  if(QUADRIGA_UNITY)
+    list(TRANSFORM files REPLACE "(.+)" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\1\"\n")
+    string(JOIN "" includes ${files})
+    set(files ${CMAKE_CURRENT_BINARY_DIR}/${target}_host.cpp)
+    file(CONFIGURE OUTPUT ${files} CONTENT "${includes}")
   endif()
+  target_sources(${target} PRIVATE ${files})
+  set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS --host-only)
+endfunction()
+
+function(_quadriga_configure target)
+  cmake_parse_arguments(arg "" "" "SOURCES;HOST;LINK" ${ARGN})
+  target_sources(${target} PRIVATE ${arg_SOURCES})
   target_link_libraries(${target} PUBLIC ${arg_LINK})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -50,7 +60,9 @@ function(_quadriga_configure target)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
   if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA" AND arg_HOST)
-    set_source_files_properties(${arg_HOST} PROPERTIES COMPILE_OPTIONS --host-only)
+    _quadriga_add_host_only(${target} ${arg_HOST})
+  else()
+    target_sources(${target} PRIVATE ${arg_HOST})
   endif()
 endfunction()
 

@@ -1,4 +1,7 @@
 add_subdirectory(runtime)
+add_subdirectory(device)
+add_subdirectory(comm)
+add_subdirectory(dense)
 add_subdirectory(sparse)
 add_subdirectory(krylov)
 add_subdirectory(graph)

@@ -11,10 +11,16 @@ set(test_environment
   OMP_WAIT_POLICY=passive)
 
 # Declares the program <build>/tests/test-<name> from the lists that quadriga_program takes, and runs it on 1 to 4 ranks.
+# With ALONE, for kernels that never communicate, it runs on one.
 function(quadriga_test name)
-  quadriga_program(test-${name} tests ${ARGN})
+  cmake_parse_arguments(arg "ALONE" "" "" ${ARGN})
+  quadriga_program(test-${name} tests ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(test-${name} PRIVATE Quadriga::test_harness)
-  foreach(ranks 1 2 3 4)
+  set(counts 1 2 3 4)
+  if(arg_ALONE)
+    set(counts 1)
+  endif()
+  foreach(ranks ${counts})
     add_test(NAME ${name}-on-${ranks}
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test-${name}>)
     set_tests_properties(${name}-on-${ranks} PROPERTIES TIMEOUT 300 PROCESSORS ${ranks} ENVIRONMENT "${test_environment}")
@@ -22,6 +28,8 @@ function(quadriga_test name)
 endfunction()
 
 add_subdirectory(runtime)
+add_subdirectory(device)
+add_subdirectory(comm)
 add_subdirectory(sparse)
 add_subdirectory(krylov)
 add_subdirectory(graph)

@@ -10,8 +10,8 @@
 #include "apps/common/progress_meter.hpp"
 #include "apps/common/stop_signals.hpp"
 #include "apps/common/summary.hpp"
-#include "quadriga/core/runtime/progress.hpp"
 #include "quadriga/core/comm/traffic.hpp"
+#include "quadriga/core/runtime/progress.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/plot/chart.hpp"
 

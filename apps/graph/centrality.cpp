@@ -3,8 +3,8 @@
 #include "apps/graph/graph_command.hpp"
 #include "quadriga/core/graph/algorithms/betweenness.hpp"
 #include "quadriga/core/graph/algorithms/pagerank.hpp"
-#include "quadriga/core/graph/storage/roots.hpp"
 #include "quadriga/core/graph/algorithms/statistics.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 
 namespace quadriga::app {

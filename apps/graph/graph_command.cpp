@@ -104,7 +104,7 @@ graph::Vertex SourceCommand::find_source(Job& job, graph::Graph const& graph) {
 }
 
 Summary describe_graph(Job& job, graph::Graph const& graph) {
-  sparse::Fingerprint hash(job.context());
+  Fingerprint hash(job.context());
   hash.add(own_ids(job.context(), graph));
   hash.add_lengths(graph.out.offsets);
   hash.add(graph.out.neighbors);

@@ -111,7 +111,7 @@ class SampleCommand : public GraphCommand {
   }
 
   Summary describe(Job& job, graph::Graph const& graph, std::optional<Vector<Index>> const& listed) const {
-    sparse::Fingerprint seeds(job.context());
+    Fingerprint seeds(job.context());
     if (listed) seeds.add(*listed);
     Summary problem = describe_graph(job, graph);
     problem.set("--method", method_name());

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "quadriga/core/optimize/objectives/cluster.hpp"
 #include "quadriga/core/optimize/formula/syntax.hpp"
+#include "quadriga/core/optimize/objectives/cluster.hpp"
 #include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::app {

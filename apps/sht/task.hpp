@@ -11,8 +11,8 @@
 #include "apps/sht/request.hpp"
 #include "quadriga/core/runtime/scalar.hpp"
 #include "quadriga/core/sphere/batch_stream.hpp"
-#include "quadriga/core/sphere/verify/direct_sum.hpp"
 #include "quadriga/core/sphere/transform.hpp"
+#include "quadriga/core/sphere/verify/direct_sum.hpp"
 #include "quadriga/io/sphere/results.hpp"
 
 namespace quadriga::app::sht {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "quadriga/core/comm/fingerprint.hpp"
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/comm/fingerprint.hpp"
 
 namespace quadriga::app {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 /// The method, tolerances and guess are no part of it: any iterate is a fair start, and residuals are recomputed.
 template <class W>
 Summary describe_systems(Context const& context, Request const& request, Systems<W> const& systems) {
-  sparse::Fingerprint matrix(context), sides(context);
+  Fingerprint matrix(context), sides(context);
   if (auto const* const rows = std::get_if<sparse::Rows<W>>(&systems.matrix)) {
     matrix.add_lengths(rows->offsets);
     matrix.add(rows->indices);

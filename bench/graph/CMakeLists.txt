@@ -1,8 +1,11 @@
+if(Kokkos_ENABLE_CUDA)
+  set(peer peers_cuda.cpp)
+else()
+  set(peer peers_portable.cpp)
+endif()
 quadriga_program(bench-graph bench
-  SOURCES csr_to_coo.cpp kronecker.cpp reading.cpp
+  SOURCES ${peer} csr_to_coo.cpp kronecker.cpp reading.cpp
   HOST main.cpp
-  CUDA peers_cuda.cpp
-  PORTABLE peers_portable.cpp
   LINK Quadriga::graph_io fmt::fmt $<$<BOOL:${Kokkos_ENABLE_CUDA}>:CUDA::cusparse>)
 
 find_path(GRAPHBLAS_INCLUDE_DIR GraphBLAS.h PATH_SUFFIXES suitesparse)

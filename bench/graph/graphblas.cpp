@@ -10,8 +10,8 @@ extern "C" {
 
 #include "bench/graph/roots.hpp"
 #include "quadriga/core/graph/algorithms/bfs.hpp"
-#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/graph/algorithms/pagerank.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/runtime/session.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
 

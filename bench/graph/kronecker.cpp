@@ -4,10 +4,10 @@
 #include "bench/graph/peers.hpp"
 #include "bench/graph/roots.hpp"
 #include "bench/graph/workloads.hpp"
-#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/graph/algorithms/graph500.hpp"
-#include "quadriga/core/graph/sampling/sample.hpp"
 #include "quadriga/core/graph/algorithms/sssp.hpp"
+#include "quadriga/core/graph/sampling/sample.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
 
 namespace quadriga::bench {

@@ -1,8 +1,11 @@
+if(Kokkos_ENABLE_CUDA)
+  set(peer peer_cuda.cpp)
+else()
+  set(peer peer_portable.cpp)
+endif()
 quadriga_program(bench-solve bench
-  SOURCES product.cpp
+  SOURCES ${peer} product.cpp
   HOST main.cpp parse.cpp
-  CUDA peer_cuda.cpp
-  PORTABLE peer_portable.cpp
   LINK Quadriga::krylov_io fmt::fmt $<$<BOOL:${Kokkos_ENABLE_CUDA}>:CUDA::cusparse>)
 
 pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)

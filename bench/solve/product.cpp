@@ -2,20 +2,19 @@
 
 #include "bench/solve/peer.hpp"
 #include "bench/solve/workloads.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/runtime/random.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
 #include "quadriga/core/sparse/convert.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
 #include "quadriga/io/krylov/system.hpp"
 
 namespace quadriga::bench {
 namespace {
 
-using sparse::detail::tabulate;
-
 Vector<double> random_vector(Exec const& exec, Index count) {
-  return tabulate<double>(
+  return device::tabulate<double>(
       exec, "quadriga::bench::random"_label, count, KOKKOS_LAMBDA(Index i) { return random_bits(1, i).uniform(); });
 }
 
@@ -27,11 +26,11 @@ bool time_product(Context const& context, std::string const& name, sparse::Rows<
   std::optional<sparse::Matrix<double>> matrix;
   double const setup = wall_seconds(context, [&] { matrix.emplace(context, rows); });
   auto const run = [&] {
-    for (int i = 0; i < products_timed; ++i) matrix->multiply(x, y);
+    for (int i = 0; i < products_timed; ++i) matrix->spmv(x, y);
   };
   double const seconds = median_seconds(context, 5, run) / products_timed,
                peer = peer_product(context, rows, x, expected);
-  Index const wrong = sparse::detail::sum_over(
+  Index const wrong = device::sum_over(
       exec, "quadriga::bench::compare"_label, length(y), KOKKOS_LAMBDA(Index i) {
         return math::fabs(y(i) - expected(i)) <= 1e-12 * (1 + math::fabs(expected(i))) ? 0 : 1;
       });

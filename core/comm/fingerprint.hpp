@@ -6,7 +6,7 @@
 #include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/runtime/vector.hpp"
 
-namespace quadriga::sparse {
+namespace quadriga {
 
 /// A 64-bit hash of distributed arrays that does not depend on how they are shared over the ranks. It tells different
 /// data apart, and is no defence against forgery. All is collective, and reads each array once.
@@ -30,4 +30,4 @@ class Fingerprint {
   std::uint64_t hash_ = 0;
 };
 
-}  // namespace quadriga::sparse
+}  // namespace quadriga

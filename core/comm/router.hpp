@@ -4,10 +4,9 @@
 #include <vector>
 
 #include "quadriga/core/comm/exchange.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
 #include "quadriga/core/device/workspace.hpp"
 
-namespace quadriga::sparse {
+namespace quadriga {
 
 /// Sends elements to the ranks that own their keys, in one message for each pair of ranks, and carries answers back.
 /// Its buffers grow and are kept. All is collective. On one rank nothing moves, and what goes in comes back as it is.
@@ -49,7 +48,7 @@ class Router {
   Partition outgoing_, incoming_;
   Vector<Index> places_;  ///< Of each element in the outgoing messages.
   Vector<Index> starts_, tallies_, run_starts_, asked_, fetched_;
-  Workspace packed_, workspace_;
+  device::Workspace packed_, workspace_;
 };
 
 namespace detail {
@@ -57,7 +56,7 @@ namespace detail {
 template <class T>
 void pack_messages(Exec const& exec, Vector<T> const& elements, Vector<Index> const& places, Vector<T> const& packed) {
   Kokkos::parallel_for(
-      "quadriga::sparse::pack_messages"_label, range(exec, length(packed)),
+      "quadriga::comm::pack_messages"_label, range(exec, length(packed)),
       KOKKOS_LAMBDA(Index i) { packed(places(i)) = elements(i); });
 }
 
@@ -66,11 +65,11 @@ void pack_messages(Exec const& exec, Vector<T> const& elements, Vector<Index> co
 template <class T>
 void Router::move(Vector<T>& elements) {
   if (context_->ranks() == 1) return;
-  auto const packed = allocate<T>("quadriga::sparse::packed"_label, outgoing_.total());
+  auto const packed = allocate<T>("quadriga::comm::packed"_label, outgoing_.total());
   detail::pack_messages(context_->exec(), elements, places_, packed);
   context_->exec().fence();
   elements = {};
-  elements = allocate<T>("quadriga::sparse::received"_label, incoming_.total());
+  elements = allocate<T>("quadriga::comm::received"_label, incoming_.total());
   exchange_.all_to_all(packed, outgoing_, elements, incoming_);
   context_->exec().fence();
 }
@@ -81,7 +80,7 @@ Vector<T> Router::send(Vector<T> const& elements, Vector<T>& store) {
   Index const count = outgoing_.total();
   Vector<T> const packed(packed_.take<T>(count), count);
   detail::pack_messages(context_->exec(), elements, places_, packed);
-  auto received = detail::room(store, "quadriga::sparse::received"_label, incoming_.total());
+  auto received = device::ensure(store, "quadriga::comm::received"_label, incoming_.total());
   exchange_.all_to_all(packed, outgoing_, received, incoming_);
   context_->exec().fence();
   return received;
@@ -93,10 +92,10 @@ Vector<T> Router::reply(Vector<T> const& answers, Vector<T>& store) {
   Index const count = outgoing_.total();
   Vector<T> const packed(packed_.take<T>(count), count);
   exchange_.all_to_all(answers, incoming_, packed, outgoing_);
-  auto ordered = detail::room(store, "quadriga::sparse::answers"_label, count);
+  auto ordered = device::ensure(store, "quadriga::comm::answers"_label, count);
   auto const places = places_;
   Kokkos::parallel_for(
-      "quadriga::sparse::unpack_answers"_label, range(context_->exec(), count),
+      "quadriga::comm::unpack_answers"_label, range(context_->exec(), count),
       KOKKOS_LAMBDA(Index i) { ordered(i) = packed(places(i)); });
   context_->exec().fence();
   return ordered;
@@ -117,4 +116,4 @@ inline constexpr Index samples_per_rank = 1024;
 /// Every rank gives the same number of samples. Collective.
 [[nodiscard]] std::vector<Index> balanced_starts(Context const& context, std::vector<KeySample> const& samples);
 
-}  // namespace quadriga::sparse
+}  // namespace quadriga

@@ -1,13 +1,16 @@
-// A sweep is one pass over the vectors of a method, fused with the sums that it yields and with the scalar step that
-// follows from them. All three happen on the device, and on one rank in one launch. Sums are in double precision.
+// A fused reduction is one pass over vectors that updates them (an axpy, say), sums over them (dot products and norms),
+// and then takes the scalar step that follows from the sums. All three happen on the device, and on one rank in one
+// launch. Sums are in double precision.
 #pragma once
 
 #include <algorithm>
 
 #include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/device/hints.hpp"
+#include "quadriga/core/device/reduce.hpp"
 
-namespace quadriga::krylov::detail {
+namespace quadriga::dense {
 
 template <int Count>
 struct Sums {
@@ -37,10 +40,7 @@ struct Sums {
 
   /// Makes these the sums over a team.
   KOKKOS_INLINE_FUNCTION void add_over(Team const& team) {
-    for (int k = 0; k < Count; ++k) {
-      team.team_reduce(Kokkos::Sum<double>(value[k]));
-      team.team_barrier();  // In Kokkos 3.4, the next reduction could overwrite this one's result before all have it.
-    }
+    for (int k = 0; k < Count; ++k) value[k] = device::team_reduce<Kokkos::Sum>(team, value[k]);
   }
 };
 
@@ -102,7 +102,7 @@ struct FusedKernel {
         [&](int& is_last) {
           for (int k = 0; k < Count; ++k) partial[team.league_rank() * Count + k] = sums[k];
           Kokkos::memory_fence();
-          is_last = Kokkos::atomic_fetch_add(finished, 1U) + 1 == unsigned(team.league_size());
+          is_last = device::atomic_add(finished, 1U) + 1 == unsigned(team.league_size());
         },
         last);
     if (last == 0) return false;
@@ -158,7 +158,8 @@ struct PlainPass {
   }
 };
 
-/// Runs sweeps over vectors of which this rank has `elements` elements. Every call is collective, with one reduction.
+/// Runs fused reductions over vectors of which this rank has `elements` elements. Every call is collective, with one
+/// reduction.
 class FusedReduction {
  public:
   static constexpr int most_sums = 4;
@@ -166,10 +167,10 @@ class FusedReduction {
   explicit FusedReduction(Context const& context)
       : context_(&context),
         most_teams_(context.exec().concurrency() / team_size(256)),
-        partial_(allocate<double>("quadriga::krylov::partial_sums"_label, most_teams_ * most_sums)),
-        totals_(allocate<double>("quadriga::krylov::sums"_label, most_sums)),
-        seen_(allocate<double, PinnedMemory>("quadriga::krylov::sums_seen"_label, most_sums)),
-        finished_(zeros<unsigned>(context.exec(), "quadriga::krylov::teams_finished"_label, 1)),
+        partial_(allocate<double>("quadriga::dense::partial_sums"_label, most_teams_ * most_sums)),
+        totals_(allocate<double>("quadriga::dense::sums"_label, most_sums)),
+        seen_(allocate<double, PinnedMemory>("quadriga::dense::sums_seen"_label, most_sums)),
+        finished_(zeros<unsigned>(context.exec(), "quadriga::dense::teams_finished"_label, 1)),
         exchange_(context) {}
 
   [[nodiscard]] Context const& context() const { return *context_; }
@@ -182,7 +183,7 @@ class FusedReduction {
     launch<Count>(label, elements, pass, ConcludeOrStore<Count, Conclude>{alone ? nullptr : totals_.data(), conclude});
     if (alone) return;
     exchange_.all_reduce(slice(totals_, 0, Count), Reduce::sum);
-    Kokkos::parallel_for("quadriga::krylov::scalar_step"_label, range(exec(), 1),
+    Kokkos::parallel_for("quadriga::dense::scalar_step"_label, range(exec(), 1),
                          ConcludeStored<Count, Conclude>{totals_.data(), conclude});
   }
 
@@ -215,4 +216,4 @@ class FusedReduction {
   Exchange exchange_;
 };
 
-}  // namespace quadriga::krylov::detail
+}  // namespace quadriga::dense

@@ -6,7 +6,7 @@
 #include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/runtime/scalar.hpp"
 
-namespace quadriga::sparse {
+namespace quadriga::dense {
 
 /// What stands for an entry a that is not zero: |a|, 1, or log |a|.
 enum class Measure { magnitude, pattern, logarithm };
@@ -40,4 +40,4 @@ struct MagnitudeRange {
 template <Scalar T>
 [[nodiscard]] MagnitudeRange magnitude_range(Context const& context, Vector<T> const& values);
 
-}  // namespace quadriga::sparse
+}  // namespace quadriga::dense

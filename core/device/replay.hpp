@@ -7,12 +7,12 @@
 
 namespace quadriga {
 
-namespace detail {
+namespace device::backend {
 class Recording;
 }
 
-/// A fixed sequence of launches that is run many times. On CUDA with one rank it is recorded once as a graph, and
-/// replayed at a fraction of the cost of launching; everywhere else `launches` is simply called.
+/// A fixed sequence of launches that is run many times. On CUDA or HIP with one rank it is recorded once as a graph,
+/// and replayed at a fraction of the cost of launching; everywhere else `launches` is simply called.
 ///
 /// So `launches` must do the same on every call: whatever changes between runs lives in device memory. It may use an
 /// Exchange, but must not otherwise wait for the device, and must not allocate. That includes the scratch space of a
@@ -30,7 +30,7 @@ class Replay {
 
  private:
   std::function<void()> launches_;
-  std::unique_ptr<detail::Recording> recording_;
+  std::unique_ptr<device::backend::Recording> recording_;
 };
 
 }  // namespace quadriga

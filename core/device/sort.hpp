@@ -6,7 +6,7 @@
 
 #include "quadriga/core/device/workspace.hpp"
 
-namespace quadriga::sparse {
+namespace quadriga::device {
 
 namespace detail {
 
@@ -53,7 +53,7 @@ void sort_keys(Exec const& exec, Vector<Key>& keys, int bits, Vector<Key>& spare
 /// The same with memory of its own. `keys` may end up as a new view: other views of the old one are then stale.
 template <class Key>
 void sort_keys(Exec const& exec, Vector<Key>& keys, int bits) {
-  auto spare = allocate<Key>("quadriga::sparse::sorted_keys"_label, length(keys));
+  auto spare = allocate<Key>("quadriga::device::sorted_keys"_label, length(keys));
   Workspace workspace;
   sort_keys(exec, keys, bits, spare, workspace);
 }
@@ -64,8 +64,8 @@ void sort_pairs(Exec const& exec, Vector<Key>& keys, Vector<V>& values, int bits
   using detail::Payload;
   static_assert(sizeof(V) == sizeof(Payload) && std::is_trivially_copyable_v<V>);
   if (length(keys) < 2 || bits == 0) return;
-  auto spare_keys = allocate<Key>("quadriga::sparse::sorted_keys"_label, length(keys));
-  auto spare_values = allocate<V>("quadriga::sparse::sorted_values"_label, length(keys));
+  auto spare_keys = allocate<Key>("quadriga::device::sorted_keys"_label, length(keys));
+  auto spare_values = allocate<V>("quadriga::device::sorted_values"_label, length(keys));
   detail::Buffers<Payload> const payloads{reinterpret_cast<Payload*>(values.data()),
                                           reinterpret_cast<Payload*>(spare_values.data())};
   Workspace workspace;
@@ -75,4 +75,4 @@ void sort_pairs(Exec const& exec, Vector<Key>& keys, Vector<V>& values, int bits
   }
 }
 
-}  // namespace quadriga::sparse
+}  // namespace quadriga::device

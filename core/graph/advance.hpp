@@ -6,11 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "quadriga/core/graph/traversal/pull.hpp"
-#include "quadriga/core/graph/traversal/push.hpp"
+#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/graph/traversal/frontier.hpp"
 #include "quadriga/core/graph/traversal/launch.hpp"
-#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/graph/traversal/pull.hpp"
+#include "quadriga/core/graph/traversal/push.hpp"
 
 namespace quadriga::graph {
 
@@ -70,7 +71,7 @@ class Advance {
               Adopt const& adopt) {
     detail::PullJob const job = begin_pull(in, from, to, settled);
     Launch const launch = pull_launch(job.words);
-    detail::launch_blocks<detail::Unshared, detail::max_threads>(
+    device::launch_blocks<device::Unshared, device::max_threads>(
         context_->exec(), "quadriga::graph::pull"_label, shape_of(launch, job.words), detail::Pull<Adopt>{job, adopt});
     to.settle(to.read_tally(), Frontier::Form::own_bits);
     return launch;
@@ -80,7 +81,7 @@ class Advance {
   struct Plan {
     detail::PushJob job;
     Launch launch;
-    detail::Shape shape;
+    device::Shape shape;
     int steps = 1;
   };
 
@@ -93,13 +94,13 @@ class Advance {
     for (int step = 0; step < plan.steps; step += steps_in_launch) {
       kernel.job.first_step = step;
       kernel.job.end_step = step + steps_in_launch;
-      detail::launch_blocks<detail::Tile, detail::max_threads>(exec, "quadriga::graph::advance"_label, plan.shape,
+      device::launch_blocks<detail::Tile, device::max_threads>(exec, "quadriga::graph::advance"_label, plan.shape,
                                                                kernel);
     }
     if (context_->ranks() > 1) {
       Vector<detail::Claim> const received = exchange();
-      detail::launch_blocks<detail::Unshared>(exec, "quadriga::graph::receive_claims"_label,
-                                              detail::shape_for(exec, length(received)),
+      device::launch_blocks<device::Unshared>(exec, "quadriga::graph::receive_claims"_label,
+                                              device::shape_for(exec, length(received)),
                                               detail::Receive<V>{plan.job, visitor, received.data(), length(received)});
     }
     finish(plan, from, to);
@@ -114,12 +115,12 @@ class Advance {
   detail::PullJob begin_pull(InNeighbors const& in, Frontier const& from, Frontier const& to,
                              Vector<std::uint32_t> const& settled);
   [[nodiscard]] Launch pull_launch(Index words) const;
-  [[nodiscard]] static detail::Shape shape_of(Launch const& launch, Index elements);
+  [[nodiscard]] static device::Shape shape_of(Launch const& launch, Index elements);
 
   Context const* context_;
   Partition vertices_;
   LaunchOptions options_;
-  sparse::Router router_;
+  Router router_;
   Vector<detail::Claim> outbox_, inbox_;
   Vector<Index> keys_;
   Vector<std::uint32_t> stamps_;

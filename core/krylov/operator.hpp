@@ -33,8 +33,8 @@ class Operator {
 
   /// An operator that knows its entries overrides these two: the range of their magnitudes, and a product with them
   /// that is added to y. Only then can a solver tell the units of its rows and columns. Collective.
-  [[nodiscard]] virtual std::optional<sparse::MagnitudeRange> magnitude_range() const { return std::nullopt; }
-  virtual void add_magnitudes(sparse::MagnitudeProduct const& /*product*/, ConstVector<double> const& /*x*/,
+  [[nodiscard]] virtual std::optional<dense::MagnitudeRange> magnitude_range() const { return std::nullopt; }
+  virtual void add_magnitudes(dense::MagnitudeProduct const& /*product*/, ConstVector<double> const& /*x*/,
                               Vector<double> const& /*y*/) const {}
 };
 
@@ -49,13 +49,13 @@ class SparseOperator final : public Operator<T> {
   [[nodiscard]] sparse::Matrix<T> const& matrix() const { return matrix_; }
   [[nodiscard]] Partition const& shares() const override { return matrix_.row_partition(); }
   [[nodiscard]] Partition const& column_shares() const override { return matrix_.column_shares(); }
-  void apply(ConstVector<T> const& x, Vector<T> const& y) const override { matrix_.multiply(x, y); }
+  void apply(ConstVector<T> const& x, Vector<T> const& y) const override { matrix_.spmv(x, y); }
   [[nodiscard]] bool replayable() const override { return true; }
 
-  [[nodiscard]] std::optional<sparse::MagnitudeRange> magnitude_range() const override {
+  [[nodiscard]] std::optional<dense::MagnitudeRange> magnitude_range() const override {
     return matrix_.magnitude_range();
   }
-  void add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+  void add_magnitudes(dense::MagnitudeProduct const& product, ConstVector<double> const& x,
                       Vector<double> const& y) const override {
     matrix_.add_magnitudes(product, x, y);
   }
@@ -93,8 +93,8 @@ class DenseOperator final : public Operator<T> {
   void apply(ConstVector<T> const& x, Vector<T> const& y) const override;
   [[nodiscard]] Operator<T> const* adjoint() const override;
   [[nodiscard]] bool replayable() const override { return true; }
-  [[nodiscard]] std::optional<sparse::MagnitudeRange> magnitude_range() const override;
-  void add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+  [[nodiscard]] std::optional<dense::MagnitudeRange> magnitude_range() const override;
+  void add_magnitudes(dense::MagnitudeProduct const& product, ConstVector<double> const& x,
                       Vector<double> const& y) const override;
 
  private:
@@ -120,8 +120,8 @@ class ShiftedOperator final : public Operator<T> {
   void apply(ConstVector<T> const& x, Vector<T> const& y) const override;
   [[nodiscard]] Operator<T> const* adjoint() const override;
   [[nodiscard]] bool replayable() const override { return a_->replayable(); }
-  [[nodiscard]] std::optional<sparse::MagnitudeRange> magnitude_range() const override;
-  void add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+  [[nodiscard]] std::optional<dense::MagnitudeRange> magnitude_range() const override;
+  void add_magnitudes(dense::MagnitudeProduct const& product, ConstVector<double> const& x,
                       Vector<double> const& y) const override;
 
  private:

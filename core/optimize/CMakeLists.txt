@@ -7,10 +7,6 @@ quadriga_library(objectives
   SOURCES objectives/built_in.cpp objectives/fit.cpp objectives/formula.cpp objectives/landscape.cpp objectives/lennard_jones.cpp
   HOST objectives/cluster.cpp verify/landscape.cpp
   LINK Quadriga::expression)
-if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
-  # A team's reduction is a template, so its tuned form is a header, which detail/team.hpp picks by this.
-  target_compile_definitions(quadriga_objectives PUBLIC QUADRIGA_OPTIMIZE_CUDA_REDUCTION)
-endif()
 
 quadriga_library(optimize
   SOURCES driver/optimizer.cpp

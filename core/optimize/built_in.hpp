@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quadriga/core/optimize/objectives/landscape.hpp"
 #include "quadriga/core/optimize/objective.hpp"
+#include "quadriga/core/optimize/objectives/landscape.hpp"
 
 namespace quadriga::optimize {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "quadriga/core/optimize/local/relaxer.hpp"
+#include "quadriga/core/optimize/local/uncertainty.hpp"
 #include "quadriga/core/optimize/model.hpp"
 #include "quadriga/core/optimize/objective.hpp"
-#include "quadriga/core/optimize/local/uncertainty.hpp"
 
 namespace quadriga::optimize {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "quadriga/core/optimize/objectives/cluster.hpp"
 #include "quadriga/core/optimize/local/relaxer.hpp"
 #include "quadriga/core/optimize/objective.hpp"
+#include "quadriga/core/optimize/objectives/cluster.hpp"
 
 namespace quadriga::optimize {
 

@@ -25,11 +25,11 @@ struct LabelText {
   char text[Size]{};
 };
 
+}  // namespace detail
+
 /// Passes a kernel's captures as launch arguments. Through constant memory, the default for large captures,
 /// a launch waits for the one before it and cannot be replayed.
 using AsArguments = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
-
-}  // namespace detail
 
 /// "quadriga::room::effect"_label names a kernel. Kokkos takes a std::string, and this one is allocated only once.
 template <detail::LabelText Text>
@@ -40,12 +40,12 @@ std::string const& operator""_label() {
 
 /// The policy of a kernel over [0, count).
 inline auto range(Exec const& exec, Index count) {
-  return Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, detail::AsArguments>(exec, 0, count);
+  return Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, AsArguments>(exec, 0, count);
 }
 
 /// The policy of a kernel over teams. `Traits` may add Kokkos::LaunchBounds or a schedule.
 template <class... Traits>
-using Teams = Kokkos::TeamPolicy<Exec, detail::AsArguments, Traits...>;
+using Teams = Kokkos::TeamPolicy<Exec, AsArguments, Traits...>;
 using Team = Teams<>::member_type;
 
 /// The size of a team that has `threads` threads on a GPU. On the host, one thread does a team's work.

@@ -1,6 +1,7 @@
 // How much memory there is, and how much has been used.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "quadriga/core/runtime/index.hpp"
@@ -23,8 +24,6 @@ void require_memory(Context const& context, MemoryNeed need, std::string_view wh
 /// Whether require_memory() would pass. Collective.
 [[nodiscard]] bool has_room(Context const& context, MemoryNeed need);
 
-namespace detail {
-
 /// A rank's part of what is free on its node and its GPU, for memory that it takes without asking the others.
 class MemoryShare {
  public:
@@ -41,7 +40,11 @@ class MemoryShare {
   double of_device_ = 1, of_host_ = 1;
 };
 
-}  // namespace detail
+/// Host memory that can be taken without swapping, within the limit of the job's control group.
+[[nodiscard]] double free_host_bytes();
+
+/// As in "1.5 GiB".
+[[nodiscard]] std::string describe_bytes(double bytes);
 
 /// Starts counting the allocations of Kokkos views, beside any Kokkos tool that is loaded. A Session does this.
 void track_allocations();

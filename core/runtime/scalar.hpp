@@ -3,7 +3,6 @@
 
 #include <concepts>
 
-#include "quadriga/core/runtime/kernel_lambda.hpp"
 #include "quadriga/core/runtime/vector.hpp"
 
 namespace quadriga {

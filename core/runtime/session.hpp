@@ -12,9 +12,10 @@ namespace quadriga {
 class Context;
 
 struct SessionOptions {
-  std::optional<int> device;          ///< By default, the rank's number on its node, modulo the GPUs it sees.
-  std::optional<bool> gpu_aware_mpi;  ///< By default, what MPI says of itself.
-  std::vector<std::string> kokkos_arguments;
+  std::optional<int> device = {};          ///< By default, the rank's number on its node, modulo the GPUs it sees.
+  std::optional<bool> gpu_aware_mpi = {};  ///< By default, what MPI says of itself.
+  std::vector<std::string> kokkos_arguments = {};
+  bool keep_device = false;  ///< Without `device`, use the GPU that the caller has already made current.
 };
 
 /// Where the ranks run. The same on every rank, but for the device's name.

@@ -18,11 +18,9 @@ using ConstVector = Vector<T const>;
 template <class T>
 using PinnedVector = Kokkos::View<T*, PinnedMemory>;
 
-namespace detail {
 /// Copies in the order of `exec`'s work. Either side may be on the host or the device. Allocates nothing.
 void copy_bytes(Exec const& exec, void* to, void const* from, Index bytes);
 void zero_bytes(Exec const& exec, void* to, Index bytes);
-}  // namespace detail
 
 /// The number of elements in a view, as a signed number.
 template <class View>
@@ -54,7 +52,7 @@ void grow(Kokkos::View<T*, Space>& workspace, std::string const& label, Index co
 /// Sets every byte to zero. Asynchronous.
 template <class T>
 void zero(Exec const& exec, Vector<T> const& vector) {
-  detail::zero_bytes(exec, vector.data(), length(vector) * Index{sizeof(T)});
+  zero_bytes(exec, vector.data(), length(vector) * Index{sizeof(T)});
 }
 
 /// A new array of zeros.
@@ -76,7 +74,7 @@ void fill(Exec const& exec, Vector<T> const& vector, std::type_identity_t<T> val
 template <class To, class From>
 void copy(Exec const& exec, To&& to, From const& from) {
   static_assert(std::is_same_v<std::remove_cvref_t<decltype(*to.data())>, std::remove_cvref_t<decltype(*from.data())>>);
-  detail::copy_bytes(exec, to.data(), from.data(), static_cast<Index>(from.size() * sizeof(*from.data())));
+  copy_bytes(exec, to.data(), from.data(), static_cast<Index>(from.size() * sizeof(*from.data())));
 }
 
 /// A device copy of a span or std::vector. Waits for the copy.
@@ -101,7 +99,7 @@ auto to_host(Exec const& exec, View const& view) {
 template <class View>
 auto read_element(Exec const& exec, View const& view, Index index) {
   typename View::non_const_value_type element{};
-  detail::copy_bytes(exec, &element, view.data() + index, sizeof(element));
+  copy_bytes(exec, &element, view.data() + index, sizeof(element));
   exec.fence();
   return element;
 }

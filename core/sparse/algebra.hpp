@@ -17,10 +17,15 @@ template <Scalar T>
 template <Scalar T>
 [[nodiscard]] Rows<T> adjoint(Context const& context, Rows<T> const& a, Partition const& shares);
 
-/// A B, with its rows shared as those of `a` are. It is quickest if most of each rank's columns of `b` lie in its
-/// share of `column_shares`.
+/// SpGEMM: A B, with its rows shared as those of `a` are. It is quickest if most of each rank's columns of `b` lie in
+/// its share of `column_shares`.
 template <Scalar T>
-[[nodiscard]] Rows<T> product(Context const& context, Rows<T> const& a, Rows<T> const& b,
-                              Partition const& column_shares);
+[[nodiscard]] Rows<T> spgemm(Context const& context, Rows<T> const& a, Rows<T> const& b,
+                             Partition const& column_shares);
+
+/// A maximal set of vertices of a symmetric graph of which no two are within two edges of each other, ascending.
+/// It works on one rank, and waits for the device.
+[[nodiscard]] Vector<std::int32_t> distant_vertices(Exec const& exec, Vector<Index> const& offsets,
+                                                    Vector<std::int32_t> const& neighbours);
 
 }  // namespace quadriga::sparse

@@ -10,24 +10,24 @@ namespace quadriga::sparse {
 /// The work is linear in rows plus entries, and evenly spread however long or short the rows are. Asynchronous.
 template <class Offset, class Row>
 void csr_to_coo(Exec const& exec, Vector<Offset> const& offsets, Vector<Row> const& rows, Index first_row,
-                Workspace& workspace);
+                device::Workspace& workspace);
 
 /// The inverse: `rows` ascend, and lie in [first_row, first_row + offsets.size() - 1). Linear too. Asynchronous.
 template <class Offset, class Row>
 void coo_to_csr(Exec const& exec, Vector<Row> const& rows, Vector<Offset> const& offsets, Index first_row,
-                Workspace& workspace);
+                device::Workspace& workspace);
 
 /// The same two with a workspace of their own. They wait for the device.
 template <class Offset, class Row>
 void csr_to_coo(Exec const& exec, Vector<Offset> const& offsets, Vector<Row> const& rows, Index first_row = 0) {
-  Workspace workspace;
+  device::Workspace workspace;
   csr_to_coo(exec, offsets, rows, first_row, workspace);
   exec.fence();
 }
 
 template <class Offset, class Row>
 void coo_to_csr(Exec const& exec, Vector<Row> const& rows, Vector<Offset> const& offsets, Index first_row = 0) {
-  Workspace workspace;
+  device::Workspace workspace;
   coo_to_csr(exec, rows, offsets, first_row, workspace);
   exec.fence();
 }

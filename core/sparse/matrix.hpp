@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "quadriga/core/sparse/detail/block.hpp"
 #include "quadriga/core/comm/halo.hpp"
+#include "quadriga/core/sparse/detail/block.hpp"
 
 namespace quadriga::sparse {
 
@@ -32,18 +32,19 @@ class Matrix {
         own_(converted_block(other.own_)),
         foreign_(converted_block(other.foreign_)),
         foreign_columns_(other.foreign_columns_),
-        halo_(std::in_place, *context_, column_shares_, foreign_columns_) {}
+        halo_(std::in_place, *context_, column_shares_, foreign_columns_, Index{sizeof(T)}) {}
 
   [[nodiscard]] Partition const& row_partition() const { return row_partition_; }
   [[nodiscard]] Partition const& column_shares() const { return column_shares_; }
 
-  /// y = A x, with sums in double precision. Asynchronous.
-  void multiply(ConstVector<T> const& x, Vector<T> const& y) const;
+  /// SpMV: y = A x, with sums in double precision. Asynchronous.
+  void spmv(ConstVector<T> const& x, Vector<T> const& y) const;
 
   /// Adds a product with the sizes of the entries to y. Asynchronous.
-  void add_magnitudes(MagnitudeProduct const& product, ConstVector<double> const& x, Vector<double> const& y) const;
+  void add_magnitudes(dense::MagnitudeProduct const& product, ConstVector<double> const& x,
+                      Vector<double> const& y) const;
 
-  [[nodiscard]] MagnitudeRange magnitude_range() const;
+  [[nodiscard]] dense::MagnitudeRange magnitude_range() const;
 
   /// The conjugate transpose.
   [[nodiscard]] Matrix adjoint() const;
@@ -67,8 +68,7 @@ class Matrix {
   Partition row_partition_, column_shares_;
   detail::Block<T> own_, foreign_;
   Vector<Index> foreign_columns_;
-  mutable std::optional<Halo<T>> halo_;
-  mutable std::optional<Halo<double>> magnitude_halo_;  ///< Made on first use.
+  mutable std::optional<Halo> halo_;
 };
 
 }  // namespace quadriga::sparse

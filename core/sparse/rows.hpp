@@ -45,4 +45,12 @@ template <Scalar To, Scalar From>
   return columns == row_partition.total() ? row_partition : Partition::even(columns, row_partition.ranks());
 }
 
+/// CSR whose columns are numbered on this rank.
+template <class T>
+struct LocalRows {
+  Vector<Index> offsets;
+  Vector<std::int32_t> columns;
+  Vector<T> values;
+};
+
 }  // namespace quadriga::sparse

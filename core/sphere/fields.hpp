@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/sphere/grids/complex.hpp"
 #include "quadriga/core/sphere/grids/shares.hpp"
 

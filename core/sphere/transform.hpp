@@ -6,8 +6,8 @@
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/runtime/vector.hpp"
 #include "quadriga/core/sphere/grids/complex.hpp"
-#include "quadriga/core/sphere/pipelines/costs.hpp"
 #include "quadriga/core/sphere/grids/shares.hpp"
+#include "quadriga/core/sphere/pipelines/costs.hpp"
 
 namespace quadriga::sphere {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/graph/storage/generate.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
 #include "quadriga/io/files/generator.hpp"
 #include "quadriga/io/graph/detail/edge_collector.hpp"
 #include "quadriga/io/graph/detail/text_graph.hpp"
@@ -19,7 +19,7 @@ using graph::VertexIds;
 /// The first of all ranks' `ids` that has no position.
 std::optional<Index> first_missing(Context const& context, Vector<Index> const& ids, Vector<Index> const& positions) {
   Index const count = length(ids);
-  Index const from_end = sparse::detail::max_over(
+  Index const from_end = device::max_over(
       context.exec(), "quadriga::graph::find_missing_id"_label, count,
       KOKKOS_LAMBDA(Index i) { return positions(i) < 0 ? count - i : 0; });
   std::optional<Index> own;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "quadriga/core/comm/messages.hpp"
+#include "quadriga/core/comm/exchange.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/io/files/checkpoint.hpp"
 
@@ -76,8 +76,7 @@ graph::Sample read_saved_sample(Context const& context, Hdf5Object const& group,
   });
 
   // The file has the writers' shares in turn, and so within a slot the arcs arrive in the order of their targets.
-  arcs = graph::detail::send_to_owners(context, graph.vertices, std::move(arcs),
-                                       [](SavedArc const& arc) { return arc.target; });
+  arcs = send_to_owners(context, graph.vertices, std::move(arcs), [](SavedArc const& arc) { return arc.target; });
   for (SavedArc const& arc : arcs) ++sample.offsets[arc.slot + 1];
   std::partial_sum(sample.offsets.begin(), sample.offsets.end(), sample.offsets.begin());
   sample.sources = by_slot(context.exec(), arcs, sample.offsets, &SavedArc::source);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "quadriga/core/graph/algorithms/bfs.hpp"
-#include "quadriga/core/graph/storage/conversion.hpp"
 #include "quadriga/core/graph/sampling/sample.hpp"
+#include "quadriga/core/graph/storage/conversion.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 
 namespace quadriga::io {

@@ -9,9 +9,9 @@
 
 #include "quadriga/core/runtime/error.hpp"
 #include "quadriga/core/runtime/index.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/hdf5/element.hpp"
 #include "quadriga/io/hdf5/handle.hpp"
-#include "quadriga/io/files/location.hpp"
 
 namespace quadriga::io::detail {
 

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "quadriga/core/runtime/index.hpp"
+#include "quadriga/io/files/location.hpp"
 #include "quadriga/io/hdf5/element.hpp"
 #include "quadriga/io/hdf5/handle.hpp"
-#include "quadriga/io/files/location.hpp"
 
 namespace quadriga::io {
 

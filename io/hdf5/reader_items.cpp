@@ -129,8 +129,8 @@ void Hdf5Object::require_items(Index first, Index count, std::size_t bytes_each)
     refuse(location_, fmt::format("has {} items, where {} are needed", size(), first + count));
   }
   if (count > buffered_items && bytes_each > 0) {
-    quadriga::detail::MemoryShare().require({.host = static_cast<double>(count) * static_cast<double>(bytes_each)},
-                                            fmt::format("{}: reading {} items", location_.str(), count));
+    MemoryShare().require({.host = static_cast<double>(count) * static_cast<double>(bytes_each)},
+                          fmt::format("{}: reading {} items", location_.str(), count));
   }
 }
 

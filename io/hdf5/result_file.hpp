@@ -10,13 +10,13 @@
 #include <vector>
 
 #include "quadriga/core/runtime/communicator.hpp"
+#include "quadriga/io/files/location.hpp"
+#include "quadriga/io/files/staged_file.hpp"
 #include "quadriga/io/hdf5/checksums.hpp"
 #include "quadriga/io/hdf5/element.hpp"
 #include "quadriga/io/hdf5/handle.hpp"
 #include "quadriga/io/hdf5/parallel_file.hpp"
 #include "quadriga/io/hdf5/seal.hpp"
-#include "quadriga/io/files/location.hpp"
-#include "quadriga/io/files/staged_file.hpp"
 
 namespace quadriga::io {
 

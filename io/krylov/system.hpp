@@ -5,8 +5,8 @@
 #include <variant>
 
 #include "quadriga/core/krylov/operator.hpp"
-#include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/files/location.hpp"
+#include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {

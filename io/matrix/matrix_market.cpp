@@ -135,7 +135,7 @@ void parse_complex_entries(Communicator const& comm, TextFile& file, Header cons
     }
     found.push_back({entry, imaginary});
   };
-  quadriga::detail::MemoryShare const memory(comm);
+  MemoryShare const memory(comm);
   file.stream_body<ComplexEntry>(comm, parse, [&](std::span<ComplexEntry const> run, Index expected) {
     if (entries.share.size() + run.size() > entries.share.capacity()) {
       memory.require({.host = sizeof(ComplexEntry) * double(expected)}, file.path().string() + ": reading it");

@@ -65,7 +65,7 @@ std::vector<std::string> hdf5_names(Hdf5Object const& table) {
 }
 
 std::vector<double> hdf5_column(Hdf5Object const& table, std::string const& name, std::optional<Index> rows,
-                                quadriga::detail::MemoryShare const& memory) {
+                                MemoryShare const& memory) {
   Hdf5Object const column = table.is_dataset() ? Hdf5Object(table.location()) : table.dataset(name);
   std::string const place = fmt::format("{}: the column {}", table.location().str(), quote(name));
   std::vector<Index> const shape = column.shape();
@@ -103,7 +103,7 @@ TableFile::~TableFile() = default;
 Notes TableFile::notes() const { return text_ ? text_->notes() : Notes(); }
 
 optimize::Table TableFile::read(std::vector<std::string> const& wanted) {
-  quadriga::detail::MemoryShare const memory(*comm_);
+  MemoryShare const memory(*comm_);
   return comm_->agree([&] {
     std::vector<int> numbers;
     optimize::Table table;

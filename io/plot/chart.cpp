@@ -11,8 +11,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "quadriga/io/plot/detail/scale.hpp"
 #include "quadriga/io/files/staged_file.hpp"
+#include "quadriga/io/plot/detail/scale.hpp"
 
 namespace quadriga::io {
 namespace {

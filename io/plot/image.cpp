@@ -10,8 +10,8 @@
 #include <fstream>
 #include <span>
 
-#include "quadriga/io/plot/detail/scale.hpp"
 #include "quadriga/io/files/staged_file.hpp"
+#include "quadriga/io/plot/detail/scale.hpp"
 
 namespace quadriga::io {
 namespace {

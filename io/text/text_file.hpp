@@ -77,7 +77,7 @@ class TextFile {
   /// A `take` that appends to `records` while there is memory for them. Collective.
   template <class Record>
   [[nodiscard]] auto keeper(Communicator const& comm, std::vector<Record>& records) const {
-    return [this, &records, memory = quadriga::detail::MemoryShare(comm)](std::span<Record const> run, Index expected) {
+    return [this, &records, memory = MemoryShare(comm)](std::span<Record const> run, Index expected) {
       if (records.size() + run.size() > records.capacity()) {
         memory.require({.host = sizeof(Record) * static_cast<double>(expected)}, path_.string() + ": reading it");
         records.reserve(expected);

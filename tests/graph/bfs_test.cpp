@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <queue>
 
-#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/graph/algorithms/graph500.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/graph/storage/roots.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "tests/graph/plain_graph.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/graph/advance.hpp"
 
 namespace example {
@@ -17,7 +18,7 @@ struct CountArcs {
   [[nodiscard]] KOKKOS_FUNCTION static bool wants(Vertex /*target*/) { return true; }
   [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index /*message*/) const {
     if (!out.owns(target)) return true;  // Its owner will decide.
-    return Kokkos::atomic_fetch_add(&counts(target - out.first), change) + change == 0;
+    return device::atomic_add(&counts(target - out.first), change) + change == 0;
   }
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/graph/advance.hpp"
 #include "tests/graph/layers_example.hpp"
 #include "tests/graph/plain_graph.hpp"
@@ -47,7 +48,7 @@ struct AddSources {
     return arc >= out.first_arc(source) && arc < out.first_arc(source + 1) ? 1000000 + source : 0;
   }
   [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index message) const {
-    if (out.owns(target)) Kokkos::atomic_add(&sums(target - out.first), static_cast<detail::Counter>(message));
+    if (out.owns(target)) device::atomic_add(&sums(target - out.first), static_cast<detail::Counter>(message));
     return true;
   }
 };

@@ -7,10 +7,10 @@
 #include <set>
 
 #include "quadriga/core/graph/algorithms/betweenness.hpp"
-#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/graph/algorithms/pagerank.hpp"
-#include "quadriga/core/graph/storage/roots.hpp"
 #include "quadriga/core/graph/algorithms/sssp.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
 #include "tests/graph/plain_graph.hpp"
 
 namespace quadriga::graph {

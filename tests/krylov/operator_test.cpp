@@ -119,7 +119,7 @@ TEST(SparseAlgebra, ProductsShiftsAndAdjointsActAsTheirFactorsDo) {
     Partition const shares = Partition::even(outer, comm().size());
     auto const b_adjoint = sparse::adjoint(context(), b.distribute<C>(), Partition::even(inner, comm().size()));
     auto const whole =
-        sparse::shifted(context(), sparse::product(context(), a.distribute<C>(), b_adjoint, shares), C(1, 2));
+        sparse::shifted(context(), sparse::spgemm(context(), a.distribute<C>(), b_adjoint, shares), C(1, 2));
     Values const x = random_values(outer, random, true);
     Values expected = a.times(b.adjoint().times(x));
     for (Index i = 0; i < outer; ++i) expected[i] -= Number(1, 2) * x[i];
@@ -142,7 +142,7 @@ TEST(SparseAlgebra, BalancingEvensTheEntriesAndKeepsTheMatrix) {
   Values const x = random_values(400, random);
   Vector<double> const y = constant(context(), rows.shares, NAN);
   sparse::Matrix<double> const matrix(context(), rows);
-  matrix.multiply(sparse::reshared(context(), distribute(x), Partition::even(400, comm().size()), rows.shares), y);
+  matrix.spmv(sparse::reshared(context(), distribute(x), Partition::even(400, comm().size()), rows.shares), y);
   EXPECT_LE(distance(collect(y), whole.times(x)), 1e-13 * norm(whole.times(x)));
 }
 

@@ -1,9 +1,9 @@
 #include <random>
 
-#include "quadriga/core/optimize/local/active.hpp"
-#include "quadriga/core/optimize/local/quadratic_program.hpp"
 #include "quadriga/core/optimize/formula.hpp"
 #include "quadriga/core/optimize/formula/walk.hpp"
+#include "quadriga/core/optimize/local/active.hpp"
+#include "quadriga/core/optimize/local/quadratic_program.hpp"
 #include "quadriga/core/optimize/verify/optimality.hpp"
 #include "tests/optimize/support.hpp"
 

@@ -2,9 +2,9 @@
 #include <random>
 
 #include "quadriga/core/optimize/built_in.hpp"
-#include "quadriga/core/optimize/methods/ranking.hpp"
 #include "quadriga/core/optimize/formula.hpp"
 #include "quadriga/core/optimize/functor.hpp"
+#include "quadriga/core/optimize/methods/ranking.hpp"
 #include "tests/optimize/support.hpp"
 
 namespace quadriga::optimize {
@@ -23,7 +23,8 @@ TEST(Optimizer, MeritsOrderValuesThenViolationsThenInvalidPoints) {
     fitnesses.push_back(fitness_of(value));
     EXPECT_EQ(detail::value_of(fitnesses.back()), value);
   }
-  for (double const violation : {least, 1e-300, 1.0, 1.001, HUGE_VAL}) fitnesses.push_back(fitness_of(-most, violation));
+  for (double const violation : {least, 1e-300, 1.0, 1.001, HUGE_VAL})
+    fitnesses.push_back(fitness_of(-most, violation));
   fitnesses.push_back(detail::invalid_fitness);
   EXPECT_EQ(std::adjacent_find(fitnesses.begin(), fitnesses.end(), std::greater_equal()), fitnesses.end());
   for (double const value : {HUGE_VAL, -HUGE_VAL, std::nan("")}) EXPECT_EQ(fitness_of(value), detail::invalid_fitness);
@@ -44,7 +45,8 @@ TEST(Optimizer, RankingIsAStableSortOfEachIsland) {
       int const first = islands.first(island);
       auto const own = std::span(expected).subspan(first, islands.size(island));
       std::iota(own.begin(), own.end(), 0);
-      std::stable_sort(own.begin(), own.end(), [&](int a, int b) { return fitnesses[first + a] < fitnesses[first + b]; });
+      std::stable_sort(own.begin(), own.end(),
+                       [&](int a, int b) { return fitnesses[first + a] < fitnesses[first + b]; });
     }
     detail::Ranking const ranking(islands);
     auto const on_device = to_device(context().exec(), "merits", fitnesses);

@@ -1,10 +1,10 @@
 // One answer on any number of ranks, with any pauses.
 #include <map>
 
+#include "quadriga/core/comm/traffic.hpp"
 #include "quadriga/core/optimize/built_in.hpp"
 #include "quadriga/core/optimize/formula.hpp"
 #include "quadriga/core/optimize/lennard_jones.hpp"
-#include "quadriga/core/comm/traffic.hpp"
 #include "tests/optimize/support.hpp"
 
 namespace quadriga::optimize {

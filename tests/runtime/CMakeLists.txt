@@ -1,4 +1,4 @@
-quadriga_test(runtime SOURCES device_test.cpp HOST communicator_test.cpp)
+quadriga_test(runtime SOURCES memory_test.cpp HOST communicator_test.cpp)
 quadriga_program(lone-failure tests HOST lone_failure.cpp LINK Quadriga::app)
 
 add_library(label-tool MODULE label_tool.cpp)

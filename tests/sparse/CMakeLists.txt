@@ -1,1 +1,1 @@
-quadriga_test(sparse-primitives SOURCES primitives_test.cpp LINK Quadriga::sparse_primitives)
+quadriga_test(sparse ALONE SOURCES convert_test.cpp spmv_test.cpp LINK Quadriga::sparse)

@@ -25,7 +25,7 @@ plain::Coefficients plain_dft(plain::Coefficients const& values, detail::FftShap
 TEST_P(Stages, FftsMatchTheDefinition) {
   detail::FftLibrary const library = portable() ? detail::portable_fft() : detail::native_fft();
   std::mt19937_64 random(2);
-  for (Index const length : {1, 2, 3, 16, 25, 48, 97, 101, 514, 1536}) {
+  for (Index const length : {1, 2, 3, 4, 6, 16, 25, 30, 48, 64, 97, 101, 256, 514, 1536}) {
     SCOPED_TRACE(length);
     detail::FftShape const shape{length, 3};
     plain::Map const reals = plain::random_map(Grid::gauss(3, length), random);

@@ -26,14 +26,13 @@ void post_send(Communicator const& comm, std::vector<MPI_Request>& requests, cha
 char* Exchange::landing(void const* device, Index bytes, PinnedVector<char>& buffer) {
   if (context_->mpi_reads_device()) return static_cast<char*>(const_cast<void*>(device));
   if (length(buffer) < bytes) context_->exec().fence();  // An earlier copy may still read the old buffer.
-  grow(buffer, "quadriga::runtime::message_buffer"_label, bytes);
+  grow(buffer, "quadriga::comm::message_buffer"_label, bytes);
   return buffer.data();
 }
 
 void Exchange::move(void* to, void const* from, Index first, Index end) {
   if (to == from) return;
-  detail::copy_bytes(context_->exec(), static_cast<char*>(to) + first, static_cast<char const*>(from) + first,
-                     end - first);
+  copy_bytes(context_->exec(), static_cast<char*>(to) + first, static_cast<char const*>(from) + first, end - first);
 }
 
 void Exchange::start_bytes(void const* send, Partition const& outgoing, void* receive, Partition const& incoming,
@@ -54,8 +53,8 @@ void Exchange::start_bytes(void const* send, Partition const& outgoing, void* re
     }
     pending_ = {receive, in, incoming.first(rank) * size, incoming.first(rank + 1) * size, incoming.total() * size};
   }
-  detail::copy_bytes(context_->exec(), static_cast<char*>(receive) + incoming.first(rank) * size,
-                     static_cast<char const*>(send) + outgoing.first(rank) * size, outgoing.count(rank) * size);
+  copy_bytes(context_->exec(), static_cast<char*>(receive) + incoming.first(rank) * size,
+             static_cast<char const*>(send) + outgoing.first(rank) * size, outgoing.count(rank) * size);
 }
 
 void Exchange::finish() {

@@ -1,21 +1,23 @@
 #include "quadriga/core/comm/fingerprint.hpp"
 
+#include <bit>
 #include <iomanip>
 #include <sstream>
 
-#include "quadriga/core/sparse/detail/kernels.hpp"
+#include "quadriga/core/device/bits.hpp"
+#include "quadriga/core/device/reduce.hpp"
 
-namespace quadriga::sparse {
+namespace quadriga {
 namespace {
 
 /// Each element is mixed with its global index, and a sum modulo 2^64 does not depend on order.
 template <class Bits>
 std::uint64_t hash_after(std::uint64_t before, Context const& context, Index count, Bits const& bits) {
   Index const first = context.comm().partition(count).first(context.rank());
-  auto const own = detail::sum_over<std::uint64_t>(
-      context.exec(), "quadriga::sparse::fingerprint"_label, count,
-      KOKKOS_LAMBDA(Index i) { return detail::mix(bits(i) ^ detail::draw(before, first + i)); });
-  return detail::mix(before + 1) + context.comm().all_reduce(own, Reduce::sum);
+  auto const own = device::sum_over<std::uint64_t>(
+      context.exec(), "quadriga::comm::fingerprint"_label, count,
+      KOKKOS_LAMBDA(Index i) { return device::hash(bits(i) ^ device::split_mix(before, first + i)); });
+  return device::hash(before + 1) + context.comm().all_reduce(own, Reduce::sum);
 }
 
 template <class T>
@@ -25,7 +27,7 @@ struct BitsOfItem {
     if constexpr (std::is_integral_v<T>) {
       return static_cast<std::uint64_t>(elements[i]);
     } else {
-      return detail::same_bits<std::uint64_t>(elements[i]);
+      return std::bit_cast<std::uint64_t>(elements[i]);
     }
   }
 };
@@ -59,4 +61,4 @@ std::string Fingerprint::text() const {
   return digits.str();
 }
 
-}  // namespace quadriga::sparse
+}  // namespace quadriga

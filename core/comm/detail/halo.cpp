@@ -1,61 +1,38 @@
 #include "quadriga/core/comm/halo.hpp"
 
-#include "quadriga/core/runtime/scalar.hpp"
-#include "quadriga/core/sparse/detail/runs.hpp"
+#include <tuple>
 
-namespace quadriga::sparse {
+#include "quadriga/core/device/search.hpp"
 
-template <class T>
-Halo<T>::Halo(Context const& context, Partition const& shares, Vector<Index> const& wanted)
+namespace quadriga {
+namespace {
+
+Vector<std::int32_t> local_indices(Exec const& exec, Vector<Index> const& global, Index first) {
+  auto local = device::tabulate<std::int32_t>(
+      exec, "quadriga::comm::halo_exports"_label, length(global), KOKKOS_LAMBDA(Index i) { return global(i) - first; });
+  exec.fence();
+  return local;
+}
+
+}  // namespace
+
+Partition split_sorted(Exec const& exec, ConstVector<Index> const& sorted, Partition const& partition) {
+  if (length(sorted) == 0) return Partition::even(0, partition.ranks());
+  auto const bounds = to_device(exec, "quadriga::comm::partition_bounds"_label, partition.offsets());
+  device::for_each(
+      exec, "quadriga::comm::split_sorted"_label, length(bounds),
+      QUADRIGA_LAMBDA(Index rank) { bounds(rank) = device::lower_bound(sorted, bounds(rank)); });
+  return Partition(to_host(exec, bounds));
+}
+
+Halo::Halo(Context const& context, Partition const& partition, Vector<Index> const& ghosts, Index element_bytes)
     : context_(&context),
       exchange_(context),
-      first_(shares.first(context.rank())),
-      incoming_(detail::split_sorted(context.exec(), wanted, shares)),
+      incoming_(split_sorted(context.exec(), ghosts, partition)),
       outgoing_(context.comm().incoming(incoming_)),
-      requested_(deliver(context, wanted, incoming_)),
-      sent_(allocate<T>("quadriga::sparse::halo_sent"_label, outgoing_.total())),
-      received_(allocate<T>("quadriga::sparse::halo_received"_label, incoming_.total())) {}
-
-template <class T>
-void Halo<T>::start(ConstVector<T> const& share) {
-  auto const requested = requested_;
-  auto const sent = sent_;
-  Index const first = first_;
-  if (length(sent) > 0) {
-    Kokkos::parallel_for(
-        "quadriga::sparse::pack_halo"_label, range(context_->exec(), length(sent)),
-        QUADRIGA_LAMBDA(Index i) { sent(i) = share(requested(i) - first); });
-  }
-  exchange_.start(sent_, outgoing_, received_, incoming_);
+      exports_(local_indices(context.exec(), deliver(context, ghosts, incoming_), partition.first(context.rank()))) {
+  std::ignore = sent_.take<char>(element_bytes * outgoing_.total());
+  std::ignore = received_.take<char>(element_bytes * incoming_.total());
 }
 
-template <class T>
-ConstVector<T> Halo<T>::finish() {
-  exchange_.finish();
-  return received_;
-}
-
-template <class T>
-Vector<T> Halo<T>::contributions() {
-  zero(context_->exec(), received_);
-  return received_;
-}
-
-template <class T>
-void Halo<T>::add_to_owners(Vector<T> const& share) {
-  exchange_.all_to_all(received_, incoming_, sent_, outgoing_);
-  auto const requested = requested_;
-  auto const from = viewed_as<RealOf<T>>(sent_), to = viewed_as<RealOf<T>>(share);
-  Index const first = first_, width = parts<T>;
-  Kokkos::parallel_for(
-      "quadriga::sparse::add_to_owners"_label, range(context_->exec(), length(from)), QUADRIGA_LAMBDA(Index i) {
-        Kokkos::atomic_fetch_add(&to((requested(i / width) - first) * width + i % width), from(i));
-      });
-}
-
-template class Halo<float>;
-template class Halo<double>;
-template class Halo<ComplexSingle>;
-template class Halo<ComplexDouble>;
-
-}  // namespace quadriga::sparse
+}  // namespace quadriga

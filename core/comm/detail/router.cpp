@@ -3,14 +3,11 @@
 
 #include <algorithm>
 
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/device/search.hpp"
 
-namespace quadriga::sparse {
-
-using detail::draw;
-using detail::last_at_most;
-using detail::room;
-using detail::tabulate;
+namespace quadriga {
 
 void Router::plan(Vector<Index> const& keys, std::span<Index const> starts, int shift) {
   int const ranks = context_->ranks();
@@ -20,25 +17,25 @@ void Router::plan(Vector<Index> const& keys, std::span<Index const> starts, int 
   Index const stride = round_up(ranks, 16);  // Keeps two threads' tallies out of one cache line.
   Index const runs = std::clamp<Index>(count / (4 * stride), 1, exec.concurrency());
   int const owners = std::min(ranks, static_cast<int>(starts.size()));
-  auto const least = room(starts_, "quadriga::sparse::rank_starts"_label, owners);
-  auto const places = room(places_, "quadriga::sparse::message_places"_label, count);
-  auto const tallies = room(tallies_, "quadriga::sparse::run_tallies"_label, runs * stride);
-  auto const run_starts = room(run_starts_, "quadriga::sparse::run_starts"_label, runs * ranks + 1);
+  auto const least = device::ensure(starts_, "quadriga::comm::rank_starts"_label, owners);
+  auto const places = device::ensure(places_, "quadriga::comm::message_places"_label, count);
+  auto const tallies = device::ensure(tallies_, "quadriga::comm::run_tallies"_label, runs * stride);
+  auto const run_starts = device::ensure(run_starts_, "quadriga::comm::run_starts"_label, runs * ranks + 1);
   copy(exec, least, starts.first(owners));
   zero(exec, tallies);
 
   Kokkos::parallel_for(
-      "quadriga::sparse::count_by_rank"_label, range(exec, runs), KOKKOS_LAMBDA(Index run) {
+      "quadriga::comm::count_by_rank"_label, range(exec, runs), KOKKOS_LAMBDA(Index run) {
         for (Index i = even_split(count, runs, run), end = even_split(count, runs, run + 1); i < end; ++i) {
-          places(i) = tallies(run * stride + last_at_most(least.data(), owners, keys(i) >> shift))++;
+          places(i) = tallies(run * stride + device::last_at_most(least.data(), owners, keys(i) >> shift))++;
         }
         for (int rank = 0; rank < ranks; ++rank) run_starts(rank * runs + run) = tallies(run * stride + rank);
       });
-  exclusive_scan(exec, run_starts, workspace_);
+  device::exclusive_scan(exec, run_starts, workspace_);
   Kokkos::parallel_for(
-      "quadriga::sparse::place_by_rank"_label, range(exec, runs), KOKKOS_LAMBDA(Index run) {
+      "quadriga::comm::place_by_rank"_label, range(exec, runs), KOKKOS_LAMBDA(Index run) {
         for (Index i = even_split(count, runs, run), end = even_split(count, runs, run + 1); i < end; ++i) {
-          places(i) += run_starts(last_at_most(least.data(), owners, keys(i) >> shift) * runs + run);
+          places(i) += run_starts(device::last_at_most(least.data(), owners, keys(i) >> shift) * runs + run);
         }
         if (run != 0) return;
         for (int rank = 0; rank < ranks; ++rank) tallies(rank) = run_starts(rank * runs);
@@ -52,15 +49,15 @@ void Router::plan(Vector<Index> const& keys, std::span<Index const> starts, int 
 Vector<Index> Router::fetch(Vector<Index> const& share, Partition const& shares,
                             ConstVector<std::int32_t> const& positions) {
   Exec const& exec = context_->exec();
-  auto const wanted = room(fetched_, "quadriga::sparse::fetched"_label, length(positions));
+  auto const wanted = device::ensure(fetched_, "quadriga::comm::fetched"_label, length(positions));
   Kokkos::parallel_for(
-      "quadriga::sparse::widen_positions"_label, range(exec, length(wanted)),
+      "quadriga::comm::widen_positions"_label, range(exec, length(wanted)),
       KOKKOS_LAMBDA(Index i) { wanted(i) = positions(i); });
   plan(wanted, shares.offsets());
   auto const asked = send(wanted, asked_);
   Index const first = shares.first(context_->rank());
   Kokkos::parallel_for(
-      "quadriga::sparse::look_up"_label, range(exec, length(asked)), KOKKOS_LAMBDA(Index i) {
+      "quadriga::comm::look_up"_label, range(exec, length(asked)), KOKKOS_LAMBDA(Index i) {
         if (asked(i) >= 0) asked(i) = share(asked(i) - first);
       });
   return reply(asked, fetched_);
@@ -71,9 +68,9 @@ std::vector<KeySample> sample_keys(Context const& context, Vector<Index> const& 
   if (length(keys) == 0) return samples;
   int const rank = context.rank();
   auto const drawn =
-      to_host(context.exec(), tabulate<Index>(
-                                  context.exec(), "quadriga::sparse::sample_keys"_label, samples_per_rank,
-                                  KOKKOS_LAMBDA(Index i) { return keys(draw(rank, i) % keys.size()); }));
+      to_host(context.exec(), device::tabulate<Index>(
+                                  context.exec(), "quadriga::comm::sample_keys"_label, samples_per_rank,
+                                  KOKKOS_LAMBDA(Index i) { return keys(device::split_mix(rank, i) % keys.size()); }));
   for (Index i = 0; i < samples_per_rank; ++i) samples[i] = {drawn[i], weight / samples_per_rank};
   return samples;
 }
@@ -81,7 +78,7 @@ std::vector<KeySample> sample_keys(Context const& context, Vector<Index> const& 
 std::vector<Index> balanced_starts(Context const& context, std::vector<KeySample> const& samples) {
   int const ranks = context.ranks();
   Partition const shares = Partition::even(std::ssize(samples) * ranks, ranks);
-  auto const gathered = allocate<KeySample>("quadriga::sparse::key_samples"_label, shares.total());
+  auto const gathered = allocate<KeySample>("quadriga::comm::key_samples"_label, shares.total());
   copy(context.exec(), slice(gathered, shares.first(context.rank()), std::ssize(samples)), samples);
   Exchange exchange(context);
   exchange.all_gather(gathered, shares);
@@ -101,4 +98,4 @@ std::vector<Index> balanced_starts(Context const& context, std::vector<KeySample
   return starts;
 }
 
-}  // namespace quadriga::sparse
+}  // namespace quadriga

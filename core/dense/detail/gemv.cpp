@@ -1,9 +1,10 @@
 #include "quadriga/core/dense/gemv.hpp"
 
+#include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/device/hints.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
+#include "quadriga/core/device/reduce.hpp"
 
-namespace quadriga::krylov::detail {
+namespace quadriga::dense {
 namespace {
 
 /// The side of the square tiles of a Hermitian block. A team takes one on or below the diagonal.
@@ -18,7 +19,7 @@ struct TileProduct {
   static constexpr int lanes = runs_on_host ? 8 : 1, row_sums = across * lanes;
   static constexpr int scratch_elements = tile * (row_sums + 1) + down * tile;
 
-  DenseBlock<T> a;
+  MatrixView<T> a;
   T const* x;
   W* sums;
 
@@ -79,14 +80,14 @@ struct TileProduct {
 }  // namespace
 
 template <Scalar T>
-void dense_product(Exec const& exec, DenseBlock<T> const& a, T const* x, bool add, Vector<T> const& y) {
+void gemv(Exec const& exec, MatrixView<T> const& a, T const* x, bool add, Vector<T> const& y) {
   using W = Wide<T>;
   // A thread keeps several sums, which are a CPU's vector lanes and a GPU's loads in flight.
   constexpr int lanes = runs_on_host ? 16 : 4;
   if (a.height == 0) return;
   int const threads = team_size(a.width > 256 ? 128 : 32);
   Kokkos::parallel_for(
-      "quadriga::krylov::dense_product"_label, teams(exec, a.height, threads), QUADRIGA_LAMBDA(Team const& team) {
+      "quadriga::dense::gemv"_label, teams(exec, a.height, threads), QUADRIGA_LAMBDA(Team const& team) {
         int const step = runs_on_host ? 1 : threads;
         T const* const row = a.values + team.league_rank() * a.stride;
         W sums[lanes] = {};
@@ -103,25 +104,25 @@ void dense_product(Exec const& exec, DenseBlock<T> const& a, T const* x, bool ad
 }
 
 template <Scalar T>
-void add_dense_magnitudes(Exec const& exec, DenseBlock<T> const& a, sparse::MagnitudeProduct const& product,
-                          double const* x, double* y) {
+void add_magnitudes(Exec const& exec, MatrixView<T> const& a, MagnitudeProduct const& product, double const* x,
+                    double* y) {
   if (a.height == 0) return;
   if (product.transposed) {
     constexpr Index chunk = 64;  // Of a column, for each thread.
     Kokkos::parallel_for(
-        "quadriga::krylov::add_column_magnitudes"_label, range(exec, ceil_div(a.height, chunk) * a.width),
+        "quadriga::dense::add_column_magnitudes"_label, range(exec, ceil_div(a.height, chunk) * a.width),
         QUADRIGA_LAMBDA(Index k) {
           Index const j = k % a.width, first = k / a.width * chunk;
           double sum = 0;
           for (Index i = first; i < first + chunk && i < a.height; ++i) {
             sum += product.of(magnitude(a.values[i * a.stride + j])) * x[i];
           }
-          Kokkos::atomic_fetch_add(y + j, sum);
+          device::atomic_add(y + j, sum);
         });
     return;
   }
   Kokkos::parallel_for(
-      "quadriga::krylov::add_row_magnitudes"_label, teams(exec, a.height, a.width > 256 ? 128 : 32),
+      "quadriga::dense::add_row_magnitudes"_label, teams(exec, a.height, a.width > 256 ? 128 : 32),
       QUADRIGA_LAMBDA(Team const& team) {
         T const* const row = a.values + team.league_rank() * a.stride;
         double sum = 0;
@@ -133,30 +134,29 @@ void add_dense_magnitudes(Exec const& exec, DenseBlock<T> const& a, sparse::Magn
 }
 
 template <Scalar T>
-Vector<Wide<T>> plan_hermitian_product(Exec const& exec, DenseBlock<T> const& a) {
+Vector<Wide<T>> plan_hemv(Exec const& exec, MatrixView<T> const& a) {
   if (a.height < 8 * tile) return {};
-  Index const differences = sparse::detail::sum_over(
-      exec, "quadriga::krylov::compare_with_adjoint"_label, a.height * a.width, KOKKOS_LAMBDA(Index k) {
+  Index const differences = device::sum_over(
+      exec, "quadriga::dense::compare_with_adjoint"_label, a.height * a.width, KOKKOS_LAMBDA(Index k) {
         Index const i = k / a.width, j = k % a.width;
         return j > i || a.values[i * a.stride + j] == conjugate(a.values[j * a.stride + i]) ? 0 : 1;
       });
-  return allocate<Wide<T>>("quadriga::krylov::tile_sums"_label,
+  return allocate<Wide<T>>("quadriga::dense::tile_sums"_label,
                            differences > 0 ? 0 : ceil_div(a.width, tile) * a.height);
 }
 
 template <Scalar T>
-void hermitian_product(Exec const& exec, DenseBlock<T> const& a, T const* x, Vector<Wide<T>> const& workspace,
-                       Vector<T> const& y) {
+void hemv(Exec const& exec, MatrixView<T> const& a, T const* x, Vector<Wide<T>> const& workspace, Vector<T> const& y) {
   using Kernel = TileProduct<T>;
   using W = Wide<T>;
   Index const tiles = ceil_div(a.height, tile), height = a.height;
   auto policy = teams(exec, tiles * (tiles + 1) / 2, Kernel::across * Kernel::down);
   policy.set_scratch_size(0, Kokkos::PerTeam(Scratch<W>::shmem_size(Kernel::scratch_elements)));
-  Kokkos::parallel_for("quadriga::krylov::multiply_tiles"_label, policy, Kernel{a, x, workspace.data()});
+  Kokkos::parallel_for("quadriga::dense::multiply_tiles"_label, policy, Kernel{a, x, workspace.data()});
 
   constexpr int lanes = team_size(8), rows_per_team = team_size(16);
   Kokkos::parallel_for(
-      "quadriga::krylov::add_tiles"_label, Teams<>(exec, ceil_div(height, rows_per_team), rows_per_team, lanes),
+      "quadriga::dense::add_tiles"_label, Teams<>(exec, ceil_div(height, rows_per_team), rows_per_team, lanes),
       QUADRIGA_LAMBDA(Team const& team) {
         Index const row = Index{team.league_rank()} * rows_per_team + team.team_rank();
         if (row >= height) return;
@@ -168,14 +168,12 @@ void hermitian_product(Exec const& exec, DenseBlock<T> const& a, T const* x, Vec
       });
 }
 
-#define QUADRIGA_INSTANTIATE(T)                                                                          \
-  template void dense_product(Exec const&, DenseBlock<T> const&, T const*, bool, Vector<T> const&);      \
-  template void add_dense_magnitudes(Exec const&, DenseBlock<T> const&, sparse::MagnitudeProduct const&, \
-                                     double const*, double*);                                            \
-  template Vector<Wide<T>> plan_hermitian_product(Exec const&, DenseBlock<T> const&);                    \
-  template void hermitian_product(Exec const&, DenseBlock<T> const&, T const*, Vector<Wide<T>> const&,   \
-                                  Vector<T> const&);
+#define QUADRIGA_INSTANTIATE(T)                                                                                     \
+  template void gemv(Exec const&, MatrixView<T> const&, T const*, bool, Vector<T> const&);                          \
+  template void add_magnitudes(Exec const&, MatrixView<T> const&, MagnitudeProduct const&, double const*, double*); \
+  template Vector<Wide<T>> plan_hemv(Exec const&, MatrixView<T> const&);                                            \
+  template void hemv(Exec const&, MatrixView<T> const&, T const*, Vector<Wide<T>> const&, Vector<T> const&);
 QUADRIGA_EACH_SCALAR(QUADRIGA_INSTANTIATE)
 #undef QUADRIGA_INSTANTIATE
 
-}  // namespace quadriga::krylov::detail
+}  // namespace quadriga::dense

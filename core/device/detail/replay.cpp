@@ -1,6 +1,7 @@
 #include "quadriga/core/device/replay.hpp"
 
-#include "quadriga/core/runtime/detail/device.hpp"
+#include "quadriga/core/device/backends/recording.hpp"
+#include "quadriga/core/runtime/backend.hpp"
 
 namespace quadriga {
 
@@ -8,7 +9,7 @@ Replay::Replay(Context const& context, std::function<void()> launches) : launche
   // Messages need the host. So does a Kokkos tool that watches kernels or regions, which waits for each.
   auto const tool = Kokkos::Tools::Experimental::get_callbacks();
   bool const watched = tool.begin_parallel_for != nullptr || tool.push_region != nullptr;
-  if (context.ranks() == 1 && !watched) recording_ = detail::record(context.exec(), launches_);
+  if (context.ranks() == 1 && !watched) recording_ = device::backend::record(context.exec(), launches_);
 }
 
 Replay::Replay(Replay&&) noexcept = default;

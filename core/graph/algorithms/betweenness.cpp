@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <span>
 
+#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/sort.hpp"
 #include "quadriga/core/graph/algorithms/bfs.hpp"
+#include "quadriga/core/graph/algorithms/path_counts.hpp"
 #include "quadriga/core/graph/storage/copies.hpp"
 #include "quadriga/core/graph/storage/local_graph.hpp"
-#include "quadriga/core/graph/detail/lanes.hpp"
-#include "quadriga/core/graph/algorithms/path_counts.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/comm/router.hpp"
-#include "quadriga/core/device/sort.hpp"
 
 namespace quadriga::graph {
 namespace {
@@ -32,15 +32,15 @@ class ByDepth {
     Index const levels = std::ssize(tree.levels), count = length(elements_);
     auto const depths = tree.depth;
     auto const keys = elements_;
-    detail::for_each(
+    device::for_each(
         exec, "quadriga::graph::depth_keys"_label, count, QUADRIGA_LAMBDA(Index i) {
           Index const depth = depths(places != nullptr ? places[i] - first : i);
           keys(i) = i << 32 | (depth < 0 ? levels : depth);
         });
-    sparse::sort_keys(exec, elements_, sparse::bits_for(levels), spare_, workspace_);
+    device::sort_keys(exec, elements_, device::bits_for(levels), spare_, workspace_);
     auto const elements = elements_;
-    auto const starts = detail::room(starts_, "quadriga::graph::level_offsets"_label, levels + 1);
-    detail::for_each(
+    auto const starts = device::ensure(starts_, "quadriga::graph::level_offsets"_label, levels + 1);
+    device::for_each(
         exec, "quadriga::graph::level_offsets"_label, levels + 1, QUADRIGA_LAMBDA(Index depth) {
           Index low = 0;
           for (Index high = count; low < high;) {
@@ -65,7 +65,7 @@ class ByDepth {
  private:
   Vector<Index> elements_, spare_, starts_;
   std::vector<Index> offsets_;
-  sparse::Workspace workspace_;
+  device::Workspace workspace_;
 };
 
 struct SharedCount {
@@ -77,33 +77,34 @@ struct SharedCount {
 struct CountedSide {
   Context const* context;
   detail::LocalGraph ghosts;
-  sparse::Router router;
+  Router router;
   Vector<PathCount> counts = {};
   Vector<SharedCount> sent = {}, received = {};
-  ByDepth shared{length(ghosts.shared())};
+  ByDepth shared{length(ghosts.halo().exports())};
 
   void start(BfsResult const& tree) {
     grow(counts, "quadriga::graph::path_counts"_label, ghosts.size());
     fill(context->exec(), counts, PathCount{});
-    if (context->ranks() > 1) shared.sort(context->exec(), tree, ghosts.shared().data(), ghosts.local().first);
+    if (context->ranks() > 1) shared.sort(context->exec(), tree, ghosts.halo().exports().data(), 0);
   }
 
   /// Sends the counts of one level to the ranks that read them.
   void share(Index depth) {
     if (context->ranks() == 1) return;
     auto const elements = shared.level(depth);
-    auto const out = detail::room(sent, "quadriga::graph::shared_counts"_label, length(elements));
+    auto const out = device::ensure(sent, "quadriga::graph::shared_counts"_label, length(elements));
     auto const values = counts;
-    auto const listed = ghosts.shared();
+    auto const listed = ghosts.halo().exports();
+    Vertex const first = ghosts.local().first;
     detail::Places const places = ghosts.places();
-    detail::for_each(
+    device::for_each(
         context->exec(), "quadriga::graph::pack_counts"_label, length(elements), QUADRIGA_LAMBDA(Index i) {
-          Vertex const place = listed(elements(i) >> 32);
+          Vertex const place = first + listed(elements(i) >> 32);
           out(i) = {values(place), places.vertex(place)};
         });
-    router.plan(elements, ghosts.readers().offsets(), 32);
+    router.plan(elements, ghosts.halo().readers().offsets(), 32);
     auto const in = router.send(out, received);
-    detail::for_each(
+    device::for_each(
         context->exec(), "quadriga::graph::unpack_counts"_label, length(in),
         QUADRIGA_LAMBDA(Index i) { values(places.place(in(i).vertex)) = in(i).count; });
   }
@@ -118,17 +119,19 @@ struct SweepLevel {
   double* totals;
   std::int32_t depth;
 
-  KOKKOS_FUNCTION Index operator()(Index i) const { return offsets[(elements[i] >> 32) + 1] - offsets[elements[i] >> 32]; }
+  KOKKOS_FUNCTION Index operator()(Index i) const {
+    return offsets[(elements[i] >> 32) + 1] - offsets[elements[i] >> 32];
+  }
 
-  KOKKOS_FUNCTION void operator()(Index i, detail::Lanes const& lanes) const {
+  KOKKOS_FUNCTION void operator()(Index i, device::Warp const& warp) const {
     Index const row = elements[i] >> 32, end = offsets[row + 1];
     std::int32_t const wanted = paths == nullptr ? depth - 1 : depth + 1;
     PathCount sum;
-    for (Index arc = offsets[row] + lanes.lane(); arc < end && depth > 0; arc += lanes.width()) {
+    for (Index arc = offsets[row] + warp.lane(); arc < end && depth > 0; arc += warp.width()) {
       if (PathCount const other = counts[neighbors[arc]]; other.depth == wanted) sum += other;
     }
-    sum = lanes.sum(sum);
-    if (!lanes.leads()) return;
+    sum = warp.sum(sum);
+    if (!warp.leads()) return;
     if (paths == nullptr) {
       own_counts[row] = (depth == 0 ? PathCount{1} : sum).at_depth(depth);
     } else {
@@ -142,7 +145,7 @@ struct SweepLevel {
 
 /// Adds in the order of the sources, so that the sums do not depend on how those are batched. Clears `totals`.
 void add_copies(Exec const& exec, Vector<double> const& totals, Vector<double> const& sums) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::add_copies"_label, length(sums), QUADRIGA_LAMBDA(Index row) {
         double sum = sums(row);
         for (Index i = row; i < length(totals); i += length(sums)) {
@@ -165,7 +168,7 @@ Vector<double> scales_of(Exec const& exec, Graph const& graph, std::vector<Verte
 }
 
 void scale_sums(Exec const& exec, Vector<double> const& sums, Vector<double> const& scales) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::scale_sums"_label, length(sums),
       QUADRIGA_LAMBDA(Index row) { sums(row) *= scales(row); });
 }
@@ -193,9 +196,9 @@ class Betweenness::State {
         scales_(scales_of(context.exec(), graph, sources)),
         graph_(detail::copies_of(context, graph, copies_)),
         search_(context, graph_, {}, graph.directed ? std::optional(Direction::push) : std::nullopt) {
-    sides_.push_back({&context, {context, graph_.vertices, graph_.out}, sparse::Router(context)});
+    sides_.push_back({&context, {context, graph_.vertices, graph_.out}, Router(context)});
     if (graph.directed)
-      sides_.push_back({&context, {context, graph_.vertices, in_adjacency(context, graph_)}, sparse::Router(context)});
+      sides_.push_back({&context, {context, graph_.vertices, in_adjacency(context, graph_)}, Router(context)});
     Index const places = sides_.front().ghosts.size() + sides_.back().ghosts.size();
     require_memory(context, {.device = static_cast<double>(32 * (places + graph_.out.rows()))}, "counting paths");
     totals_ = allocate<double>("quadriga::graph::dependencies"_label, graph_.out.rows());
@@ -262,7 +265,7 @@ class Betweenness::State {
                              paths,
                              totals_.data(),
                              depth};
-      detail::for_rows(exec, "quadriga::graph::sweep_level"_label, length(elements), level, level);
+      device::for_rows(exec, "quadriga::graph::sweep_level"_label, length(elements), level, level);
       side.share(depth);
     };
     CountedSide &out = sides_.front(), &in = sides_.back();

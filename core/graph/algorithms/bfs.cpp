@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/graph/advance.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
@@ -20,12 +22,12 @@ struct Discover {
   Vertex first, end;  ///< Of this rank's vertices.
   std::int32_t depth;
 
-  [[nodiscard]] KOKKOS_FUNCTION bool wants(Vertex target) const { return !detail::has_bit(seen, target); }
+  [[nodiscard]] KOKKOS_FUNCTION bool wants(Vertex target) const { return !device::has_bit(seen, target); }
 
   [[nodiscard]] KOKKOS_FUNCTION static Index message(Vertex source, Index /*arc*/) { return source; }
 
   [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index parent) const {
-    if (!detail::set_bit(seen, target)) return false;
+    if (!device::set_bit(seen, target)) return false;
     if (target >= first && target < end) (*this)(target, static_cast<Vertex>(parent));
     return true;
   }
@@ -55,12 +57,12 @@ struct ReachSource {
 void forget_search(Exec const& exec, Discover const& start, Index words) {
   Index const rows = start.end - start.first;
   constexpr int each = runs_on_host ? 1024 : 4;
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::reset_search"_label, ceil_div(std::max(rows, words), each), QUADRIGA_LAMBDA(Index part) {
         Index const first = part * each;
-        for (Index i = first; i < detail::lesser(first + each, words); ++i) start.seen[i] = 0;
-        for (Index i = first; i < detail::lesser(first + each, rows); ++i) start.depths[i] = -1;
-        for (Index i = first; i < detail::lesser(first + each, rows); ++i) start.parents[i] = -1;
+        for (Index i = first; i < lesser(first + each, words); ++i) start.seen[i] = 0;
+        for (Index i = first; i < lesser(first + each, rows); ++i) start.depths[i] = -1;
+        for (Index i = first; i < lesser(first + each, rows); ++i) start.parents[i] = -1;
       });
 }
 

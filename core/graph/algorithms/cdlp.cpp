@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/scan.hpp"
 #include "quadriga/core/graph/storage/local_graph.hpp"
-#include "quadriga/core/graph/detail/lanes.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph {
 namespace {
-
-using detail::Counter;
 
 constexpr Index longest_short_row = 16;
 
@@ -24,7 +24,7 @@ struct LabelTable {
   static constexpr Index capacity = 4096;
 
   LabelCount slots[capacity];
-  Counter best;
+  device::Counter best;
 };
 
 KOKKOS_INLINE_FUNCTION Index table_size(Index degree) {
@@ -43,26 +43,26 @@ struct Ballots {
   [[nodiscard]] KOKKOS_FUNCTION std::uint32_t votes(Index arc) const { return mutual != nullptr ? 1 + mutual[arc] : 1; }
 
   /// The largest is the commonest label, and the least of those.
-  [[nodiscard]] KOKKOS_FUNCTION static Counter standing(Vertex label, std::uint32_t count) {
-    return Counter{count} << 32 | (max_vertices - label);
+  [[nodiscard]] KOKKOS_FUNCTION static device::Counter standing(Vertex label, std::uint32_t count) {
+    return device::Counter{count} << 32 | (max_vertices - label);
   }
-  KOKKOS_FUNCTION void elect(Index row, Counter best) const {
+  KOKKOS_FUNCTION void elect(Index row, device::Counter best) const {
     next[local.first + row] = static_cast<Vertex>(max_vertices - (best & max_vertices));
   }
 };
 
 void vote_in_short_rows(Exec const& exec, Ballots const& ballots) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::vote_in_short_rows"_label, ballots.local.rows(), QUADRIGA_LAMBDA(Index row) {
         Index const first = ballots.local.offsets(row), degree = ballots.local.offsets(row + 1) - first;
         if (degree > longest_short_row) return;
         Vertex labels[longest_short_row];
         for (int i = 0; i < degree; ++i) labels[i] = ballots.labels[ballots.local.neighbors(first + i)];
-        Counter best = Ballots::standing(ballots.labels[ballots.local.first + row], 0);
+        device::Counter best = Ballots::standing(ballots.labels[ballots.local.first + row], 0);
         for (int i = 0; i < degree; ++i) {
           std::uint32_t count = 0;
           for (int j = i; j < degree; ++j) count += labels[j] == labels[i] ? ballots.votes(first + j) : 0;
-          best = detail::greater(best, Ballots::standing(labels[i], count));
+          best = greater(best, Ballots::standing(labels[i], count));
         }
         ballots.elect(row, best);
       });
@@ -71,11 +71,11 @@ void vote_in_short_rows(Exec const& exec, Ballots const& ballots) {
 /// `spill` has the tables that are too large for shared memory, at `spill_offsets`.
 void vote_in_long_rows(Exec const& exec, Ballots const& ballots, Vector<Vertex> const& rows,
                        Vector<Index> const& spill_offsets, LabelCount* spill) {
-  detail::Shape const shape{
-      std::clamp<Index>(length(rows) / (runs_on_host ? 64 : 1), 1, 16 * detail::most_blocks(exec))};
-  detail::launch_blocks<LabelTable>(
+  device::Shape const shape{
+      std::clamp<Index>(length(rows) / (runs_on_host ? 64 : 1), 1, 16 * device::most_blocks(exec))};
+  device::launch_blocks<LabelTable>(
       exec, "quadriga::graph::vote_in_long_rows"_label, shape,
-      QUADRIGA_LAMBDA(detail::Block const& block, LabelTable& table) {
+      QUADRIGA_LAMBDA(device::Block const& block, LabelTable& table) {
         for (Index which = block.index; which < length(rows); which += block.count) {
           Index const row = rows(which), first = ballots.local.offsets(row), end = ballots.local.offsets(row + 1);
           Index const size = table_size(end - first);
@@ -83,21 +83,20 @@ void vote_in_long_rows(Exec const& exec, Ballots const& ballots, Vector<Vertex> 
           for (Index slot = block.thread; slot < size; slot += block.threads) slots[slot] = {-1, 0};
           if (block.thread == 0) table.best = 0;
           block.sync();
-          Counter best = 0;
+          device::Counter best = 0;
           for (Index arc = first + block.thread; arc < end; arc += block.threads) {
             Vertex const label = ballots.labels[ballots.local.neighbors(arc)];
-            Index slot = static_cast<Index>(Counter{label * 0x9e3779b1U} * size >> 32);
+            Index slot = static_cast<Index>(device::Counter{label * 0x9e3779b1U} * size >> 32);
             for (;; slot = (slot + 1) & (size - 1)) {
-              Vertex const found = detail::block_replace(&slots[slot].label, -1, label);
+              Vertex const found = device::block_compare_exchange(&slots[slot].label, -1, label);
               if (found == -1 || found == label) break;
             }
             std::uint32_t const votes = ballots.votes(arc);
-            best =
-                detail::greater(best, Ballots::standing(label, detail::block_add(&slots[slot].count, votes) + votes));
+            best = greater(best, Ballots::standing(label, device::block_add(&slots[slot].count, votes) + votes));
           }
-          detail::Lanes const lanes(block);
-          best = lanes.max(best);
-          if (lanes.leads() && best != 0) Kokkos::atomic_fetch_max(&table.best, best);
+          device::Warp const warp(block);
+          best = warp.max(best);
+          if (warp.leads() && best != 0) device::atomic_max(&table.best, best);
           block.sync();
           if (block.thread == 0) ballots.elect(row, table.best);
         }
@@ -106,11 +105,11 @@ void vote_in_long_rows(Exec const& exec, Ballots const& ballots, Vector<Vertex> 
 
 Vector<Vertex> list_long_rows(Exec const& exec, Vector<Index> const& offsets) {
   Index const count = length(offsets) - 1;
-  auto const places = detail::offsets_of(
+  auto const places = device::offsets_of(
       exec, "quadriga::graph::mark_long_rows"_label, count,
       KOKKOS_LAMBDA(Index row) { return offsets(row + 1) - offsets(row) > longest_short_row; });
   auto rows = allocate<Vertex>("quadriga::graph::long_rows"_label, read_element(exec, places, count));
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::list_long_rows"_label, count, QUADRIGA_LAMBDA(Index row) {
         if (places(row + 1) != places(row)) rows(places(row)) = static_cast<Vertex>(row);
       });
@@ -119,7 +118,7 @@ Vector<Vertex> list_long_rows(Exec const& exec, Vector<Index> const& offsets) {
 }
 
 Vector<Index> place_spills(Exec const& exec, Vector<Index> const& offsets, Vector<Vertex> const& rows) {
-  return detail::offsets_of(
+  return device::offsets_of(
       exec, "quadriga::graph::spill_offsets"_label, length(rows), KOKKOS_LAMBDA(Index i) {
         Index const size = table_size(offsets(rows(i) + 1) - offsets(rows(i)));
         return size > LabelTable::capacity ? size : 0;
@@ -127,7 +126,7 @@ Vector<Index> place_spills(Exec const& exec, Vector<Index> const& offsets, Vecto
 }
 
 void start_labels(Exec const& exec, detail::Places const& places, Vector<Vertex> const& labels) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::start_labels"_label, length(labels),
       QUADRIGA_LAMBDA(Index i) { labels(i) = places.vertex(static_cast<Vertex>(i)); });
 }

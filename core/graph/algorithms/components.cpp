@@ -2,14 +2,15 @@
 // tree (Afforest: Sutton, Ben-Nun and Barak, IPDPS 2018). Then the ranks join their trees.
 #include "quadriga/core/graph/algorithms/components.hpp"
 
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/graph/advance.hpp"
 #include "quadriga/core/graph/algorithms/label_agreement.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph {
 namespace {
-
-using detail::Counter;
 
 /// A parent comes before its child, so a root is the first place of its tree. Whatever a thread reads as a parent is
 /// or was an ancestor, so only the hooking of a root has to be atomic.
@@ -28,8 +29,8 @@ struct Forest {
 
   KOKKOS_FUNCTION void join(Vertex a, Vertex b) const {
     for (a = root(a), b = root(b); a != b;) {
-      Vertex const low = detail::lesser(a, b), high = detail::greater(a, b);
-      Vertex const found = Kokkos::atomic_compare_exchange(&parents[high], high, low);
+      Vertex const low = lesser(a, b), high = greater(a, b);
+      Vertex const found = device::atomic_compare_exchange(&parents[high], high, low);
       if (found == high) return;
       a = root(found);
       b = low;
@@ -48,13 +49,13 @@ struct Forest {
 
 /// Joins each vertex to its first and its last neighbour.
 void join_samples(Exec const& exec, Adjacency const& local, Index places, Forest const& forest) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::plant_forest"_label, places, QUADRIGA_LAMBDA(Index i) {
         auto const place = static_cast<Vertex>(i);
         bool const has_arcs = local.owns(place) && local.degree(place) > 0;
-        forest.parents[place] = has_arcs ? detail::lesser(place, local.neighbors(local.first_arc(place))) : place;
+        forest.parents[place] = has_arcs ? lesser(place, local.neighbors(local.first_arc(place))) : place;
       });
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::join_samples"_label, local.rows(), QUADRIGA_LAMBDA(Index row) {
         auto const place = static_cast<Vertex>(local.first + row);
         Index const first = local.offsets(row), end = local.offsets(row + 1);
@@ -70,17 +71,18 @@ struct Roots {
 };
 
 /// Leaves the root that is commonest among the ends of some arcs in the low half of `vote`.
-void find_giant(Exec const& exec, Adjacency const& local, Forest const& forest, Counter* vote) {
-  detail::launch_blocks<Roots>(
-      exec, "quadriga::graph::find_giant"_label, {}, QUADRIGA_LAMBDA(detail::Block const& block, Roots& roots) {
+void find_giant(Exec const& exec, Adjacency const& local, Forest const& forest, device::Counter* vote) {
+  device::launch_blocks<Roots>(
+      exec, "quadriga::graph::find_giant"_label, {}, QUADRIGA_LAMBDA(device::Block const& block, Roots& roots) {
         for (int i = block.thread; i < voters; i += block.threads) {
-          roots.elements[i] = local.arcs() > 0 ? forest.root(local.neighbors(detail::draw(0, i) % local.arcs())) : 0;
+          roots.elements[i] =
+              local.arcs() > 0 ? forest.root(local.neighbors(device::split_mix(0, i) % local.arcs())) : 0;
         }
         block.sync();
         for (int i = block.thread; i < voters; i += block.threads) {
-          Counter count = 0;
+          device::Counter count = 0;
           for (Vertex const other : roots.elements) count += other == roots.elements[i] ? 1 : 0;
-          Kokkos::atomic_fetch_max(vote, count << 32 | roots.elements[i]);
+          device::atomic_max(vote, count << 32 | roots.elements[i]);
         }
       });
 }
@@ -89,7 +91,7 @@ void find_giant(Exec const& exec, Adjacency const& local, Forest const& forest, 
 struct PickUnjoined {
   Adjacency local;
   Forest forest;
-  Counter const* vote;
+  device::Counter const* vote;
   bool symmetric;
 
   KOKKOS_FUNCTION Vertex operator()(Index row) const {
@@ -102,13 +104,13 @@ struct PickUnjoined {
 };
 
 /// Sets each place's root, and counts the own vertices of each tree.
-void label_trees(Exec const& exec, Adjacency const& local, Forest const& forest, Counter const* vote,
+void label_trees(Exec const& exec, Adjacency const& local, Forest const& forest, device::Counter const* vote,
                  Vector<Vertex> const& roots, Vector<std::int32_t> const& sizes) {
   zero(exec, sizes);
-  detail::launch_blocks<detail::Unshared>(
-      exec, "quadriga::graph::label_trees"_label, detail::shape_for(exec, length(roots)),
-      QUADRIGA_LAMBDA(detail::Block const& block, detail::Unshared&) {
-        detail::IndexRange const own = detail::share_of(block, length(roots));
+  device::launch_blocks<device::Unshared>(
+      exec, "quadriga::graph::label_trees"_label, device::shape_for(exec, length(roots)),
+      QUADRIGA_LAMBDA(device::Block const& block, device::Unshared&) {
+        IndexRange const own = device::block_range(block, length(roots));
         if (own.first == own.end) return;
         Vertex const giant = forest.root(static_cast<Vertex>(*vote & max_vertices));
         std::int32_t in_giant = 0;
@@ -118,20 +120,20 @@ void label_trees(Exec const& exec, Adjacency const& local, Forest const& forest,
           if (root == giant) {
             ++in_giant;
           } else {
-            Kokkos::atomic_add(&sizes(root), 1);
+            device::atomic_add(&sizes(root), 1);
           }
         }
-        detail::Lanes const lanes(block);
-        in_giant = lanes.sum(in_giant);
-        if (lanes.leads() && in_giant > 0) Kokkos::atomic_add(&sizes(giant), in_giant);
+        device::Warp const warp(block);
+        in_giant = warp.sum(in_giant);
+        if (warp.leads() && in_giant > 0) device::atomic_add(&sizes(giant), in_giant);
       });
 }
 
 void measure_components(Context const& context, Vector<std::int32_t> const& sizes, ComponentsResult& result) {
-  Index const count = detail::sum_over(
+  Index const count = device::sum_over(
       context.exec(), "quadriga::graph::count_components"_label, length(sizes),
       KOKKOS_LAMBDA(Index i) { return sizes(i) > 0 ? 1 : 0; });
-  Index const largest = detail::max_over(
+  Index const largest = device::max_over(
       context.exec(), "quadriga::graph::largest_component"_label, length(sizes),
       KOKKOS_LAMBDA(Index i) { return Index{sizes(i)}; });
   result.count = context.comm().all_reduce(count, Reduce::sum);
@@ -158,7 +160,7 @@ class Components::State {
         unjoined_(context, local_),
         unused_(context, local_),
         agreement_(context, graph, ghosts_),
-        vote_(allocate<Counter>("quadriga::graph::giant_vote"_label, 1)) {
+        vote_(allocate<device::Counter>("quadriga::graph::giant_vote"_label, 1)) {
     trees_.spare = allocate<Vertex>("quadriga::graph::forest"_label, ghosts_.size());
     trees_.roots = trees_.labels = allocate<Vertex>("quadriga::graph::component"_label, ghosts_.size());
     trees_.sizes = allocate<std::int32_t>("quadriga::graph::component_sizes"_label, ghosts_.size());
@@ -192,7 +194,7 @@ class Components::State {
   Advance advance_;
   Frontier unjoined_, unused_;
   detail::LabelAgreement agreement_;
-  Vector<Counter> vote_;
+  Vector<device::Counter> vote_;
   detail::Trees trees_;
   ComponentsResult result_;
 };

@@ -1,9 +1,13 @@
 #include "quadriga/core/graph/algorithms/gather.hpp"
 
-#include "quadriga/core/graph/detail/lanes.hpp"
-#include "quadriga/core/runtime/memory.hpp"
+#include <bit>
+
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/device/search.hpp"
 #include "quadriga/core/device/sort.hpp"
+#include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/core/sparse/spmv.hpp"
 
 namespace quadriga::graph::detail {
 namespace {
@@ -13,14 +17,14 @@ constexpr Index piece_length = 256;
 /// Rows are sorted by two classes of degree for each power of two, and within a class stay in order, which keeps the
 /// locality of a mesh.
 Vector<Vertex> order_by_degree(Exec const& exec, Adjacency const& in) {
-  auto keys = tabulate<Index>(
+  auto keys = device::tabulate<Index>(
       exec, "quadriga::graph::degree_classes"_label, in.rows(), KOKKOS_LAMBDA(Index row) {
         auto const degree = static_cast<double>(in.offsets(row + 1) - in.offsets(row) + 1);
-        return row << 32 | (127 - ((same_bits<Index>(degree) - same_bits<Index>(1.0)) >> 51));
+        return row << 32 | (127 - ((std::bit_cast<Index>(degree) - std::bit_cast<Index>(1.0)) >> 51));
       });
-  sparse::sort_keys(exec, keys, 7);
+  device::sort_keys(exec, keys, 7);
   auto positions = allocate<Vertex>("quadriga::graph::row_positions"_label, in.rows());
-  for_each(
+  device::for_each(
       exec, "quadriga::graph::place_rows"_label, in.rows(),
       QUADRIGA_LAMBDA(Index i) { positions(keys(i) >> 32) = static_cast<Vertex>(i); });
   exec.fence();
@@ -31,14 +35,14 @@ Adjacency move_rows(Exec const& exec, Adjacency const& in, Vector<Vertex> const&
                     double* moved_weights) {
   Adjacency moved{in.first, allocate<Index>("quadriga::graph::offsets"_label, in.rows() + 1),
                   allocate<Vertex>("quadriga::graph::ordered_sources"_label, in.arcs())};
-  for_each(
+  device::for_each(
       exec, "quadriga::graph::move_degrees"_label, in.rows(),
       QUADRIGA_LAMBDA(Index row) { moved.offsets(positions(row)) = in.offsets(row + 1) - in.offsets(row); });
-  sparse::exclusive_scan(exec, moved.offsets);
-  for_rows(
-      exec, "quadriga::graph::move_rows"_label, in.offsets, QUADRIGA_LAMBDA(Index row, Lanes const& lanes) {
+  device::exclusive_scan(exec, moved.offsets);
+  device::for_rows(
+      exec, "quadriga::graph::move_rows"_label, in.offsets, QUADRIGA_LAMBDA(Index row, device::Warp const& warp) {
         Index const shift = moved.offsets(positions(row)) - in.offsets(row);
-        for (Index arc = in.offsets(row) + lanes.lane(); arc < in.offsets(row + 1); arc += lanes.width()) {
+        for (Index arc = in.offsets(row) + warp.lane(); arc < in.offsets(row + 1); arc += warp.width()) {
           Vertex const source = in.neighbors(arc);
           moved.neighbors(arc + shift) = in.owns(source) ? in.first + positions(source - in.first) : source;
           if (weights != nullptr) moved_weights[arc + shift] = weights[arc];
@@ -49,80 +53,19 @@ Adjacency move_rows(Exec const& exec, Adjacency const& in, Vector<Vertex> const&
 }
 
 Vector<Index> count_pieces(Exec const& exec, Adjacency const& in) {
-  return offsets_of(
+  return device::offsets_of(
       exec, "quadriga::graph::first_pieces"_label, in.rows(),
       KOKKOS_LAMBDA(Index row) { return ceil_div(in.offsets(row + 1) - in.offsets(row), piece_length); });
 }
 
 Vector<Index> cut_pieces(Exec const& exec, Adjacency const& in, Vector<Index> const& first_piece) {
-  return tabulate<Index>(
+  return device::tabulate<Index>(
       exec, "quadriga::graph::piece_offsets"_label, read_element(exec, first_piece, in.rows()) + 1,
       KOKKOS_LAMBDA(Index piece) {
-        Index const row = last_at_most(first_piece.data(), length(first_piece), piece);
+        Index const row = device::last_at_most(first_piece.data(), length(first_piece), piece);
         return in.offsets(row) + (piece - first_piece(row)) * piece_length;
       });
 }
-
-/// A warp takes a piece for each lane, and gives each piece as many lanes as their mean length keeps busy.
-/// On a GPU the second-level cache, which serves 32 bytes for each value, sets the pace.
-template <bool Weighted>
-struct SumPieces {
-  static constexpr int batch = 4;
-
-  Index const* offsets;
-  Index count;
-  Vertex const* sources;
-  double const *weights, *values;
-  double* sums;
-
-  KOKKOS_FUNCTION void operator()(Block const& block, Unshared& /*shared*/) const {
-    if constexpr (runs_on_host) {
-      IndexRange const own = share_of(block, count);
-      for (Index piece = own.first; piece < own.end; ++piece) {
-        double sum = 0;
-        for (Index arc = offsets[piece]; arc < offsets[piece + 1]; ++arc) {
-          sum += Weighted ? weights[arc] * values[sources[arc]] : values[sources[arc]];
-        }
-        sums[piece] = sum;
-      }
-    } else {
-      Lanes const lanes(block);
-      add_pieces(lanes, block.index * block.threads + block.thread - lanes.lane());
-    }
-  }
-
-  KOKKOS_FUNCTION void add_pieces(Lanes const& lanes, Index first) const {
-    Index const piece = first + lanes.lane();
-    IndexRange const arcs{offsets[lesser(piece, count)], offsets[lesser(piece + 1, count)]};
-    Index const total = lanes.from(lane_count - 1, arcs.end) - lanes.from(0, arcs.first);
-    int width = 1;
-    while (width < lane_count && total >= Index{batch} * lane_count * width) width *= 2;
-    Lanes const group = lanes.split(width);
-    for (int which = lanes.lane() / width; which < lane_count; which += lane_count / width) {
-      double const sum = group.running_sum(add(lanes.from(which, arcs), group));
-      if (group.lane() == width - 1 && first + which < count) sums[first + which] = sum;
-    }
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION double add(IndexRange const& arcs, Lanes const& group) const {
-    Vertex const* const own = sources + arcs.first;
-    auto const size = static_cast<int>(arcs.end - arcs.first);
-    double sum = 0;
-    for (int first = group.lane(); first < size; first += batch * group.width()) {
-      Vertex from[batch];
-      double terms[batch];
-      for (int i = 0; i < batch; ++i) {
-        from[i] = first + i * group.width() < size ? read_once(own[first + i * group.width()]) : -1;
-      }
-      for (int i = 0; i < batch; ++i) terms[i] = from[i] >= 0 ? values[from[i]] : 0;
-      for (int i = 0; i < batch; ++i) {
-        Index const arc = arcs.first + first + i * group.width();
-        sum += Weighted && from[i] >= 0 ? read_once(weights[arc]) * terms[i] : terms[i];
-      }
-    }
-    return sum;
-  }
-};
 
 }  // namespace
 
@@ -148,19 +91,8 @@ Gather::Gather(Context const& context, Graph const& graph, bool weighted) : cont
 
 Gather::Sums Gather::run() {
   ghosts_->update(values_);
-  Exec const& exec = context_->exec();
-  Index const count = length(sums_);
-  Shape const shape{std::max<Index>(ceil_div(count, default_threads), 1)};
-  auto const launch = [&](auto kernel) {
-    kernel = {piece_offsets_.data(), count,          ghosts_->local().neighbors.data(),
-              weights_.data(),       values_.data(), sums_.data()};
-    launch_blocks<Unshared>(exec, "quadriga::graph::sum_pieces"_label, shape, kernel);
-  };
-  if (length(weights_) > 0) {
-    launch(SumPieces<true>{});
-  } else {
-    launch(SumPieces<false>{});
-  }
+  sparse::spmv(context_->exec(), {ghosts_->local().neighbors.data(), length(sums_), piece_offsets_.data()},
+               length(weights_) > 0 ? weights_.data() : nullptr, values_.data(), sums_.data());
   return {first_piece_.data(), sums_.data()};
 }
 

@@ -6,8 +6,9 @@
 
 namespace quadriga::graph::detail {
 
-/// Sums a value over each vertex's in-arcs, again and again. It keeps this rank's vertices in an order of its own, by
-/// falling degree: the values that are read most then share cache lines, and neighbouring rows are about as long.
+/// Sums a value over each vertex's in-arcs, again and again: an SpMV with the transposed graph. It keeps this rank's
+/// vertices in an order of its own, by falling degree: the values that are read most then share cache lines, and
+/// neighbouring rows are about as long.
 class Gather {
  public:
   /// Collective.

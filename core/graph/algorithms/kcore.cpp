@@ -2,6 +2,9 @@
 // removed, a frontier at a time, until none is left.
 #include "quadriga/core/graph/algorithms/kcore.hpp"
 
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/graph/advance.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
@@ -18,7 +21,7 @@ struct Peel {
   [[nodiscard]] KOKKOS_FUNCTION bool wants(Vertex target) const { return !owns(target) || degrees[target - first] > k; }
 
   [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index /*message*/) const {
-    return !owns(target) || (Kokkos::atomic_fetch_add(&degrees[target - first], -1) == k + 1 && remove(target));
+    return !owns(target) || (device::atomic_add(&degrees[target - first], -1) == k + 1 && remove(target));
   }
 
   [[nodiscard]] KOKKOS_FUNCTION bool remove(Vertex vertex) const {
@@ -35,7 +38,7 @@ struct Peel {
 /// Starts the frontier of the next k, and returns that k.
 std::int32_t peel_least(Context const& context, Frontier const& left, Frontier& frontier, Peel peel) {
   auto const vertices = left.own();
-  Index const least = detail::max_over(
+  Index const least = device::max_over(
       context.exec(), "quadriga::graph::least_degree"_label, length(vertices),
       KOKKOS_LAMBDA(Index i) { return -Index{peel.degrees[vertices(i) - peel.first]}; });
   peel.k = static_cast<std::int32_t>(-context.comm().all_reduce(least, Reduce::max));
@@ -50,7 +53,7 @@ void keep_unpeeled(Frontier const& from, Frontier& to, Peel const& peel) {
 }
 
 void start_degrees(Exec const& exec, Vector<Index> const& offsets, Vector<std::int32_t> const& degrees) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::start_degrees"_label, length(degrees),
       QUADRIGA_LAMBDA(Index row) { degrees(row) = static_cast<std::int32_t>(offsets(row + 1) - offsets(row)); });
 }

@@ -2,8 +2,8 @@
 // even a path that keeps changing rank takes few rounds.
 #pragma once
 
-#include "quadriga/core/graph/storage/local_graph.hpp"
 #include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/graph/storage/local_graph.hpp"
 
 namespace quadriga::graph::detail {
 
@@ -35,7 +35,7 @@ class LabelAgreement {
   Context const* context_;
   Partition owners_;
   LocalGraph* ghosts_;
-  sparse::Router router_;
+  Router router_;
   Vector<Index> sent_keys_, received_keys_;
   Vector<Vertex> received_labels_;
 };

@@ -1,9 +1,9 @@
 #include "quadriga/core/graph/algorithms/oriented.hpp"
 
-#include "quadriga/core/graph/detail/lanes.hpp"
-#include "quadriga/core/comm/messages.hpp"
-#include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph::detail {
 namespace {
@@ -22,34 +22,36 @@ struct Ascent {
 
 Vector<Index> count_links(Exec const& exec, Ascent const& ascent) {
   auto offsets = allocate<Index>("quadriga::graph::link_offsets"_label, length(ascent.local.offsets));
-  for_rows(
-      exec, "quadriga::graph::count_links"_label, ascent.local.offsets, QUADRIGA_LAMBDA(Index row, Lanes const& lanes) {
+  device::for_rows(
+      exec, "quadriga::graph::count_links"_label, ascent.local.offsets,
+      QUADRIGA_LAMBDA(Index row, device::Warp const& warp) {
         int count = 0;
-        for (Index arc = ascent.local.offsets(row); arc < ascent.local.offsets(row + 1); arc += lanes.width()) {
-          count += ascent.rises(row, arc + lanes.lane()) ? 1 : 0;
+        for (Index arc = ascent.local.offsets(row); arc < ascent.local.offsets(row + 1); arc += warp.width()) {
+          count += ascent.rises(row, arc + warp.lane()) ? 1 : 0;
         }
-        count = lanes.sum(count);
-        if (lanes.leads()) offsets(row) = count;
+        count = warp.sum(count);
+        if (warp.leads()) offsets(row) = count;
       });
-  sparse::exclusive_scan(exec, offsets);
+  device::exclusive_scan(exec, offsets);
   return offsets;
 }
 
 void write_links(Exec const& exec, Ascent const& ascent, Places const& places, std::uint8_t const* mutual,
                  Vector<Index> const& offsets, Vector<Link> const& links) {
-  for_rows(
-      exec, "quadriga::graph::write_links"_label, ascent.local.offsets, QUADRIGA_LAMBDA(Index row, Lanes const& lanes) {
+  device::for_rows(
+      exec, "quadriga::graph::write_links"_label, ascent.local.offsets,
+      QUADRIGA_LAMBDA(Index row, device::Warp const& warp) {
         Index next = offsets(row);
-        for (Index first = ascent.local.offsets(row); next < offsets(row + 1); first += lanes.width()) {
-          Index const arc = first + lanes.lane();
+        for (Index first = ascent.local.offsets(row); next < offsets(row + 1); first += warp.width()) {
+          Index const arc = first + warp.lane();
           bool const rises = ascent.rises(row, arc);
-          std::uint32_t const rising = lanes.ballot(rises);
+          device::LaneMask const rising = warp.ballot(rises);
           if (rises) {
-            links(next + count_bits(rising & ((1U << lanes.lane()) - 1))) =
+            links(next + device::popcount(rising & warp.lanes_before())) =
                 static_cast<Link>(places.vertex(ascent.local.neighbors(arc))) << 1 |
                 (mutual != nullptr ? mutual[arc] : 0);
           }
-          next += count_bits(rising);
+          next += device::popcount(rising);
         }
       });
   exec.fence();

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "quadriga/core/device/search.hpp"
 #include "quadriga/core/graph/storage/local_graph.hpp"
 
 namespace quadriga::graph::detail {
@@ -25,8 +26,8 @@ struct LinkRows {
     auto const first_from = [&](Index vertex) {
       if (all.first == all.end || end_of(other.links[all.first]) >= vertex) return all.first;
       if (end_of(other.links[all.end - 1]) < vertex) return all.end;
-      return all.first + last_at_most(other.links + all.first, all.end - all.first, static_cast<Link>(2 * vertex - 1)) +
-             1;
+      return all.first +
+             device::last_at_most(other.links + all.first, all.end - all.first, static_cast<Link>(2 * vertex - 1)) + 1;
     };
     return {first_from(first), first_from(first + rows)};
   }

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/graph/algorithms/gather.hpp"
-#include "quadriga/core/graph/detail/lanes.hpp"
 
 namespace quadriga::graph {
 namespace {
@@ -16,19 +17,19 @@ Vector<double> find_shares(Context const& context, Graph const& graph, bool weig
   auto const offsets = graph.out.offsets;
   double const* const weights = weighted ? graph.weights->data() : nullptr;
   auto shares = allocate<double>("quadriga::graph::score_shares"_label, graph.out.rows());
-  detail::for_rows(
+  device::for_rows(
       context.exec(), "quadriga::graph::find_shares"_label, offsets,
-      QUADRIGA_LAMBDA(Index row, detail::Lanes const& lanes) {
+      QUADRIGA_LAMBDA(Index row, device::Warp const& warp) {
         auto total = static_cast<double>(offsets(row + 1) - offsets(row));
         if (weights != nullptr) {
           total = 0;
-          for (Index arc = offsets(row) + lanes.lane(); arc < offsets(row + 1); arc += lanes.width())
+          for (Index arc = offsets(row) + warp.lane(); arc < offsets(row + 1); arc += warp.width())
             total += weights[arc];
-          total = lanes.sum(total);
+          total = warp.sum(total);
         }
-        if (lanes.leads()) shares(positions(row)) = total == 0 ? 0 : total > 1e-280 && total < 1e280 ? 1 / total : -1;
+        if (warp.leads()) shares(positions(row)) = total == 0 ? 0 : total > 1e-280 && total < 1e280 ? 1 / total : -1;
       });
-  Index const extreme = detail::sum_over(
+  Index const extreme = device::sum_over(
       context.exec(), "quadriga::graph::count_extreme_shares"_label, length(shares),
       KOKKOS_LAMBDA(Index i) { return shares(i) < 0 ? 1 : 0; });
   if (context.comm().any(extreme > 0)) {
@@ -50,7 +51,7 @@ struct ScoreSums {
 /// Sets each score to base + damping * sums, and each value to what the vertex gives along an arc.
 struct UpdateScores {
   struct WarpSums {
-    double change[detail::default_threads], dangling[detail::default_threads];
+    double change[device::default_threads], dangling[device::default_threads];
   };
 
   detail::Gather::Sums sums;
@@ -60,8 +61,8 @@ struct UpdateScores {
   double *scores, *values;
   ScoreSums* block_sums;
 
-  KOKKOS_FUNCTION void operator()(detail::Block const& block, WarpSums& warps) const {
-    detail::IndexRange const own = detail::share_of(block, count);
+  KOKKOS_FUNCTION void operator()(device::Block const& block, WarpSums& warps) const {
+    IndexRange const own = device::block_range(block, count);
     ScoreSums total;
     for (Index i = own.first + block.thread; i < own.end; i += block.threads) {
       double const share = shares[i], before = scores[i], score = damping > 0 ? base + damping * sums(i) : base;
@@ -69,12 +70,12 @@ struct UpdateScores {
       if (share != 0 || damping == 0) values[i] = score * share;
       total += {math::fabs(score - before), share == 0 ? score : 0};
     }
-    total = detail::Lanes(block).sum(total);
+    total = device::Warp(block).sum(total);
     warps.change[block.thread] = total.change;
     warps.dangling[block.thread] = total.dangling;
     block.sync();
     if (block.thread != 0) return;
-    for (int i = detail::lane_count; i < block.threads; i += detail::lane_count)
+    for (int i = device::warp_size; i < block.threads; i += device::warp_size)
       total += {warps.change[i], warps.dangling[i]};
     block_sums[block.index] = total;
   }
@@ -84,14 +85,14 @@ struct UpdateScores {
 Index count_stored(Exec const& exec, Graph const& graph) {
   auto const offsets = graph.out.offsets;
   if (graph.directed) return graph.out.rows();
-  return detail::sum_over(
+  return device::sum_over(
       exec, "quadriga::graph::count_joined"_label, graph.out.rows(),
       KOKKOS_LAMBDA(Index row) { return offsets(row + 1) > offsets(row) ? 1 : 0; });
 }
 
 void restore_order(Exec const& exec, Vector<double> const& ordered, double base, Vector<Vertex> const& positions,
                    Vector<double> const& score) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::restore_order"_label, length(score),
       QUADRIGA_LAMBDA(Index row) { score(row) = positions(row) < length(ordered) ? ordered(positions(row)) : base; });
 }
@@ -128,7 +129,7 @@ class PageRank::State {
         scores_(zeros<double>(context.exec(), "quadriga::graph::ordered_scores"_label,
                               count_stored(context.exec(), graph))),
         block_sums_(allocate<ScoreSums>("quadriga::graph::block_sums"_label,
-                                        detail::shape_for(context.exec(), length(scores_) / 2).blocks)),
+                                        device::shape_for(context.exec(), length(scores_) / 2).blocks)),
         pinned_(allocate<ScoreSums, PinnedMemory>("quadriga::graph::block_sums"_label, length(block_sums_))),
         result_{allocate<double>("quadriga::graph::score"_label, graph.out.rows())} {}
 
@@ -152,7 +153,7 @@ class PageRank::State {
  private:
   ScoreSums update(detail::Gather::Sums const& sums, double base, double damping) {
     Exec const& exec = context_->exec();
-    detail::launch_blocks<UpdateScores::WarpSums>(
+    device::launch_blocks<UpdateScores::WarpSums>(
         exec, "quadriga::graph::update_scores"_label, {length(block_sums_)},
         UpdateScores{sums, base, damping, length(scores_), shares_.data(), scores_.data(), gather_.values().data(),
                      block_sums_.data()});

@@ -3,20 +3,20 @@
 #include <algorithm>
 #include <string>
 
-#include "quadriga/core/graph/verify/arc_sums.hpp"
-#include "quadriga/core/comm/messages.hpp"
+#include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/graph/algorithms/metis.hpp"
+#include "quadriga/core/graph/verify/arc_sums.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph {
-
-using detail::Counter;
 
 namespace {
 
 template <class T>
 std::vector<T> gather_on_first_rank(Context const& context, Vector<T> const& share) {
-  return to_host(context.exec(), deliver(context, share, detail::only_for(0, context.ranks(), length(share))));
+  return to_host(context.exec(), deliver(context, share, only_for(0, context.ranks(), length(share))));
 }
 
 /// The whole graph on rank 0, and nothing on the others.
@@ -28,7 +28,7 @@ detail::WholeGraph gather_for_metis(Context const& context, Graph const& graph) 
   require_memory(context, {.device = 4 * gathered, .host = 48 * gathered}, "METIS, which runs on one rank,");
   auto const offsets = simple.graph.out.offsets;
   Index const first = simple.graph.arcs.first(context.rank());
-  auto const starts = detail::tabulate<Index>(
+  auto const starts = device::tabulate<Index>(
       context.exec(), "quadriga::graph::row_starts"_label, graph.out.rows(),
       KOKKOS_LAMBDA(Index row) { return first + offsets(row); });
   detail::WholeGraph whole{gather_on_first_rank(context, starts),
@@ -56,9 +56,9 @@ struct Partitioner::State {
   Graph const* graph;
   PartitionOptions options;
   Vector<Index> ids;
-  Vector<Counter> tallies;  ///< With few parts, several copies of their sizes, so that threads seldom meet.
-  std::vector<Counter> host_tallies;
-  sparse::Router router;
+  Vector<device::Counter> tallies;  ///< With few parts, several copies of their sizes, so that threads seldom meet.
+  std::vector<device::Counter> host_tallies;
+  Router router;
   PartitionResult result;
   detail::WholeGraph whole = {};
 };
@@ -69,11 +69,10 @@ Partitioner::Partitioner(Context const& context, Graph const& graph, PartitionOp
                      std::to_string(options.parts));
   }
   Index const tallies = round_up(16384, options.parts);
-  state_ = std::make_unique<State>(
-      State{&context, &graph, options, own_ids(context, graph),
-            allocate<Counter>("quadriga::graph::part_tallies"_label, tallies), std::vector<Counter>(tallies),
-            sparse::Router(context),
-            PartitionResult{allocate<Index>("quadriga::graph::part"_label, graph.out.rows()), {}, 0}});
+  state_ = std::make_unique<State>(State{
+      &context, &graph, options, own_ids(context, graph),
+      allocate<device::Counter>("quadriga::graph::part_tallies"_label, tallies), std::vector<device::Counter>(tallies),
+      Router(context), PartitionResult{allocate<Index>("quadriga::graph::part"_label, graph.out.rows()), {}, 0}});
   if (options.method == PartitionMethod::metis) state_->whole = gather_for_metis(context, graph);
 }
 
@@ -105,7 +104,7 @@ PartitionResult const& Partitioner::run() {
           bool const in_large_part = vertex < large_parts * (small_size + 1);
           part(i) = in_large_part ? vertex / (small_size + 1) : (vertex - large_parts) / small_size;
         }
-        Kokkos::atomic_add(&tallies(i * copies / rows * parts + part(i)), Counter{1});
+        device::atomic_add(&tallies(i * copies / rows * parts + part(i)), device::Counter{1});
       });
   copy(exec, state_->host_tallies, tallies);
   exec.fence();

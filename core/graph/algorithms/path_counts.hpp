@@ -1,7 +1,5 @@
 #pragma once
 
-#include "quadriga/core/graph/detail/kernels.hpp"
-
 namespace quadriga::graph::detail {
 
 /// value * 2^(256 scale), at a vertex of some depth. The shortest paths across a grid of 600 x 600 are too many for a

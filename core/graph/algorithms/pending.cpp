@@ -3,6 +3,10 @@
 #include "quadriga/core/graph/algorithms/pending.hpp"
 
 #include <algorithm>
+#include <bit>
+
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
 
 namespace quadriga::graph::detail {
 namespace {
@@ -13,20 +17,22 @@ constexpr int bins = 256, bin_shift = 50;
 constexpr int least_distance = bins, survey_size = bins + 1;
 
 struct Histogram {
-  Counter arcs[bins];
+  device::Counter arcs[bins];
 };
 
 struct Bins {
   Index lowest;
 
   /// The last bin is open, and the one before ends above `reach`.
-  explicit Bins(double reach) : lowest(std::max<Index>((same_bits<Index>(reach) >> bin_shift) - (bins - 2), 0)) {}
+  explicit Bins(double reach) : lowest(std::max<Index>((std::bit_cast<Index>(reach) >> bin_shift) - (bins - 2), 0)) {}
 
   [[nodiscard]] KOKKOS_FUNCTION int of(double excess) const {
     return static_cast<int>(
-        lesser<Index>(greater<Index>((same_bits<Index>(excess) >> bin_shift) - lowest, 0), bins - 1));
+        lesser<Index>(greater<Index>((std::bit_cast<Index>(excess) >> bin_shift) - lowest, 0), bins - 1));
   }
-  [[nodiscard]] double start(int bin) const { return bin == 0 ? 0 : same_bits<double>((lowest + bin) << bin_shift); }
+  [[nodiscard]] double start(int bin) const {
+    return bin == 0 ? 0 : std::bit_cast<double>((lowest + bin) << bin_shift);
+  }
 };
 
 /// All that is pending: the near vertices, and then the listed ones.
@@ -61,53 +67,56 @@ struct Pool {
   }
 };
 
-void find_least(Exec const& exec, Shape const& shape, Pool const& pool, Counter* survey) {
-  launch_blocks<Unshared>(
-      exec, "quadriga::graph::find_least_pending"_label, shape, QUADRIGA_LAMBDA(Block const& block, Unshared&) {
-        IndexRange const own = share_of(block, pool.size());
+void find_least(Exec const& exec, device::Shape const& shape, Pool const& pool, device::Counter* survey) {
+  device::launch_blocks<device::Unshared>(
+      exec, "quadriga::graph::find_least_pending"_label, shape,
+      QUADRIGA_LAMBDA(device::Block const& block, device::Unshared&) {
+        IndexRange const own = device::block_range(block, pool.size());
         bool const dense = pool.by_rows();
-        Counter least = 0;
+        device::Counter least = 0;
         for (Index i = own.first + block.thread; i < own.end; i += block.threads) {
           Pool::Element const element = pool.at(i, dense);
-          if (element.row >= 0) least = greater(least, ~same_bits<Counter>(element.distance));
+          if (element.row >= 0) least = greater(least, ~std::bit_cast<device::Counter>(element.distance));
         }
-        Lanes const lanes(block);
-        least = lanes.max(least);
-        if (lanes.leads() && least > load_fresh(&survey[least_distance]))
-          Kokkos::atomic_fetch_max(&survey[least_distance], least);
+        device::Warp const warp(block);
+        least = warp.max(least);
+        if (warp.leads() && least > device::load_fresh(&survey[least_distance]))
+          device::atomic_max(&survey[least_distance], least);
       });
 }
 
-void count_pool(Exec const& exec, Shape const& shape, Bins const& scale, Pool const& pool, Index const* offsets,
-                Counter* survey) {
-  launch_blocks<Histogram>(
-      exec, "quadriga::graph::count_pending"_label, shape, QUADRIGA_LAMBDA(Block const& block, Histogram& histogram) {
-        IndexRange const own = share_of(block, pool.size());
+void count_pool(Exec const& exec, device::Shape const& shape, Bins const& scale, Pool const& pool, Index const* offsets,
+                device::Counter* survey) {
+  device::launch_blocks<Histogram>(
+      exec, "quadriga::graph::count_pending"_label, shape,
+      QUADRIGA_LAMBDA(device::Block const& block, Histogram& histogram) {
+        IndexRange const own = device::block_range(block, pool.size());
         if (own.first == own.end) return;
         bool const dense = pool.by_rows();
-        auto const least = same_bits<double>(~survey[least_distance]);
+        auto const least = std::bit_cast<double>(~survey[least_distance]);
         for (int bin = block.thread; bin < bins; bin += block.threads) histogram.arcs[bin] = 0;
         block.sync();
         for (Index i = own.first + block.thread; i < own.end; i += block.threads) {
           Pool::Element const element = pool.at(i, dense);
           if (element.row < 0) continue;
           Index const work = offsets[element.row + 1] - offsets[element.row] + 1;
-          block_add(&histogram.arcs[scale.of(element.distance - least)], static_cast<Counter>(work));
+          device::block_add(&histogram.arcs[scale.of(element.distance - least)], static_cast<device::Counter>(work));
         }
         block.sync();
         for (int bin = block.thread; bin < bins; bin += block.threads) {
-          if (histogram.arcs[bin] != 0) Kokkos::atomic_add(&survey[bin], histogram.arcs[bin]);
+          if (histogram.arcs[bin] != 0) device::atomic_add(&survey[bin], histogram.arcs[bin]);
         }
       });
 }
 
-void split_pool(Exec const& exec, Shape const& shape, Pool const& pool, double threshold, Queue const& near,
+void split_pool(Exec const& exec, device::Shape const& shape, Pool const& pool, double threshold, Queue const& near,
                 FarList const& far) {
-  launch_blocks<Unshared>(
-      exec, "quadriga::graph::split_pending"_label, shape, QUADRIGA_LAMBDA(Block const& block, Unshared&) {
-        Lanes const lanes(block);
+  device::launch_blocks<device::Unshared>(
+      exec, "quadriga::graph::split_pending"_label, shape,
+      QUADRIGA_LAMBDA(device::Block const& block, device::Unshared&) {
+        device::Warp const warp(block);
         Finds<Vertex> now, later;
-        IndexRange const own = share_of(block, pool.size());
+        IndexRange const own = device::block_range(block, pool.size());
         bool const dense = pool.by_rows();
         for (Index first = own.first; first < own.end; first += block.threads) {
           Pool::Element const element =
@@ -119,11 +128,11 @@ void split_pool(Exec const& exec, Shape const& shape, Pool const& pool, double t
             later.add(vertex);
             far.rounds[element.row] = far.round;
           }
-          if (lanes.any(now.lacks_room(1))) near.add(lanes, now);
-          if (lanes.any(later.lacks_room(1))) append(lanes, later, far.vertices, far.size);
+          if (warp.any(now.lacks_room(1))) near.add(warp, now);
+          if (warp.any(later.lacks_room(1))) append(warp, later, far.vertices, far.size);
         }
-        near.add(lanes, now);
-        append(lanes, later, far.vertices, far.size);
+        near.add(warp, now);
+        append(warp, later, far.vertices, far.size);
       });
 }
 
@@ -134,7 +143,7 @@ Pending::Pending(Context const& context, Graph const& graph, double largest_weig
       out_(graph.out),
       largest_weight_(largest_weight),
       far_(allocate<Vertex>("quadriga::graph::far_vertices"_label, 2 * out_.rows())),
-      far_sizes_(allocate<Counter>("quadriga::graph::far_sizes"_label, 2)),
+      far_sizes_(allocate<device::Counter>("quadriga::graph::far_sizes"_label, 2)),
       rounds_(allocate<std::uint32_t>("quadriga::graph::far_rounds"_label, out_.rows())),
       survey_(allocate<std::uint64_t>("quadriga::graph::pending_survey"_label, survey_size)),
       pinned_(allocate<std::uint64_t, PinnedMemory>("quadriga::graph::pending_survey"_label, survey_size)),
@@ -155,13 +164,13 @@ FarList Pending::far() const {
 void Pending::split(Frontier const& near, Frontier& next, Vector<double> const& distance, double width,
                     Index most_arcs) {
   Exec const& exec = context_->exec();
-  auto* const survey = reinterpret_cast<Counter*>(survey_.data());
+  auto* const survey = reinterpret_cast<device::Counter*>(survey_.data());
   Bins const scale(2 * largest_weight_);
   auto const near_vertices = near.own();
   Pool const pool{near_vertices.data(), length(near_vertices), far(),          threshold_,
                   out_.first,           out_.rows(),           distance.data()};
   // A GPU's idle blocks cost less than asking for the size.
-  Shape const shape = shape_for(exec, runs_on_host ? pool.size() : out_.rows() / 8);
+  device::Shape const shape = device::shape_for(exec, runs_on_host ? pool.size() : out_.rows() / 8);
   zero(exec, survey_);
   find_least(exec, shape, pool, survey);
   exchange_.all_reduce(slice(survey_, least_distance, 1), Reduce::max);
@@ -177,7 +186,7 @@ void Pending::split(Frontier const& near, Frontier& next, Vector<double> const& 
     arcs += static_cast<Index>(pinned_(bin));
     if (arcs > most_arcs) width = std::min(width, scale.start(bin));
   }
-  if (arcs > 0) threshold_ = same_bits<double>(~pinned_(least_distance)) + width;
+  if (arcs > 0) threshold_ = std::bit_cast<double>(~pinned_(least_distance)) + width;
   next.fill([&](Queue const& queue) { split_pool(exec, shape, pool, threshold_, queue, far()); });
 }
 

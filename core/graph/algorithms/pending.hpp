@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/graph/traversal/frontier.hpp"
 
 namespace quadriga::graph::detail {
@@ -7,7 +8,7 @@ namespace quadriga::graph::detail {
 /// What a kernel sees of the vertices that wait for a later round of a shortest-path search.
 struct FarList {
   Vertex* vertices;
-  Counter* size;
+  device::Counter* size;
   std::uint32_t* rounds;  ///< The last round in which each row was listed.
   std::uint32_t round;
   bool marks_only;  ///< So many are coming that they will be found by their rounds, without a list.
@@ -15,8 +16,8 @@ struct FarList {
   KOKKOS_FUNCTION void add(Vertex vertex, Index row) const {
     if (marks_only) {
       rounds[row] = round;
-    } else if (Kokkos::atomic_exchange(&rounds[row], round) != round) {
-      vertices[take_slot(size)] = vertex;
+    } else if (device::atomic_exchange(&rounds[row], round) != round) {
+      vertices[device::atomic_increment(size)] = vertex;
     }
   }
 };
@@ -49,7 +50,7 @@ class Pending {
   std::uint32_t round_ = 0;
   bool marks_only_ = false;
   Vector<Vertex> far_;  ///< Two lists, and their sizes. Rounds take turns with them.
-  Vector<Counter> far_sizes_;
+  Vector<device::Counter> far_sizes_;
   Vector<std::uint32_t> rounds_;
   Vector<std::uint64_t> survey_;
   PinnedVector<std::uint64_t> pinned_;

@@ -4,17 +4,20 @@
 #include "quadriga/core/graph/algorithms/sssp.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/hints.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/graph/advance.hpp"
 #include "quadriga/core/graph/algorithms/pending.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph {
 namespace {
-
-using detail::same_bits;
 
 constexpr double unreached = std::numeric_limits<double>::infinity();
 
@@ -26,8 +29,8 @@ struct Lengths {
 
   [[nodiscard]] KOKKOS_FUNCTION bool owns(Vertex vertex) const { return vertex >= first && vertex < end; }
   [[nodiscard]] KOKKOS_FUNCTION Index message(Vertex source, Index arc) const {
-    return same_bits<Index>(same_bits<double>(distances[source - first]) +
-                            (weights != nullptr ? read_once(weights[arc]) : 1));
+    return std::bit_cast<Index>(std::bit_cast<double>(distances[source - first]) +
+                                (weights != nullptr ? device::read_once(weights[arc]) : 1));
   }
 };
 
@@ -53,25 +56,25 @@ struct Relax : Lengths {
   [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index distance) const {
     if (!owns(target)) return true;
     bounds[target - first] = static_cast<std::uint16_t>(distance >> 48);
-    auto* const place = reinterpret_cast<detail::Counter*>(&distances[target - first]);
-    auto const bits = static_cast<detail::Counter>(distance);
-    if (same_bits<double>(distance) <= threshold) return Kokkos::atomic_fetch_min(place, bits) > bits;
+    auto* const place = reinterpret_cast<device::Counter*>(&distances[target - first]);
+    auto const bits = static_cast<device::Counter>(distance);
+    if (std::bit_cast<double>(distance) <= threshold) return device::atomic_min(place, bits) > bits;
     // If another thread has done better meanwhile, listing the target does no harm, so nothing waits to find out.
-    Kokkos::atomic_fetch_min(place, bits);
+    device::atomic_min(place, bits);
     far.add(target, target - first);
     return false;
   }
 };
 
 double largest_finite(Context const& context, Vector<double> const& values) {
-  Index const bits = detail::max_over(
+  Index const bits = device::max_over(
       context.exec(), "quadriga::graph::largest_length"_label, length(values),
-      KOKKOS_LAMBDA(Index i) { return values(i) < unreached ? same_bits<Index>(values(i)) : 0; });
-  return same_bits<double>(context.comm().all_reduce(std::max<Index>(bits, 0), Reduce::max));
+      KOKKOS_LAMBDA(Index i) { return values(i) < unreached ? std::bit_cast<Index>(values(i)) : 0; });
+  return std::bit_cast<double>(context.comm().all_reduce(std::max<Index>(bits, 0), Reduce::max));
 }
 
 Index count_finite(Context const& context, Vector<double> const& values) {
-  Index const own = detail::sum_over(
+  Index const own = device::sum_over(
       context.exec(), "quadriga::graph::count_reached"_label, length(values),
       KOKKOS_LAMBDA(Index i) { return values(i) < unreached ? 1 : 0; });
   return context.comm().all_reduce(own, Reduce::sum);
@@ -92,16 +95,16 @@ double median_weight(Context const& context, Graph const& graph) {
   if (!graph.weights) return 1;
   auto const weights = *graph.weights;
   auto sample =
-      to_host(context.exec(), detail::tabulate<double>(
+      to_host(context.exec(), device::tabulate<double>(
                                   context.exec(), "quadriga::graph::sample_weights"_label, 255, KOKKOS_LAMBDA(Index i) {
-                                    return length(weights) > 0 ? weights(detail::draw(0, i) % weights.size()) : 0;
+                                    return length(weights) > 0 ? weights(device::split_mix(0, i) % weights.size()) : 0;
                                   }));
   std::sort(sample.begin(), sample.end());
   return context.comm().all_reduce(sample[sample.size() / 2], Reduce::max);
 }
 
 void start_distances(Exec const& exec, Vector<double> const& distance, std::uint16_t* bounds, Index source_row) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::reset_distances"_label, length(distance), QUADRIGA_LAMBDA(Index row) {
         distance(row) = row == source_row ? 0 : unreached;
         bounds[row] = 0xffff;

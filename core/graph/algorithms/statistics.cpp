@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "quadriga/core/graph/detail/kernels.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 
 namespace quadriga::graph {
 
@@ -29,14 +30,14 @@ std::vector<Scored> top_scores(Context const& context, Graph const& graph, Vecto
 }
 
 double mean_over_vertices(Context const& context, Graph const& graph, Vector<double> const& values) {
-  double const own = detail::sum_over<double>(
+  double const own = device::sum_over<double>(
       context.exec(), "quadriga::graph::sum_values"_label, length(values),
       KOKKOS_LAMBDA(Index i) { return values(i); });
   return context.comm().all_reduce(own, Reduce::sum) / static_cast<double>(graph.ids.count());
 }
 
 Index count_labels(Context const& context, Vector<Vertex> const& labels) {
-  auto const wide = detail::tabulate<Index>(
+  auto const wide = device::tabulate<Index>(
       context.exec(), "quadriga::graph::counted_labels"_label, length(labels),
       KOKKOS_LAMBDA(Index i) { return labels(i); });
   return VertexIds::number(context, wide).count();

@@ -3,7 +3,9 @@
 // (Pandey and others, TRUST, TPDS 2021). The third corner's count is kept in the table, and written once for each row.
 #include "quadriga/core/graph/algorithms/triangles.hpp"
 
-#include "quadriga/core/graph/detail/lanes.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/graph/algorithms/oriented.hpp"
 
 namespace quadriga::graph {
@@ -24,9 +26,9 @@ struct CountCorners {
 
   LinkRows own, visiting;
   Places places;
-  Counter* counts;
+  device::Counter* counts;
 
-  KOKKOS_FUNCTION void operator()(Block const& block, LinkTable& table) const {
+  KOKKOS_FUNCTION void operator()(device::Block const& block, LinkTable& table) const {
     for (Index row = block.index; row < own.rows; row += block.count) {
       Index const first = own.offsets[row], end = own.offsets[row + 1];
       if (end - first < 2) continue;
@@ -41,11 +43,11 @@ struct CountCorners {
     return (link | 1) * 0x9e3779b1U >> (32 - bits);
   }
 
-  KOKKOS_FUNCTION void credit(Vertex vertex, Counter count) const {
-    if (count != 0) Kokkos::atomic_add(&counts[places.place(vertex)], count);
+  KOKKOS_FUNCTION void credit(Vertex vertex, device::Counter count) const {
+    if (count != 0) device::atomic_add(&counts[places.place(vertex)], count);
   }
 
-  KOKKOS_FUNCTION void count_part(Block const& block, LinkTable& table, Index row, IndexRange const& thirds,
+  KOKKOS_FUNCTION void count_part(device::Block const& block, LinkTable& table, Index row, IndexRange const& thirds,
                                   IndexRange const& middles) const {
     int bits = 4;
     while (bits < LinkTable::most_bits && 1 << bits < (runs_on_host ? 8 : 16) * (thirds.end - thirds.first)) ++bits;
@@ -57,20 +59,22 @@ struct CountCorners {
     block.sync();
     for (Index i = thirds.first + block.thread; i < thirds.end; i += block.threads) {
       std::uint32_t slot = home(own.links[i], bits);
-      while (block_replace(&table.links[slot], Link{LinkTable::empty}, own.links[i]) != LinkTable::empty) {
+      while (device::block_compare_exchange(&table.links[slot], Link{LinkTable::empty}, own.links[i]) !=
+             LinkTable::empty) {
         slot = (slot + 1) & (size - 1);
       }
     }
     block.sync();
 
-    Lanes const lanes(block);
-    Counter at_lowest = 0;
-    for (Index i = middles.first + block.thread / lane_count; i < middles.end; i += block.threads / lane_count) {
-      std::uint32_t const at_middle = lanes.sum(look_up(lanes, table, bits, own.links[i], at_lowest));
-      if (lanes.leads()) credit(end_of(own.links[i]), at_middle);
+    device::Warp const warp(block);
+    device::Counter at_lowest = 0;
+    for (Index i = middles.first + block.thread / device::warp_size; i < middles.end;
+         i += block.threads / device::warp_size) {
+      std::uint32_t const at_middle = warp.sum(look_up(warp, table, bits, own.links[i], at_lowest));
+      if (warp.leads()) credit(end_of(own.links[i]), at_middle);
     }
-    at_lowest = lanes.sum(at_lowest);
-    if (lanes.leads()) credit(static_cast<Vertex>(own.first + row), at_lowest);
+    at_lowest = warp.sum(at_lowest);
+    if (warp.leads()) credit(static_cast<Vertex>(own.first + row), at_lowest);
     block.sync();
     // Each thread reads the slots that it will clear, so no barrier follows.
     for (std::uint32_t slot = block.thread; slot < size; slot += block.threads) {
@@ -79,16 +83,16 @@ struct CountCorners {
   }
 
   /// A corner counts the arcs of the side opposite it. Returns this lane's count for the middle corner.
-  KOKKOS_FUNCTION std::uint32_t look_up(Lanes const& lanes, LinkTable& table, int bits, Link middle,
-                                        Counter& at_lowest) const {
+  KOKKOS_FUNCTION std::uint32_t look_up(device::Warp const& warp, LinkTable& table, int bits, Link middle,
+                                        device::Counter& at_lowest) const {
     Index const first = visiting.offsets[end_of(middle) - visiting.first];
     auto const size = static_cast<int>(visiting.offsets[end_of(middle) - visiting.first + 1] - first);
     Link const* const links = visiting.links + first;
     std::uint32_t at_middle = 0, at_first = 0;
-    for (int done = lanes.lane(); done < size; done += batch * lane_count) {
+    for (int done = warp.lane(); done < size; done += batch * device::warp_size) {
       Link thirds[batch];
       for (int i = 0; i < batch; ++i)
-        thirds[i] = done + i * lane_count < size ? links[done + i * lane_count] : LinkTable::empty;
+        thirds[i] = done + i * device::warp_size < size ? links[done + i * device::warp_size] : LinkTable::empty;
       for (Link const third : thirds) {
         if (batch > 1 && third == LinkTable::empty) break;
         std::uint32_t slot = home(third, bits);
@@ -98,7 +102,7 @@ struct CountCorners {
         if (found == LinkTable::empty) continue;
         at_first += times_of(third);
         at_middle += times_of(found);
-        block_add(&table.counts[slot], times_of(middle));
+        device::block_add(&table.counts[slot], times_of(middle));
       }
     }
     at_lowest += at_first;
@@ -120,12 +124,12 @@ class Corners {
     Region const region("quadriga::graph::triangles"_label);
     Exec const& exec = context_->exec();
     LinkRows const own = oriented_.own();
-    Shape const shape{std::clamp<Index>(own.rows / (runs_on_host ? 64 : 1), 1, 16 * most_blocks(exec))};
+    device::Shape const shape{std::clamp<Index>(own.rows / (runs_on_host ? 64 : 1), 1, 16 * device::most_blocks(exec))};
     zero(exec, counts_);
     oriented_.for_each_share([&](LinkRows const& visiting) {
-      launch_blocks<LinkTable>(
+      device::launch_blocks<LinkTable>(
           exec, "quadriga::graph::count_corners"_label, shape,
-          CountCorners{own, visiting, oriented_.ghosts().places(), reinterpret_cast<Counter*>(counts_.data())});
+          CountCorners{own, visiting, oriented_.ghosts().places(), reinterpret_cast<device::Counter*>(counts_.data())});
     });
     oriented_.ghosts().collect<Reduce::sum>(counts_);
     return oriented_.ghosts().own(counts_);
@@ -149,7 +153,7 @@ Triangles::~Triangles() = default;
 
 TrianglesResult const& Triangles::run() {
   auto const counts = corners_->run();
-  Index const corners = detail::sum_over(
+  Index const corners = device::sum_over(
       context_->exec(), "quadriga::graph::sum_corners"_label, length(counts),
       KOKKOS_LAMBDA(Index i) { return counts(i); });
   return result_ = {counts, context_->comm().all_reduce(corners, Reduce::sum) / 3};
@@ -167,7 +171,7 @@ Vector<double> const& Clustering::run() {
   auto const counts = corners_->run(), offsets = corners_->offsets();
   auto const result = result_;
   Index const arcs_in_each = directed_ ? 1 : 2;
-  detail::for_each(
+  device::for_each(
       context_->exec(), "quadriga::graph::divide_corners"_label, length(result), QUADRIGA_LAMBDA(Index row) {
         Index const degree = offsets(row + 1) - offsets(row);
         result(row) =

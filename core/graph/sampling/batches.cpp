@@ -5,17 +5,17 @@
 #include <limits>
 #include <string>
 
-#include "quadriga/core/graph/detail/kernels.hpp"
+#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/device/sort.hpp"
 #include "quadriga/core/graph/storage/random_steps.hpp"
 #include "quadriga/core/runtime/random.hpp"
 #include "quadriga/core/sparse/convert.hpp"
-#include "quadriga/core/comm/router.hpp"
-#include "quadriga/core/device/sort.hpp"
 
 namespace quadriga::graph {
 namespace {
-
-using detail::tabulate;
 
 constexpr Index unlisted = std::numeric_limits<Index>::max();
 
@@ -23,16 +23,16 @@ constexpr Index unlisted = std::numeric_limits<Index>::max();
 Vector<Index> first_mentions(Context const& context, Graph const& graph, Vector<Index> const& listed) {
   Exec const& exec = context.exec();
   Index const start = context.comm().partition(length(listed)).first(context.rank()), first = graph.out.first;
-  sparse::Router router(context);
+  Router router(context);
   router.plan(listed, graph.vertices.offsets());
   auto const vertices = router.send(listed);
-  auto const places = router.send(tabulate<Index>(
+  auto const places = router.send(device::tabulate<Index>(
       exec, "quadriga::graph::list_places"_label, length(listed), KOKKOS_LAMBDA(Index i) { return start + i; }));
   auto mentions = allocate<Index>("quadriga::graph::first_mentions"_label, graph.out.rows());
   fill(exec, mentions, unlisted);
   Kokkos::parallel_for(
       "quadriga::graph::find_first_mentions"_label, range(exec, length(vertices)),
-      KOKKOS_LAMBDA(Index i) { Kokkos::atomic_fetch_min(&mentions(vertices(i) - first), places(i)); });
+      KOKKOS_LAMBDA(Index i) { device::atomic_min(&mentions(vertices(i) - first), places(i)); });
   exec.fence();
   return mentions;
 }
@@ -46,7 +46,7 @@ Batches make_batches(Context const& context, Graph const& graph, std::optional<V
   Index const rows = graph.out.rows(), first = graph.out.first;
   bool const all = !listed;
   auto const mentions = listed ? first_mentions(context, graph, *listed) : Vector<Index>();
-  auto const slots = detail::offsets_of(
+  auto const slots = device::offsets_of(
       exec, "quadriga::graph::mark_seeds"_label, rows,
       KOKKOS_LAMBDA(Index i) { return all || mentions(i) != unlisted; });
   Index const count = read_element(exec, slots, rows);
@@ -70,10 +70,10 @@ Batches make_batches(Context const& context, Graph const& graph, std::optional<V
   Index const size = options.size.value_or(max_vertices), batches = std::max<Index>(ceil_div(total, size), 1);
   Kokkos::parallel_for(
       "quadriga::graph::assign_batches"_label, range(exec, count), KOKKOS_LAMBDA(Index i) { keys(i) /= size; });
-  sparse::sort_pairs(exec, keys, seeds, sparse::bits_for(batches - 1));
+  device::sort_pairs(exec, keys, seeds, device::bits_for(batches - 1));
   auto const offsets = allocate<Index>("quadriga::graph::batch_offsets"_label, batches + 1);
   sparse::coo_to_csr(exec, keys, offsets);
-  auto const narrow = tabulate<Vertex>(
+  auto const narrow = device::tabulate<Vertex>(
       exec, "quadriga::graph::seeds"_label, count, KOKKOS_LAMBDA(Index i) { return seeds(i); });
   return {narrow, to_host(exec, offsets), total};
 }

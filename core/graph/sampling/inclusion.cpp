@@ -1,8 +1,12 @@
 #include "quadriga/core/graph/sampling/inclusion.hpp"
 
+#include <bit>
 #include <limits>
 
-#include "quadriga/core/graph/detail/lanes.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/device/workspace.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph::detail {
@@ -15,8 +19,8 @@ struct SeedArcs {
   KOKKOS_FUNCTION Index operator()(Index seed) const { return in.degree(seeds(seed)); }
 
   /// This lane's, when it steps by the width.
-  [[nodiscard]] KOKKOS_FUNCTION IndexRange of(Index seed, Lanes const& lanes) const {
-    return {in.first_arc(seeds(seed)) + lanes.lane(), in.first_arc(seeds(seed) + 1)};
+  [[nodiscard]] KOKKOS_FUNCTION IndexRange of(Index seed, device::Warp const& warp) const {
+    return {in.first_arc(seeds(seed)) + warp.lane(), in.first_arc(seeds(seed) + 1)};
   }
 };
 
@@ -27,42 +31,42 @@ struct SolveFactor {
   ArcChances probabilities;
   double fanout;
 
-  KOKKOS_FUNCTION void operator()(Index seed, Lanes const& lanes) const {
-    IndexRange const own = arcs.of(seed, lanes);
+  KOKKOS_FUNCTION void operator()(Index seed, device::Warp const& warp) const {
+    IndexRange const own = arcs.of(seed, warp);
     double largest = 0, degree = 0, total = 0, rarest = 0;
-    for (Index arc = own.first; arc < own.end && probabilities.weights != nullptr; arc += lanes.width()) {
+    for (Index arc = own.first; arc < own.end && probabilities.weights != nullptr; arc += warp.width()) {
       largest = greater(largest, probabilities.weights[arc]);
     }
-    largest = lanes.max(largest);
-    for (Index arc = own.first; arc < own.end; arc += lanes.width()) {
+    largest = warp.max(largest);
+    for (Index arc = own.first; arc < own.end; arc += warp.width()) {
       double const weight = probabilities.weight(arc, largest);
       if (weight == 0) continue;
       degree += 1;
       total += weight;
       rarest = greater(rarest, 1 / probabilities.importance(arc, largest));
     }
-    degree = lanes.sum(degree);
-    total = lanes.sum(total);
-    double factor = lanes.max(rarest);
+    degree = warp.sum(degree);
+    total = warp.sum(total);
+    double factor = warp.max(rarest);
     if (probabilities.weights == nullptr && probabilities.importances == nullptr) {
       factor = fanout / greater(degree, 1.0);
     } else if (degree > fanout) {
-      factor = newton(own, lanes, largest, total * total * (degree - fanout) / (fanout * degree));
+      factor = newton(own, warp, largest, total * total * (degree - fanout) / (fanout * degree));
     }
-    if (lanes.leads()) probabilities.scales[seed] = {factor, largest};
+    if (warp.leads()) probabilities.scales[seed] = {factor, largest};
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION double newton(IndexRange const& own, Lanes const& lanes, double largest,
+  [[nodiscard]] KOKKOS_FUNCTION double newton(IndexRange const& own, device::Warp const& warp, double largest,
                                               double slack) const {
     for (double factor = 0;;) {
       double over = 0, under = 0;
-      for (Index arc = own.first; arc < own.end; arc += lanes.width()) {
+      for (Index arc = own.first; arc < own.end; arc += warp.width()) {
         double const weight = probabilities.weight(arc, largest), importance = probabilities.importance(arc, largest);
         if (weight == 0 || factor * importance >= 1) continue;
         over += weight * weight / importance;
         under += weight * weight;
       }
-      double const next = lanes.sum(over) / (slack + lanes.sum(under));
+      double const next = warp.sum(over) / (slack + warp.sum(under));
       if (!(next > factor)) return factor;
       factor = next;
     }
@@ -70,40 +74,42 @@ struct SolveFactor {
 };
 
 void add_sources(Exec const& exec, SeedArcs const& arcs, Vertex const* places, VertexSet const& set) {
-  for_rows(
+  device::for_rows(
       exec, "quadriga::graph::add_sources"_label, length(arcs.seeds), arcs,
-      QUADRIGA_LAMBDA(Index seed, Lanes const& lanes) {
-        for (IndexRange own = arcs.of(seed, lanes); own.first < own.end; own.first += lanes.width())
+      QUADRIGA_LAMBDA(Index seed, device::Warp const& warp) {
+        for (IndexRange own = arcs.of(seed, warp); own.first < own.end; own.first += warp.width())
           set.add(places[own.first]);
       });
 }
 
 void name_places(Exec const& exec, Places const& places, Vector<Vertex> const& named, Vector<Index> const& vertices) {
-  for_each(
+  device::for_each(
       exec, "quadriga::graph::name_sources"_label, length(named),
       QUADRIGA_LAMBDA(Index i) { vertices(i) = places.vertex(named(i)); });
 }
 
 void shift_all(Exec const& exec, Vector<Index> const& elements, Index shift) {
-  for_each(
-      exec, "quadriga::graph::place_sources"_label, length(elements), QUADRIGA_LAMBDA(Index i) { elements(i) += shift; });
+  device::for_each(
+      exec, "quadriga::graph::place_sources"_label, length(elements),
+      QUADRIGA_LAMBDA(Index i) { elements(i) += shift; });
 }
 
 /// Numbers that are not negative have the order of their bits.
 KOKKOS_INLINE_FUNCTION void raise_to(double* place, double value) {
-  if (value > *place) Kokkos::atomic_fetch_max(reinterpret_cast<Counter*>(place), same_bits<Counter>(value));
+  if (value > *place)
+    device::atomic_max(reinterpret_cast<device::Counter*>(place), std::bit_cast<device::Counter>(value));
 }
 
-void propose_importances(Exec const& exec, SeedArcs const& arcs, ArcChances const& probabilities, Vector<Vertex> const& named,
-                         Vector<Vertex> const& owned, double* next) {
-  for_each(
+void propose_importances(Exec const& exec, SeedArcs const& arcs, ArcChances const& probabilities,
+                         Vector<Vertex> const& named, Vector<Vertex> const& owned, double* next) {
+  device::for_each(
       exec, "quadriga::graph::clear_importances"_label, length(named) + length(owned),
       QUADRIGA_LAMBDA(Index i) { next[i < length(named) ? named(i) : owned(i - length(named))] = 0; });
-  for_rows(
+  device::for_rows(
       exec, "quadriga::graph::propose_importances"_label, length(arcs.seeds), arcs,
-      QUADRIGA_LAMBDA(Index seed, Lanes const& lanes) {
+      QUADRIGA_LAMBDA(Index seed, device::Warp const& warp) {
         SeedScale const scale = probabilities.scales[seed];
-        for (IndexRange own = arcs.of(seed, lanes); own.first < own.end; own.first += lanes.width()) {
+        for (IndexRange own = arcs.of(seed, warp); own.first < own.end; own.first += warp.width()) {
           raise_to(&next[probabilities.places[own.first]],
                    lesser(scale.factor * probabilities.importance(own.first, scale.largest), 1e80));
         }
@@ -112,27 +118,28 @@ void propose_importances(Exec const& exec, SeedArcs const& arcs, ArcChances cons
 
 template <class Place>
 void read_places(Exec const& exec, double const* values, Vector<Place> const& places, Vector<double> const& to) {
-  for_each(
+  device::for_each(
       exec, "quadriga::graph::read_importances"_label, length(places),
       QUADRIGA_LAMBDA(Index i) { to(i) = values[places(i)]; });
 }
 
 template <class Place>
 void raise_places(Exec const& exec, double* values, Vector<Place> const& places, Vector<double> const& from) {
-  for_each(
+  device::for_each(
       exec, "quadriga::graph::raise_importances"_label, length(places),
       QUADRIGA_LAMBDA(Index i) { raise_to(&values[places(i)], from(i)); });
 }
 
 double expected_sources(Exec const& exec, double const* importances, Vector<Vertex> const& owned) {
-  return sum_over<double>(
+  return device::sum_over<double>(
       exec, "quadriga::graph::expect_sources"_label, length(owned),
       KOKKOS_LAMBDA(Index i) { return lesser(importances[owned(i)], 1.0); });
 }
 
 }  // namespace
 
-InclusionProbabilities::InclusionProbabilities(Context const& context, Graph const& graph, InArcs const& in, SampleOptions const& options)
+InclusionProbabilities::InclusionProbabilities(Context const& context, Graph const& graph, InArcs const& in,
+                                               SampleOptions const& options)
     : context_(&context),
       owners_(graph.vertices),
       in_(in.sources),
@@ -150,14 +157,14 @@ InclusionProbabilities::InclusionProbabilities(Context const& context, Graph con
 ArcChances InclusionProbabilities::solve(Vector<Vertex> const& seeds, Index fanout) {
   SeedArcs const arcs{in_, seeds};
   ArcChances probabilities{length(weights_) > 0 ? weights_.data() : nullptr,
-                     room(scales_, "quadriga::graph::seed_scales"_label, length(seeds)).data(),
-                     ghosts_.local().neighbors.data()};
+                           device::ensure(scales_, "quadriga::graph::seed_scales"_label, length(seeds)).data(),
+                           ghosts_.local().neighbors.data()};
   if (iterations_ != 0) list_sources(seeds);
   double before = std::numeric_limits<double>::infinity();
   bool converged = false;
   for (Index done = 0;; ++done) {
-    for_rows(context_->exec(), "quadriga::graph::solve_factors"_label, length(seeds), arcs,
-             SolveFactor{arcs, probabilities, static_cast<double>(fanout)});
+    device::for_rows(context_->exec(), "quadriga::graph::solve_factors"_label, length(seeds), arcs,
+                     SolveFactor{arcs, probabilities, static_cast<double>(fanout)});
     if (done == iterations_ || converged) return probabilities;
     double const expected = raise_importances(seeds, probabilities);
     converged = iterations_ == until_converged && expected >= before * (1 - 1e-4);
@@ -171,7 +178,7 @@ void InclusionProbabilities::list_sources(Vector<Vertex> const& seeds) {
   add_sources(exec, {in_, seeds}, ghosts_.local().neighbors.data(), set_);
   owned_ = named_ = set_.take(exec, named_store_, workspace_);
   if (context_->ranks() == 1) return;
-  auto const keys = room(keys_, "quadriga::graph::named_sources"_label, length(named_));
+  auto const keys = device::ensure(keys_, "quadriga::graph::named_sources"_label, length(named_));
   name_places(exec, ghosts_.places(), named_, keys);
   router_.plan(keys, owners_.offsets());
   asked_ = router_.send(keys, asked_store_);
@@ -185,7 +192,7 @@ double InclusionProbabilities::raise_importances(Vector<Vertex> const& seeds, Ar
   Exec const& exec = context_->exec();
   propose_importances(exec, {in_, seeds}, probabilities, named_, owned_, next_.data());
   if (context_->ranks() > 1) {
-    auto const sent = room(sent_, "quadriga::graph::sent_importances"_label, length(named_));
+    auto const sent = device::ensure(sent_, "quadriga::graph::sent_importances"_label, length(named_));
     read_places(exec, next_.data(), named_, sent);
     auto const received = router_.send(sent, received_);
     raise_places(exec, next_.data(), asked_, received);

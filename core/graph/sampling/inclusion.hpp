@@ -1,9 +1,10 @@
 #pragma once
 
-#include "quadriga/core/graph/storage/local_graph.hpp"
-#include "quadriga/core/graph/sampling/vertex_set.hpp"
-#include "quadriga/core/graph/sampling/sample.hpp"
 #include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/workspace.hpp"
+#include "quadriga/core/graph/sampling/sample.hpp"
+#include "quadriga/core/graph/sampling/vertex_set.hpp"
+#include "quadriga/core/graph/storage/local_graph.hpp"
 
 namespace quadriga::graph::detail {
 
@@ -40,8 +41,8 @@ struct ArcChances {
   }
 };
 
-/// Finds LABOR's probabilities where there are weights or importance iterations. The work of a layer is in proportion to its
-/// seeds' arcs, and not to the graph. All is collective.
+/// Finds LABOR's probabilities where there are weights or importance iterations. The work of a layer is in proportion
+/// to its seeds' arcs, and not to the graph. All is collective.
 class InclusionProbabilities {
  public:
   InclusionProbabilities(Context const& context, Graph const& graph, InArcs const& in, SampleOptions const& options);
@@ -60,8 +61,8 @@ class InclusionProbabilities {
   Index iterations_;
   LocalGraph ghosts_;
   VertexSet set_;
-  sparse::Router router_;
-  sparse::Workspace workspace_;
+  Router router_;
+  device::Workspace workspace_;
   Vector<SeedScale> scales_;
   Vector<double> importances_, next_, sent_, received_, answers_;
   Vector<Vertex> named_, owned_, named_store_, owned_store_;  ///< Places of the sources: seen here, and owned here.

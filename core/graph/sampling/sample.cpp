@@ -5,18 +5,19 @@
 #include <algorithm>
 #include <string>
 
+#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/device/scan.hpp"
 #include "quadriga/core/graph/sampling/inclusion.hpp"
-#include "quadriga/core/graph/detail/lanes.hpp"
 #include "quadriga/core/graph/sampling/source_draws.hpp"
 #include "quadriga/core/graph/sampling/vertex_set.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
-#include "quadriga/core/comm/router.hpp"
 
 namespace quadriga::graph {
 namespace {
-
-using detail::room;
 
 constexpr Index chunk_length = 32;
 
@@ -51,14 +52,14 @@ struct Chunk {
 /// Sets the verdicts to verdict(chunk), and the places to their counts. Returns how many arcs it scanned.
 template <class Verdict>
 Index judge_arcs(Exec const& exec, Adjacency const& in, Chunks const& chunks, Verdict const& verdict) {
-  return detail::sum_over(
+  return device::sum_over(
       exec, "quadriga::graph::judge_arcs"_label, length(chunks.owners), KOKKOS_LAMBDA(Index index) {
         Vertex const seed = chunks.seed(index);
         Index const degree = in.degree(seed), skipped = chunks.skipped(index);
-        auto const count = static_cast<int>(detail::lesser(degree - skipped, Index{chunk_length}));
+        auto const count = static_cast<int>(lesser(degree - skipped, Index{chunk_length}));
         std::uint32_t const kept = verdict(Chunk{index, in.first_arc(seed) + skipped, degree, count});
         chunks.verdicts(index) = kept;
-        chunks.places(index) = detail::count_bits(kept);
+        chunks.places(index) = device::popcount(kept);
         return count;
       });
 }
@@ -108,14 +109,14 @@ struct ChosenVerdict {
 void choose_neighbors(Exec const& exec, Adjacency const& in, Chunks const& chunks, detail::SourceDraws const& draws,
                       Index fanout) {
   zero(exec, chunks.verdicts);
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::choose_neighbors"_label, length(chunks.seeds), QUADRIGA_LAMBDA(Index i) {
         Index const degree = in.degree(chunks.seeds(i));
         if (degree <= fanout) return;
         std::uint32_t* const chosen = &chunks.verdicts(chunks.offsets(i));
         for (Index count = degree - fanout + 1; count <= degree; ++count) {
           auto arc = static_cast<std::int32_t>(draws.below(chunks.seeds(i), count));
-          if (detail::has_bit(chosen, arc)) arc = static_cast<std::int32_t>(count - 1);
+          if (device::has_bit(chosen, arc)) arc = static_cast<std::int32_t>(count - 1);
           chosen[arc / 32] |= 1U << arc % 32;
         }
       });
@@ -126,30 +127,30 @@ void choose_neighbors(Exec const& exec, Adjacency const& in, Chunks const& chunk
 void choose_by_weight(Exec const& exec, Adjacency const& in, Chunks const& chunks, detail::SourceDraws const& draws,
                       double const* weights, Index fanout, Vector<double> const& keys) {
   zero(exec, chunks.verdicts);
-  detail::for_rows(
+  device::for_rows(
       exec, "quadriga::graph::choose_by_weight"_label, length(chunks.seeds),
       KOKKOS_LAMBDA(Index i) { return in.degree(chunks.seeds(i)); },
-      QUADRIGA_LAMBDA(Index i, detail::Lanes const& lanes) {
+      QUADRIGA_LAMBDA(Index i, device::Warp const& warp) {
         Vertex const seed = chunks.seeds(i);
         Index const degree = in.degree(seed), first = in.first_arc(seed);
         double* const own = keys.data() + first;
         // Logarithms, since a quotient could overflow. They lie within 800 of 0.
         double low = -800, high = 800;
-        for (Index arc = lanes.lane(); arc < degree; arc += lanes.width()) {
+        for (Index arc = warp.lane(); arc < degree; arc += warp.width()) {
           double const weight = weights[first + arc];
           own[arc] = weight > 0 ? math::log(-math::log(draws.fraction(seed, arc))) - math::log(weight) : 2 * high;
         }
         // Bisection finds a bound with just `fanout` keys below it, if there are more.
         for (double bound = high;; bound = (low + high) / 2) {
           Index below = 0;
-          for (Index arc = lanes.lane(); arc < degree; arc += lanes.width()) below += own[arc] <= bound ? 1 : 0;
-          below = lanes.sum(below);
+          for (Index arc = warp.lane(); arc < degree; arc += warp.width()) below += own[arc] <= bound ? 1 : 0;
+          below = warp.sum(below);
           (below < fanout ? low : high) = bound;
           if (below == fanout || (low + high) / 2 == low || (low + high) / 2 == high) break;
         }
         std::uint32_t* const chosen = chunks.verdicts.data() + chunks.offsets(i);
-        for (Index arc = lanes.lane(); arc < degree; arc += lanes.width()) {
-          if (own[arc] <= high) detail::set_bit(chosen, static_cast<std::int32_t>(arc));
+        for (Index arc = warp.lane(); arc < degree; arc += warp.width()) {
+          if (own[arc] <= high) device::set_bit(chosen, static_cast<std::int32_t>(arc));
         }
       });
 }
@@ -174,27 +175,28 @@ void write_kept(Exec const& exec, Adjacency const& in, Chunks const& chunks, Vec
         Vertex const seed = chunks.seed(chunk);
         Index const first = in.first_arc(seed) + chunks.skipped(chunk);
         for (Index place = chunks.places(chunk); left != 0; left &= left - 1, ++place) {
-          Index const arc = first + detail::lowest_bit(left);
+          Index const arc = first + device::lowest_bit(left);
           kept.sources(place) = in.neighbors(arc);
           kept.targets(place) = seed;
           kept.ids(place) = arc_ids(arc);
-          if (length(kept.weights) > 0) kept.weights(place) = probabilities.weight_over_probability(chunks.owners(chunk), arc);
+          if (length(kept.weights) > 0)
+            kept.weights(place) = probabilities.weight_over_probability(chunks.owners(chunk), arc);
         }
       });
 }
 
 void scale_to_mean_one(Exec const& exec, Chunks const& chunks, Vector<double> const& weights) {
   auto const first_kept = KOKKOS_LAMBDA(Index seed) { return chunks.places(chunks.offsets(seed)); };
-  detail::for_rows(
+  device::for_rows(
       exec, "quadriga::graph::scale_kept_weights"_label, length(chunks.seeds),
       KOKKOS_LAMBDA(Index seed) { return first_kept(seed + 1) - first_kept(seed); },
-      QUADRIGA_LAMBDA(Index seed, detail::Lanes const& lanes) {
+      QUADRIGA_LAMBDA(Index seed, device::Warp const& warp) {
         Index const first = first_kept(seed), end = first_kept(seed + 1);
         double mean = 0;
-        for (Index i = first + lanes.lane(); i < end; i += lanes.width())
+        for (Index i = first + warp.lane(); i < end; i += warp.width())
           mean += weights(i) / static_cast<double>(end - first);
-        mean = lanes.sum(mean);
-        for (Index i = first + lanes.lane(); i < end && mean > 0; i += lanes.width()) weights(i) /= mean;
+        mean = warp.sum(mean);
+        for (Index i = first + warp.lane(); i < end && mean > 0; i += warp.width()) weights(i) /= mean;
       });
 }
 
@@ -276,13 +278,13 @@ class Sampler::State {
     Exec const& exec = context_->exec();
     Adjacency const& in = in_->sources;
     Chunks chunks{seeds, {}, {}, {}, {}};
-    chunks.offsets = room(chunk_offsets_, "quadriga::graph::chunk_offsets"_label, length(seeds) + 1);
+    chunks.offsets = device::ensure(chunk_offsets_, "quadriga::graph::chunk_offsets"_label, length(seeds) + 1);
     count_chunks(exec, in, chunks);
-    sparse::exclusive_scan(exec, chunks.offsets, workspace_);
+    device::exclusive_scan(exec, chunks.offsets, workspace_);
     Index const count = read_element(exec, chunks.offsets, length(seeds));
-    chunks.owners = room(owners_, "quadriga::graph::chunk_owners"_label, count);
-    chunks.verdicts = room(verdicts_, "quadriga::graph::chunk_verdicts"_label, count);
-    chunks.places = room(places_, "quadriga::graph::chunk_places"_label, count + 1);
+    chunks.owners = device::ensure(owners_, "quadriga::graph::chunk_owners"_label, count);
+    chunks.verdicts = device::ensure(verdicts_, "quadriga::graph::chunk_verdicts"_label, count);
+    chunks.places = device::ensure(places_, "quadriga::graph::chunk_places"_label, count + 1);
     sparse::csr_to_coo(exec, chunks.offsets, chunks.owners, 0, workspace_);
 
     LayerSize& size = sample_.layers[layer];
@@ -297,13 +299,13 @@ class Sampler::State {
       size.scanned += judge_arcs(exec, in, chunks, EvenVerdict{in.neighbors.data(), draws, fanout});
     } else if (options_.weighted) {
       choose_by_weight(exec, in, chunks, draws, probabilities.weights, fanout,
-                       room(keys_, "quadriga::graph::neighbor_keys"_label, in.arcs()));
+                       device::ensure(keys_, "quadriga::graph::neighbor_keys"_label, in.arcs()));
       size.scanned += judge_arcs(exec, in, chunks, ChosenVerdict{chunks.verdicts.data(), 0});
     } else {
       choose_neighbors(exec, in, chunks, draws, fanout);
       size.scanned += judge_arcs(exec, in, chunks, ChosenVerdict{chunks.verdicts.data(), fanout});
     }
-    sparse::exclusive_scan(exec, chunks.places, workspace_);
+    device::exclusive_scan(exec, chunks.places, workspace_);
     KeptArcs const kept = append(read_element(exec, chunks.places, count));
     size.arcs += length(kept.sources);
     write_kept(exec, in, chunks, in_->ids, probabilities, kept);
@@ -340,7 +342,7 @@ class Sampler::State {
     if (context_->ranks() == 1) {
       set_.insert(exec, vertices);
     } else {
-      auto const keys = room(outgoing_, "quadriga::graph::outgoing_sources"_label, length(vertices));
+      auto const keys = device::ensure(outgoing_, "quadriga::graph::outgoing_sources"_label, length(vertices));
       widen(exec, vertices, keys);
       router_.plan(keys, graph_->vertices.offsets());
       set_.insert(exec, router_.send(keys, incoming_));
@@ -353,9 +355,9 @@ class Sampler::State {
   InArcs const* in_;
   SampleOptions options_;
   detail::VertexSet set_;
-  sparse::Router router_;
+  Router router_;
   std::optional<detail::InclusionProbabilities> probabilities_;
-  sparse::Workspace workspace_;
+  device::Workspace workspace_;
   Vector<Index> chunk_offsets_, places_, outgoing_, incoming_;
   Vector<std::int32_t> owners_;
   Vector<std::uint32_t> verdicts_;

@@ -2,8 +2,8 @@
 //
 // In LABOR each source vertex t draws one uniform number r, which all seeds share. The arc t -> s is kept if r is below
 // its probability, which in LABOR-0 is k / d, where k is the fanout and d the in-degree of s. So a seed keeps k arcs on
-// average, and seeds tend to keep the same sources. Iterations of importance sampling move the probabilities towards shared
-// sources, and leave the variance at each seed as it was.
+// average, and seeds tend to keep the same sources. Iterations of importance sampling move the probabilities towards
+// shared sources, and leave the variance at each seed as it was.
 #pragma once
 
 #include <memory>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "quadriga/core/graph/detail/kernels.hpp"
-#include "quadriga/core/graph/storage/random_steps.hpp"
+#include "quadriga/core/device/bits.hpp"
 #include "quadriga/core/graph/sampling/sample.hpp"
+#include "quadriga/core/graph/storage/random_steps.hpp"
 #include "quadriga/core/runtime/random.hpp"
 
 namespace quadriga::graph::detail {
@@ -14,16 +14,16 @@ class SourceDraws {
   SourceDraws(SampleOptions const& options, Index batch, Index layer)
       : key_(random_bits(options.seed, batch, first_layer_step + (options.layer_dependency ? 0 : layer)).half(0)) {}
 
-  KOKKOS_FUNCTION std::uint64_t operator()(Vertex source) const { return draw(key_, source) >> 32; }
+  KOKKOS_FUNCTION std::uint64_t operator()(Vertex source) const { return device::split_mix(key_, source) >> 32; }
 
   /// For neighbour sampling: a seed's own draw from [0, count).
   [[nodiscard]] KOKKOS_FUNCTION Index below(Vertex seed, Index count) const {
-    return static_cast<Index>(draw(draw(key_, seed), count) % count);
+    return static_cast<Index>(device::split_mix(device::split_mix(key_, seed), count) % count);
   }
 
   /// For weighted neighbour sampling: a seed's own draw from (0, 1) for one of its in-arcs.
   [[nodiscard]] KOKKOS_FUNCTION double fraction(Vertex seed, Index arc) const {
-    return (static_cast<double>(draw(draw(key_, seed), arc) >> 12) + 0.5) * 0x1p-52;
+    return (static_cast<double>(device::split_mix(device::split_mix(key_, seed), arc) >> 12) + 0.5) * 0x1p-52;
   }
 
  private:

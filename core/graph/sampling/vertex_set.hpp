@@ -1,8 +1,9 @@
 #pragma once
 
-#include "quadriga/core/graph/detail/kernels.hpp"
-#include "quadriga/core/graph/storage/graph.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/bits.hpp"
 #include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/graph/storage/graph.hpp"
 
 namespace quadriga::graph::detail {
 
@@ -29,31 +30,32 @@ class VertexSet {
   KOKKOS_FUNCTION void add(Index vertex) const {
     auto const row = static_cast<std::uint32_t>(vertex - first_);
     std::uint32_t const word = row / 32, bit = 1U << row % 32;
-    if ((words_(word) & bit) == 0 && Kokkos::atomic_fetch_or(&words_(word), bit) == 0) {
-      Kokkos::atomic_fetch_or(&groups_(word / 32), 1U << word % 32);
+    if ((words_(word) & bit) == 0 && device::atomic_or(&words_(word), bit) == 0) {
+      device::atomic_or(&groups_(word / 32), 1U << word % 32);
     }
   }
 
   /// Empties the set, and returns its vertices in ascending order. They live in `store`, which grows if it has to.
-  Vector<Vertex> take(Exec const& exec, Vector<Vertex>& store, sparse::Workspace& workspace) const {
+  Vector<Vertex> take(Exec const& exec, Vector<Vertex>& store, device::Workspace& workspace) const {
     VertexSet const set = *this;
     Kokkos::parallel_for(
         "quadriga::graph::count_set"_label, range(exec, length(groups_)), KOKKOS_LAMBDA(Index group) {
           Index count = 0;
           for (std::uint32_t left = set.groups_(group); left != 0; left &= left - 1) {
-            count += count_bits(set.words_(group * 32 + lowest_bit(left)));
+            count += device::popcount(set.words_(group * 32 + device::lowest_bit(left)));
           }
           set.places_(group) = count;
         });
-    sparse::exclusive_scan(exec, places_, workspace);
-    auto vertices = room(store, "quadriga::graph::set_vertices"_label, read_element(exec, places_, length(groups_)));
+    device::exclusive_scan(exec, places_, workspace);
+    auto vertices =
+        device::ensure(store, "quadriga::graph::set_vertices"_label, read_element(exec, places_, length(groups_)));
     Kokkos::parallel_for(
         "quadriga::graph::list_set"_label, range(exec, length(groups_)), KOKKOS_LAMBDA(Index group) {
           Index place = set.places_(group);
           for (std::uint32_t left = set.groups_(group); left != 0; left &= left - 1) {
-            Index const word = group * 32 + lowest_bit(left);
+            Index const word = group * 32 + device::lowest_bit(left);
             for (std::uint32_t bits = set.words_(word); bits != 0; bits &= bits - 1) {
-              vertices(place++) = static_cast<Vertex>(set.first_ + word * 32 + lowest_bit(bits));
+              vertices(place++) = static_cast<Vertex>(set.first_ + word * 32 + device::lowest_bit(bits));
             }
             set.words_(word) = 0;
           }

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/sort.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
-#include "quadriga/core/comm/router.hpp"
-#include "quadriga/core/device/sort.hpp"
 
 namespace quadriga::graph::detail {
 namespace {
@@ -32,7 +33,7 @@ void move_to_owners(Context const& context, Partition const& owners, ArcKeys& ar
   std::vector<Vector<Index>> keys;
   std::vector<Vector<double>> weights;
   Index arrived = 0;
-  sparse::Router router(context);
+  Router router(context);
   for (int round = 0; round < rounds.ranks(); ++round) {
     auto const part = [&](auto const& all) { return slice(all, rounds.first(round), rounds.count(round)); };
     router.plan(part(arcs.keys), owners.offsets(), arcs.bits + arcs.tag_bits);
@@ -48,7 +49,7 @@ void move_to_owners(Context const& context, Partition const& owners, ArcKeys& ar
 
 Marks mark_kept(Exec const& exec, Vector<Index> const& keys, int bits, int tag_bits) {
   Index const count = length(keys), mask = (Index{1} << bits) - 1;
-  auto const words = tabulate<std::uint32_t>(
+  auto const words = device::tabulate<std::uint32_t>(
       exec, "quadriga::graph::mark_distinct_arcs"_label, ceil_div(count, 32), KOKKOS_LAMBDA(Index word) {
         std::uint32_t marks = 0;
         Index previous = word > 0 ? keys(32 * word - 1) >> tag_bits : -1;
@@ -64,16 +65,16 @@ Marks mark_kept(Exec const& exec, Vector<Index> const& keys, int bits, int tag_b
 
 }  // namespace
 
-int bits_of_end(Index vertices) { return sparse::bits_for(std::max<Index>(vertices - 1, 1)); }
+int bits_of_end(Index vertices) { return device::bits_for(std::max<Index>(vertices - 1, 1)); }
 
 MergedArcs merge_at_owners(Context const& context, Partition const& owners, ArcKeys& arcs) {
   Exec const& exec = context.exec();
   int const bits = arcs.bits, tag_bits = arcs.tag_bits;
   move_to_owners(context, owners, arcs);
   if (arcs.weights) {
-    sparse::sort_pairs(exec, arcs.keys, *arcs.weights, 2 * bits + tag_bits);
+    device::sort_pairs(exec, arcs.keys, *arcs.weights, 2 * bits + tag_bits);
   } else {
-    sparse::sort_keys(exec, arcs.keys, 2 * bits + tag_bits);
+    device::sort_keys(exec, arcs.keys, 2 * bits + tag_bits);
   }
   auto const keys = arcs.keys;
   Marks const kept = mark_kept(exec, keys, bits, tag_bits);

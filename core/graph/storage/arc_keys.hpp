@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "quadriga/core/graph/storage/marks.hpp"
 #include "quadriga/core/graph/storage/graph.hpp"
+#include "quadriga/core/graph/storage/marks.hpp"
 
 namespace quadriga::graph::detail {
 

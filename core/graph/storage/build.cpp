@@ -5,15 +5,15 @@
 #include <string>
 #include <utility>
 
+#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/graph/storage/arc_keys.hpp"
 #include "quadriga/core/graph/storage/repeats.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/comm/router.hpp"
 
 namespace quadriga::graph {
 namespace {
-
-using detail::tabulate;
 
 void require_sound(Context const& context, EdgeList const& edges) {
   auto const ends = edges.ends;
@@ -22,11 +22,11 @@ void require_sound(Context const& context, EdgeList const& edges) {
     throw InputError("an edge list needs two ends for each entry, and one weight for each if it has any");
   }
   Index const last = edges.vertices ? edges.vertices->count() - 1 : std::numeric_limits<Index>::max();
-  Index const faults = detail::sum_over(
+  Index const faults = device::sum_over(
       context.exec(), "quadriga::graph::check_entries"_label, length(ends) / 2, KOKKOS_LAMBDA(Index i) {
         Index const source = ends(2 * i), target = ends(2 * i + 1);
         bool const finite = length(weights) == 0 || math::fabs(weights(i)) < HUGE_VAL;
-        return finite && detail::lesser(source, target) >= 0 && detail::greater(source, target) <= last ? 0 : 1;
+        return finite && lesser(source, target) >= 0 && greater(source, target) <= last ? 0 : 1;
       });
   if (Index const total = context.comm().all_reduce(faults, Reduce::sum); total > 0) {
     throw InputError("the ends of an edge are from 0 to " + std::to_string(last) +
@@ -37,12 +37,12 @@ void require_sound(Context const& context, EdgeList const& edges) {
 /// Counts both ends of every entry, so that in-arcs are balanced too, and one unit for every vertex.
 Partition deal_vertices(Context const& context, Vector<Index> const& ends, Index vertices) {
   if (context.ranks() == 1) return Partition::even(vertices, 1);
-  auto samples = sparse::sample_keys(context, ends, static_cast<double>(length(ends)));
-  Index const all_samples = sparse::samples_per_rank * context.ranks();
+  auto samples = sample_keys(context, ends, static_cast<double>(length(ends)));
+  Index const all_samples = samples_per_rank * context.ranks();
   for (Index i = context.rank(); i < all_samples; i += context.ranks()) {
     samples.push_back({i * vertices / all_samples, static_cast<double>(vertices) / static_cast<double>(all_samples)});
   }
-  std::vector<Index> offsets = sparse::balanced_starts(context, samples);
+  std::vector<Index> offsets = balanced_starts(context, samples);
   offsets.push_back(vertices);
   return Partition(std::move(offsets));
 }
@@ -55,14 +55,14 @@ detail::ArcKeys make_keys(Exec const& exec, EdgeList const& edges, bool mirror, 
       edges.duplicates == Duplicates::sum || (edges.duplicates == Duplicates::refuse && edges.weights);
   int const tag_bits = mirror && counts_repeats ? 1 : 0;
   detail::ArcKeys arcs{bits, {}, {}, tag_bits};
-  arcs.keys = tabulate<Index>(
+  arcs.keys = device::tabulate<Index>(
       exec, "quadriga::graph::arc_keys"_label, count, KOKKOS_LAMBDA(Index i) {
         Index const source = mirror ? i : 2 * i;
         return (ends(source) << bits | ends(source ^ 1)) << tag_bits | (i & tag_bits);
       });
   if (edges.weights) {  // A copy even without mirroring, since sorting overwrites it.
     auto const weights = *edges.weights;
-    arcs.weights = tabulate<double>(
+    arcs.weights = device::tabulate<double>(
         exec, "quadriga::graph::arc_weights"_label, count,
         KOKKOS_LAMBDA(Index i) { return weights(mirror ? i / 2 : i); });
   }
@@ -101,7 +101,7 @@ Graph build(Context const& context, EdgeList&& edges) {
   Duplicates const duplicates = edges.duplicates;
   bool const mirror = !edges.directed || listing == Listing::edges_once;
   auto ends = edges.ends;
-  Index const own_loops = detail::sum_over(
+  Index const own_loops = device::sum_over(
       exec, "quadriga::graph::count_self_loops"_label, length(ends) / 2,
       KOKKOS_LAMBDA(Index i) { return ends(2 * i) == ends(2 * i + 1) ? 1 : 0; });
   graph.self_loops = context.comm().all_reduce(own_loops, Reduce::sum);

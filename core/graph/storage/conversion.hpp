@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quadriga/core/device/workspace.hpp"
 #include "quadriga/core/graph/storage/graph.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
@@ -60,7 +61,7 @@ class Conversion {
   Layout to_;
   Vector<Row> rows_;
   Vector<Index> offsets_;
-  sparse::Workspace workspace_;
+  device::Workspace workspace_;
 };
 
 }  // namespace quadriga::graph

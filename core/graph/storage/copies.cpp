@@ -1,6 +1,7 @@
 #include "quadriga/core/graph/storage/copies.hpp"
 
-#include "quadriga/core/graph/detail/kernels.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/search.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph::detail {
@@ -27,12 +28,13 @@ Graph copies_of(Context const& context, Graph const& graph, Index copies) {
   result.vertices = multiplied(graph.vertices, copies);
   result.arcs = multiplied(graph.arcs, copies);
   result.out.first = static_cast<Vertex>(copies * out.first);
-  result.out.offsets = tabulate<Index>(
+  result.out.offsets = device::tabulate<Index>(
       exec, "quadriga::graph::offsets"_label, copies * rows + 1,
       KOKKOS_LAMBDA(Index i) { return rows == 0 ? 0 : i / rows * arcs + out.offsets(i % rows); });
-  result.out.neighbors = tabulate<Vertex>(
+  result.out.neighbors = device::tabulate<Vertex>(
       exec, "quadriga::graph::neighbors"_label, copies * arcs, KOKKOS_LAMBDA(Index i) {
-        Index const target = out.neighbors(i % arcs), owner = last_at_most(starts.data(), length(starts), target);
+        Index const target = out.neighbors(i % arcs),
+                    owner = device::last_at_most(starts.data(), length(starts), target);
         return (copies - 1) * starts(owner) + i / arcs * (starts(owner + 1) - starts(owner)) + target;
       });
   exec.fence();

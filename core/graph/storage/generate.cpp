@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "quadriga/core/graph/detail/kernels.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/graph/storage/random_steps.hpp"
 #include "quadriga/core/runtime/random.hpp"
 
@@ -73,7 +73,7 @@ EdgeList generate(Context const& context, std::string const& name, Index vertice
   EdgeList edges{ends, std::nullopt, VertexIds::consecutive(context, 0, vertices), Listing::edges_once, false};
   if (options.weights) {
     std::uint64_t const seed = options.seed;
-    edges.weights = detail::tabulate<double>(
+    edges.weights = device::tabulate<double>(
         context.exec(), "quadriga::graph::generate_weights"_label, count,
         KOKKOS_LAMBDA(Index i) { return random_bits(seed, first + i, detail::weight_step).uniform(); });
   }

@@ -2,16 +2,17 @@
 
 #include <sstream>
 
+#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/device/search.hpp"
+#include "quadriga/core/device/sort.hpp"
 #include "quadriga/core/graph/storage/arc_keys.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
-#include "quadriga/core/comm/router.hpp"
-#include "quadriga/core/device/sort.hpp"
 
 namespace quadriga::graph {
 namespace {
-
-using detail::tabulate;
 
 /// Each arc as its target above its source.
 Vector<Index> reversed_keys(Exec const& exec, Adjacency const& out) {
@@ -25,12 +26,12 @@ Vector<Index> reversed_keys(Exec const& exec, Adjacency const& out) {
 
 /// The weights of the arcs with these ids.
 Vector<double> fetch_weights(Context const& context, Graph const& graph, Vector<Index> const& ids) {
-  sparse::Router router(context);
+  Router router(context);
   router.plan(ids, graph.arcs.offsets());
   auto const asked = router.send(ids);
   auto const weights = *graph.weights;
   Index const first = graph.arcs.first(context.rank());
-  auto answers = tabulate<double>(
+  auto answers = device::tabulate<double>(
       context.exec(), "quadriga::graph::in_weights"_label, length(asked),
       KOKKOS_LAMBDA(Index i) { return weights(asked(i) - first); });
   Vector<double> store;
@@ -75,10 +76,10 @@ InArcs in_arcs(Context const& context, Graph const& graph) {
   require_memory(context, {.device = 32 * static_cast<double>(graph.out.arcs())}, "reversing the arcs");
   Index const first_id = graph.arcs.first(context.rank());
   auto keys = reversed_keys(exec, graph.out);
-  auto ids = tabulate<Index>(
+  auto ids = device::tabulate<Index>(
       exec, "quadriga::graph::arc_ids"_label, length(keys), KOKKOS_LAMBDA(Index arc) { return first_id + arc; });
   {
-    sparse::Router router(context);
+    Router router(context);
     router.plan(keys, graph.vertices.offsets(), 32);
     router.move(keys);
     router.move(ids);
@@ -88,10 +89,10 @@ InArcs in_arcs(Context const& context, Graph const& graph) {
   Kokkos::parallel_for(
       "quadriga::graph::lower_targets"_label, range(exec, length(keys)),
       KOKKOS_LAMBDA(Index i) { keys(i) = (keys(i) & max_vertices) << 32 | keys(i) >> 32; });
-  sparse::sort_pairs(exec, keys, ids, sparse::bits_for(graph.ids.count()));
-  auto const targets = tabulate<Vertex>(
+  device::sort_pairs(exec, keys, ids, device::bits_for(graph.ids.count()));
+  auto const targets = device::tabulate<Vertex>(
       exec, "quadriga::graph::targets"_label, length(keys), KOKKOS_LAMBDA(Index i) { return keys(i) & max_vertices; });
-  auto const sources = tabulate<Vertex>(
+  auto const sources = device::tabulate<Vertex>(
       exec, "quadriga::graph::sources"_label, length(keys), KOKKOS_LAMBDA(Index i) { return keys(i) >> 32; });
   auto const offsets = allocate<Index>("quadriga::graph::offsets"_label, graph.out.rows() + 1);
   sparse::coo_to_csr(exec, targets, offsets, graph.out.first);
@@ -131,14 +132,14 @@ void require_no_negative_weight(Context const& context, Graph const& graph, std:
   Exec const& exec = context.exec();
   auto const weights = *graph.weights;
   Adjacency const out = graph.out;
-  Index const from_end = detail::max_over(
+  Index const from_end = device::max_over(
       exec, "quadriga::graph::find_negative_weight"_label, out.arcs(),
       KOKKOS_LAMBDA(Index arc) { return weights(arc) < 0 ? out.arcs() - arc : 0; });
   if (!context.comm().any(from_end > 0)) return;
   Index const arc = from_end > 0 ? out.arcs() - from_end : 0;
-  auto const ends = tabulate<Vertex>(
+  auto const ends = device::tabulate<Vertex>(
       exec, "quadriga::graph::name_arc"_label, from_end > 0 ? 2 : 0, KOKKOS_LAMBDA(Index end) {
-        return end == 0 ? out.first + detail::last_at_most(out.offsets.data(), out.rows(), arc) : out.neighbors(arc);
+        return end == 0 ? out.first + device::last_at_most(out.offsets.data(), out.rows(), arc) : out.neighbors(arc);
       });
   auto const ids = to_host(exec, graph.ids.ids_at(context, ends));
   context.comm().agree([&] {
@@ -153,7 +154,7 @@ void require_no_negative_weight(Context const& context, Graph const& graph, std:
 
 Vertex max_degree_vertex(Context const& context, Graph const& graph) {
   Adjacency const out = graph.out;
-  Index const own = detail::max_over(
+  Index const own = device::max_over(
       context.exec(), "quadriga::graph::max_degree"_label, out.rows(), KOKKOS_LAMBDA(Index row) {
         auto const vertex = static_cast<Vertex>(out.first + row);
         return out.degree(vertex) << 32 | (max_vertices - vertex);

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "quadriga/core/graph/detail/blocks.hpp"
-#include "quadriga/core/graph/storage/graph.hpp"
+#include <optional>
+
 #include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/comm/halo.hpp"
+#include "quadriga/core/device/search.hpp"
 #include "quadriga/core/device/workspace.hpp"
+#include "quadriga/core/graph/storage/graph.hpp"
 
 namespace quadriga::graph::detail {
 
@@ -16,7 +19,7 @@ struct Places {
     return vertices == nullptr ? place : vertices[place];
   }
   [[nodiscard]] KOKKOS_FUNCTION Vertex place(Vertex vertex) const {
-    return vertices == nullptr ? vertex : last_at_most(vertices, count, vertex);
+    return vertices == nullptr ? vertex : device::last_at_most(vertices, count, vertex);
   }
 };
 
@@ -29,7 +32,7 @@ class LocalGraph {
 
   /// The adjacency in terms of places. Its `first` is the place of this rank's first vertex.
   [[nodiscard]] Adjacency const& local() const { return local_; }
-  [[nodiscard]] Index size() const { return local_.rows() + incoming_.total(); }
+  [[nodiscard]] Index size() const { return local_.rows() + halo_->ghost_count(); }
   [[nodiscard]] Places places() const { return {vertices_.data(), static_cast<Vertex>(size())}; }
 
   /// The values of this rank's own vertices.
@@ -38,43 +41,26 @@ class LocalGraph {
     return slice(values, local_.first, local_.rows());
   }
 
-  /// The places whose values other ranks need, and which rank needs which.
-  [[nodiscard]] Vector<Vertex> const& shared() const { return shared_; }
-  [[nodiscard]] Partition const& readers() const { return outgoing_; }
+  /// Its exports are rows of this rank.
+  [[nodiscard]] Halo const& halo() const { return *halo_; }
 
   /// Gives each ghost the value that its owner has.
   template <class T>
   void update(Vector<T> const& values) {
     if (context_->ranks() == 1) return;
-    Vector<T> const out = buffer<T>(sent_, outgoing_.total()), in = buffer<T>(received_, incoming_.total());
-    auto const shared = shared_;
-    Index const first = local_.first, rows = local_.rows();
-    for_each(
-        context_->exec(), "quadriga::graph::pack_shared"_label, length(out),
-        QUADRIGA_LAMBDA(Index i) { out(i) = values(shared(i)); });
-    exchange_.all_to_all(out, outgoing_, in, incoming_);
-    for_each(
-        context_->exec(), "quadriga::graph::unpack_ghosts"_label, length(in),
-        QUADRIGA_LAMBDA(Index i) { values(i < first ? i : i + rows) = in(i); });
+    halo_->start<T>(own(values));
+    halo_->finish();
+    for_both_sides(values,
+                   [&](Vector<T> const& places, Vector<T> const& ghosts) { copy(context_->exec(), places, ghosts); });
   }
 
   /// Combines each ghost's value into its owner's.
   template <Reduce How, class T>
   void collect(Vector<T> const& values) {
     if (context_->ranks() == 1) return;
-    Vector<T> const out = buffer<T>(sent_, incoming_.total()), in = buffer<T>(received_, outgoing_.total());
-    auto const shared = shared_;
-    Index const first = local_.first, rows = local_.rows();
-    for_each(
-        context_->exec(), "quadriga::graph::pack_ghosts"_label, length(out),
-        QUADRIGA_LAMBDA(Index i) { out(i) = values(i < first ? i : i + rows); });
-    exchange_.all_to_all(out, incoming_, in, outgoing_);
-    for_each(
-        context_->exec(), "quadriga::graph::combine_ghosts"_label, length(in), QUADRIGA_LAMBDA(Index i) {
-          if (How == Reduce::sum) Kokkos::atomic_add(&values(shared(i)), in(i));
-          if (How == Reduce::min) Kokkos::atomic_fetch_min(&values(shared(i)), in(i));
-          if (How == Reduce::max) Kokkos::atomic_fetch_max(&values(shared(i)), in(i));
-        });
+    for_both_sides(values,
+                   [&](Vector<T> const& places, Vector<T> const& ghosts) { copy(context_->exec(), ghosts, places); });
+    halo_->reduce_to_owners<How>(own(values));
   }
 
   /// A value at every place, from those of each rank's own vertices.
@@ -94,17 +80,19 @@ class LocalGraph {
   void reorder(Adjacency const& reordered, Vector<Vertex> const& moved_to);
 
  private:
-  template <class T>
-  static Vector<T> buffer(sparse::Workspace& workspace, Index count) {
-    return Vector<T>(workspace.take<T>(count), count);
+  /// Calls use(values, the halo's buffer) for the ghosts before this rank's vertices, and for those after them.
+  template <class T, class Use>
+  void for_both_sides(Vector<T> const& values, Use const& use) {
+    Vector<T> const ghosts = halo_->ghosts<T>();
+    Index const before = local_.first, after = length(ghosts) - before;
+    use(slice(values, 0, before), slice(ghosts, 0, before));
+    use(slice(values, size() - after, after), slice(ghosts, before, after));
   }
 
   Context const* context_;
   Adjacency local_;
-  Vector<Vertex> vertices_, shared_;
-  Partition outgoing_, incoming_;
-  Exchange exchange_;
-  sparse::Workspace sent_, received_;
+  Vector<Vertex> vertices_;
+  std::optional<Halo> halo_;
 };
 
 }  // namespace quadriga::graph::detail

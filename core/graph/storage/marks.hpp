@@ -1,6 +1,6 @@
 #pragma once
-
-#include "quadriga/core/graph/detail/kernels.hpp"
+#include "quadriga/core/device/bits.hpp"
+#include "quadriga/core/device/scan.hpp"
 
 namespace quadriga::graph::detail {
 
@@ -11,14 +11,14 @@ struct Marks {
 
   [[nodiscard]] KOKKOS_FUNCTION bool has(Index place) const { return (words(place / 32) >> place % 32 & 1) != 0; }
   [[nodiscard]] KOKKOS_FUNCTION Index below(Index place) const {
-    return before(place / 32) + count_bits(words(place / 32) & ((1U << place % 32) - 1));
+    return before(place / 32) + device::popcount(words(place / 32) & ((1U << place % 32) - 1));
   }
 };
 
 inline Marks count_marks(Exec const& exec, Vector<std::uint32_t> const& words) {
-  return {words, offsets_of(
+  return {words, device::offsets_of(
                      exec, "quadriga::graph::count_marks"_label, length(words),
-                     KOKKOS_LAMBDA(Index i) { return count_bits(words(i)); })};
+                     KOKKOS_LAMBDA(Index i) { return device::popcount(words(i)); })};
 }
 
 }  // namespace quadriga::graph::detail

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <string>
 
+#include "quadriga/core/device/reduce.hpp"
+
 namespace quadriga::graph::detail {
 namespace {
 
@@ -66,10 +68,10 @@ struct ListedArcs {
 void refuse_repeats(Context const& context, ListedArcs const& listed, Marks const& kept, Graph& graph) {
   Exec const& exec = context.exec();
   Index counts[2] = {};
-  counts[0] = sum_over(
+  counts[0] = device::sum_over(
       exec, "quadriga::graph::count_repeats"_label, length(listed.keys),
       KOKKOS_LAMBDA(Index i) { return kept.has(i) && listed.run_from(i).has_repeat() ? 1 : 0; });
-  counts[1] = sum_over(
+  counts[1] = device::sum_over(
       exec, "quadriga::graph::count_uneven_edges"_label, length(listed.keys), KOKKOS_LAMBDA(Index i) {
         return kept.has(i) && listed.run_from(i).is_once_each_way() && listed.weights[i] != listed.weights[i + 1] ? 1
                                                                                                                   : 0;
@@ -100,7 +102,7 @@ void merge_weights(Context const& context, ArcKeys const& sorted, MergedArcs con
   if (rule == Duplicates::sum) {
     double const limit = sorted.weights ? HUGE_VAL : 2;
     bool const reached =
-        context.comm().any(sum_over(
+        context.comm().any(device::sum_over(
                                exec, "quadriga::graph::check_sums"_label, length(weights),
                                KOKKOS_LAMBDA(Index i) { return math::fabs(weights(i)) < limit ? 0 : 1; }) > 0);
     if (sorted.weights && reached)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quadriga/core/graph/storage/build.hpp"
 #include "quadriga/core/graph/storage/arc_keys.hpp"
+#include "quadriga/core/graph/storage/build.hpp"
 
 namespace quadriga::graph::detail {
 

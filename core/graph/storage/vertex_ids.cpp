@@ -3,16 +3,16 @@
 #include <string>
 #include <utility>
 
-#include "quadriga/core/graph/detail/kernels.hpp"
-#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/device/search.hpp"
 #include "quadriga/core/device/sort.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph {
 namespace {
-
-using detail::tabulate;
 
 // The three functions below return this rank's distinct `values`, ascending, and replace each value by its place there.
 
@@ -22,7 +22,7 @@ Vector<Index> compact_by_table(Exec const& exec, Vector<Index> const& values, In
       "quadriga::graph::mark_ids"_label, range(exec, length(values)), KOKKOS_LAMBDA(Index i) {
         if (places(values(i)) == 0) places(values(i)) = 1;
       });
-  sparse::exclusive_scan(exec, places);
+  device::exclusive_scan(exec, places);
   auto distinct = allocate<Index>("quadriga::graph::ids"_label, read_element(exec, places, largest + 1));
   Kokkos::parallel_for(
       "quadriga::graph::list_marked_ids"_label, range(exec, largest + 1), KOKKOS_LAMBDA(Index value) {
@@ -38,10 +38,10 @@ Vector<Index> compact_by_table(Exec const& exec, Vector<Index> const& values, In
 Vector<Index> compact_by_sorting(Exec const& exec, Vector<Index> const& values, Index largest) {
   Index const count = length(values);
   auto sorted = values;  // The sort may use the caller's array, since every element of it is set below.
-  auto origins = tabulate<Index>(
+  auto origins = device::tabulate<Index>(
       exec, "quadriga::graph::id_origins"_label, count, KOKKOS_LAMBDA(Index i) { return i; });
-  sparse::sort_pairs(exec, sorted, origins, sparse::bits_for(largest));
-  auto const places = detail::offsets_of(
+  device::sort_pairs(exec, sorted, origins, device::bits_for(largest));
+  auto const places = device::offsets_of(
       exec, "quadriga::graph::id_places"_label, count,
       KOKKOS_LAMBDA(Index i) { return i + 1 == count || sorted(i) != sorted(i + 1); });
   auto distinct = allocate<Index>("quadriga::graph::ids"_label, read_element(exec, places, count));
@@ -59,7 +59,7 @@ Vector<Index> compact_by_sorting(Exec const& exec, Vector<Index> const& values, 
 /// Takes up to 24 bytes for each value either way.
 Vector<Index> compact(Exec const& exec, Vector<Index> const& values) {
   if (length(values) == 0) return allocate<Index>("quadriga::graph::ids"_label, 0);
-  Index const largest = detail::max_over(
+  Index const largest = device::max_over(
       exec, "quadriga::graph::largest_id"_label, length(values), KOKKOS_LAMBDA(Index i) { return values(i); });
   return largest < 2 * length(values) ? compact_by_table(exec, values, largest)
                                       : compact_by_sorting(exec, values, largest);
@@ -96,7 +96,7 @@ VertexIds VertexIds::consecutive(Context const& context, Index first, Index coun
   Partition const shares = Partition::even(count, context.ranks());
   Index const own = shares.count(context.rank()), start = first + shares.first(context.rank());
   return {context,
-          tabulate<Index>(
+          device::tabulate<Index>(
               context.exec(), "quadriga::graph::ids"_label, own, KOKKOS_LAMBDA(Index i) { return start + i; })};
 }
 
@@ -106,9 +106,9 @@ VertexIds VertexIds::number(Context const& context, Vector<Index> const& ids) {
   auto const seen = compact(exec, ids);
   if (context.ranks() == 1) return {context, seen};
 
-  sparse::Router router(context);
-  auto const samples = sparse::sample_keys(context, seen, static_cast<double>(length(seen)));
-  router.plan(seen, sparse::balanced_starts(context, samples));
+  Router router(context);
+  auto const samples = sample_keys(context, seen, static_cast<double>(length(seen)));
+  router.plan(seen, balanced_starts(context, samples));
   auto asked = router.send(seen);
   VertexIds all(context, compact(exec, asked));
   Index const first = all.shares_.first(context.rank());
@@ -125,14 +125,14 @@ VertexIds VertexIds::number(Context const& context, Vector<Index> const& ids) {
 }
 
 Vector<Index> VertexIds::positions_of(Context const& context, Vector<Index> const& ids) const {
-  sparse::Router router(context);
+  Router router(context);
   router.plan(ids, least_ids_);
   auto const asked = router.send(ids);
   auto const own = share_;
   Index const first = shares_.first(context.rank());
-  auto answers = tabulate<Index>(
+  auto answers = device::tabulate<Index>(
       context.exec(), "quadriga::graph::find_ids"_label, length(asked), KOKKOS_LAMBDA(Index i) {
-        Index const place = detail::last_at_most(own.data(), length(own), asked(i));
+        Index const place = device::last_at_most(own.data(), length(own), asked(i));
         return place < length(own) && own(place) == asked(i) ? first + place : -1;
       });
   Vector<Index> store;
@@ -140,11 +140,11 @@ Vector<Index> VertexIds::positions_of(Context const& context, Vector<Index> cons
 }
 
 Vector<Index> VertexIds::ids_at(Context const& context, ConstVector<Vertex> const& positions) const {
-  return sparse::Router(context).fetch(share_, shares_, positions);
+  return Router(context).fetch(share_, shares_, positions);
 }
 
 Vector<Index> VertexIds::ids_from(Context const& context, Index first, Index count) const {
-  return ids_at(context, tabulate<Vertex>(
+  return ids_at(context, device::tabulate<Vertex>(
                              context.exec(), "quadriga::graph::positions"_label, count,
                              KOKKOS_LAMBDA(Index i) { return first + i; }));
 }

@@ -4,14 +4,16 @@
 #include <string>
 #include <utility>
 
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/workspace.hpp"
 #include "quadriga/core/graph/storage/local_graph.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph {
 namespace {
 
-constexpr Index max_block_size = runs_on_host ? max_vertices : detail::max_threads;
-constexpr int least_steps = 8, most_steps = 1024;
+constexpr Index max_block_size = device::serial_blocks ? max_vertices : device::max_threads;
+constexpr int least_steps = 4, most_steps = 1024;
 
 void require_launch_size(std::string const& what, std::optional<Index> size, Index most) {
   if (size && (*size < 1 || *size > most)) {
@@ -21,10 +23,10 @@ void require_launch_size(std::string const& what, std::optional<Index> size, Ind
 }
 
 /// The vertices and arcs that a resident launch visits sooner than the host could start a larger one.
-Index small_work(Exec const& exec) { return runs_on_host ? 8192 : 2048 * detail::resident_blocks(exec); }
+Index small_work(Exec const& exec) { return runs_on_host ? 8192 : 2048 * device::multiprocessors(exec); }
 
 void list_targets(Exec const& exec, Vector<detail::Claim> const& claims, Vector<Index> const& targets) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::list_claimed"_label, length(claims),
       QUADRIGA_LAMBDA(Index i) { targets(i) = claims(i).target; });
 }
@@ -45,15 +47,15 @@ InNeighbors in_neighbors(Context const& context, Graph const& graph) {
   require_memory(context, {.device = 4 * static_cast<double>(ghosts.size() + local.rows())}, "pulling");
   auto const degrees = ghosts.degrees(graph.out);
   auto const likeliest = allocate<Vertex>("quadriga::graph::likeliest_parents"_label, local.rows());
-  detail::for_rows(
+  device::for_rows(
       exec, "quadriga::graph::find_likeliest"_label, local.offsets,
-      QUADRIGA_LAMBDA(Index row, detail::Lanes const& lanes) {
+      QUADRIGA_LAMBDA(Index row, device::Warp const& warp) {
         Index best = -1;
-        for (Index arc = local.offsets(row) + lanes.lane(); arc < local.offsets(row + 1); arc += lanes.width()) {
-          best = detail::greater(best, Index{degrees(local.neighbors(arc))} << 32 | local.neighbors(arc));
+        for (Index arc = local.offsets(row) + warp.lane(); arc < local.offsets(row + 1); arc += warp.width()) {
+          best = greater(best, Index{degrees(local.neighbors(arc))} << 32 | local.neighbors(arc));
         }
-        best = lanes.max(best);
-        if (lanes.leads()) likeliest(row) = best < 0 ? -1 : places.vertex(static_cast<Vertex>(best & max_vertices));
+        best = warp.max(best);
+        if (warp.leads()) likeliest(row) = best < 0 ? -1 : places.vertex(static_cast<Vertex>(best & max_vertices));
       });
   exec.fence();
   return {sources, likeliest};
@@ -71,17 +73,17 @@ Advance::Advance(Context const& context, Graph const& graph, LaunchOptions const
 }
 
 Launch Advance::push_launch(detail::Counts const& work, Balance balance) const {
-  Index const block_size = options_.block_size.value_or(detail::default_threads);
+  Index const block_size = options_.block_size.value_or(device::default_threads);
   Index blocks = ceil_div(work.size + work.arcs, runs_on_host ? 4096 : block_size * detail::arcs_per_thread);
   if (balance == Balance::block) blocks = std::min(blocks, work.size);
   if (balance == Balance::thread) blocks = runs_on_host ? std::min(blocks, work.size) : ceil_div(work.size, block_size);
-  blocks = std::clamp<Index>(blocks, 1, detail::most_blocks(context_->exec(), block_size));
+  blocks = std::clamp<Index>(blocks, 1, device::most_blocks(context_->exec(), block_size));
   return {options_.grid_size.value_or(blocks), block_size, balance};
 }
 
 /// Blocks beyond the `elements` would be idle, and a CPU would have to run them one by one.
-detail::Shape Advance::shape_of(Launch const& launch, Index elements) {
-  if (runs_on_host) return {std::clamp<Index>(elements, 1, launch.grid_size)};
+device::Shape Advance::shape_of(Launch const& launch, Index elements) {
+  if (device::serial_blocks) return {std::clamp<Index>(elements, 1, launch.grid_size)};
   return {launch.grid_size, static_cast<int>(launch.block_size)};
 }
 
@@ -99,6 +101,7 @@ Advance::Plan Advance::begin(Frontier const& from, Frontier const& to, Index mos
   Balance const balance = rules.choose({from.size() / context_->ranks(), 0, from.all_.longest});
 
   Plan plan{};
+  bool const stays_resident = device::can_sync_grid && !options_.grid_size;
   plan.launch = push_launch(work, balance);
   if (context_->ranks() > 1) {
     rules.fixed = true;
@@ -109,12 +112,12 @@ Advance::Plan Advance::begin(Frontier const& from, Frontier const& to, Index mos
     }
     grow(outbox_, "quadriga::graph::outbox"_label, work.arcs);
   } else if (rules.goes_on(work) && !(runs_on_host && options_.grid_size)) {
-    // With a set grid, steps are launched ahead, and those that find nothing to do return at once.
-    plan.steps = options_.grid_size ? steps_ahead_ : most_steps;
-    if (!options_.grid_size) plan.launch.grid_size = detail::resident_blocks(exec);
+    // Where blocks cannot wait for each other, steps are launched ahead, and those with nothing to do return at once.
+    plan.steps = stays_resident ? most_steps : steps_ahead_;
+    if (!options_.grid_size) plan.launch.grid_size = device::multiprocessors(exec);
   }
   plan.shape = shape_of(plan.launch, work.size + work.arcs);
-  plan.shape.resident = plan.steps > 1 && !options_.grid_size;
+  plan.shape.resident = plan.steps > 1 && stays_resident;
 
   if (!claims_once && (length(stamps_) < rows || next_stamp_ > ~0U - most_steps)) {
     grow(stamps_, "quadriga::graph::claim_stamps"_label, rows);
@@ -140,7 +143,7 @@ Advance::Plan Advance::begin(Frontier const& from, Frontier const& to, Index mos
 
 Vector<detail::Claim> Advance::exchange() {
   auto const claims = slice(outbox_, 0, static_cast<Index>(read_element(context_->exec(), tallies_, 0).messages));
-  auto const targets = detail::room(keys_, "quadriga::graph::claimed"_label, length(claims));
+  auto const targets = device::ensure(keys_, "quadriga::graph::claimed"_label, length(claims));
   list_targets(context_->exec(), claims, targets);
   router_.plan(targets, vertices_.offsets());
   return router_.send(claims, inbox_);
@@ -188,9 +191,9 @@ detail::PullJob Advance::begin_pull(InNeighbors const& in, Frontier const& from,
 }
 
 Launch Advance::pull_launch(Index words) const {
-  Index const block_size = options_.block_size.value_or(detail::default_threads);
-  Index const blocks = ceil_div(words, runs_on_host ? 64 : ceil_div(block_size, detail::lane_count));
-  Index const most = detail::most_blocks(context_->exec(), block_size);
+  Index const block_size = options_.block_size.value_or(device::default_threads);
+  Index const blocks = ceil_div(words, runs_on_host ? 64 : ceil_div(block_size, device::warp_size));
+  Index const most = device::most_blocks(context_->exec(), block_size);
   return {options_.grid_size.value_or(std::clamp<Index>(blocks, 1, most)), block_size, Balance::thread};
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/device/sort.hpp"
 
 namespace quadriga::graph {
@@ -9,7 +11,7 @@ namespace {
 
 /// Shares a word between the counts of vertices and of arcs.
 int choose_arc_bits(Context const& context, Adjacency const& out) {
-  int const arc_bits = sparse::bits_for(out.arcs()), spare = 64 - arc_bits - sparse::bits_for(out.rows());
+  int const arc_bits = device::bits_for(out.arcs()), spare = 64 - arc_bits - device::bits_for(out.rows());
   if (context.comm().any(spare < 0)) {
     throw InputError("a rank's vertices times its arcs must stay below 2^62 in a traversal; use more ranks");
   }
@@ -18,29 +20,29 @@ int choose_arc_bits(Context const& context, Adjacency const& out) {
 
 void list_bits(Exec const& exec, detail::Queue const& queue, std::uint32_t const* words) {
   Index const first_word = queue.first / 32, count = ceil_div(queue.first + queue.rows, 32) - first_word;
-  detail::launch_blocks<detail::Unshared>(
-      exec, "quadriga::graph::list_frontier_bits"_label, detail::shape_for(exec, count),
-      QUADRIGA_LAMBDA(detail::Block const& block, detail::Unshared&) {
-        detail::Lanes const lanes(block);
+  device::launch_blocks<device::Unshared>(
+      exec, "quadriga::graph::list_frontier_bits"_label, device::shape_for(exec, count),
+      QUADRIGA_LAMBDA(device::Block const& block, device::Unshared&) {
+        device::Warp const warp(block);
         detail::Finds<Vertex> finds;
-        detail::IndexRange const own = detail::share_of(block, count);
+        IndexRange const own = device::block_range(block, count);
         for (Index first = own.first; first < own.end; first += block.threads) {
           Index const word = first_word + first + block.thread;
           std::uint32_t left = 0;
           if (first + block.thread < own.end) left = words[word] & detail::own_bits(word, queue.first, queue.rows);
-          for (; lanes.any(left != 0); left &= left - 1) {
-            if (left != 0) finds.add(static_cast<Vertex>(32 * word + detail::lowest_bit(left)));
-            if (lanes.any(finds.lacks_room(1))) queue.add(lanes, finds);
+          for (; warp.any(left != 0); left &= left - 1) {
+            if (left != 0) finds.add(static_cast<Vertex>(32 * word + device::lowest_bit(left)));
+            if (warp.any(finds.lacks_room(1))) queue.add(warp, finds);
           }
         }
-        queue.add(lanes, finds);
+        queue.add(warp, finds);
       });
 }
 
 void mark_vertices(Exec const& exec, Vertex const* vertices, Index count, std::uint32_t* words) {
-  detail::for_each(
+  device::for_each(
       exec, "quadriga::graph::mark_frontier"_label, count,
-      QUADRIGA_LAMBDA(Index i) { detail::set_bit(words, vertices[i]); });
+      QUADRIGA_LAMBDA(Index i) { device::set_bit(words, vertices[i]); });
 }
 
 struct PickFrom {

@@ -1,8 +1,9 @@
 // Frontiers, and the filter operator.
 #pragma once
 
-#include "quadriga/core/graph/traversal/queue.hpp"
 #include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/graph/traversal/queue.hpp"
 
 namespace quadriga::graph {
 
@@ -25,8 +26,8 @@ class Frontier {
   void assign(Index count, Pick const& pick) {
     Exec const& exec = context_->exec();
     fill([&](detail::Queue const& queue) {
-      detail::launch_blocks<detail::Unshared>(exec, "quadriga::graph::fill_frontier"_label,
-                                              detail::shape_for(exec, count),
+      device::launch_blocks<device::Unshared>(exec, "quadriga::graph::fill_frontier"_label,
+                                              device::shape_for(exec, count),
                                               detail::FillQueue<Pick>{queue, count, pick});
     });
   }

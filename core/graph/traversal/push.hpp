@@ -2,8 +2,11 @@
 // each step reads the tally that the step before it filled, so no step needs the host.
 #pragma once
 
-#include "quadriga/core/graph/traversal/queue.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/hints.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/graph/traversal/launch.hpp"
+#include "quadriga/core/graph/traversal/queue.hpp"
 
 namespace quadriga::graph::detail {
 
@@ -72,10 +75,10 @@ struct Tile {
 template <class V>
 class PushStep {
  public:
-  KOKKOS_FUNCTION PushStep(Block const& block, PushJob const& job, V const& visitor, int step, Counts const& work,
-                           Finds<Vertex>& found, Finds<Claim>& claims)
+  KOKKOS_FUNCTION PushStep(device::Block const& block, PushJob const& job, V const& visitor, int step,
+                           Counts const& work, Finds<Vertex>& found, Finds<Claim>& claims)
       : block_(block),
-        lanes_(block),
+        warp_(block),
         job_(job),
         visitor_(at_step(visitor, step)),
         from_(step % 2 == 0 ? job.from : job.to.slots),
@@ -100,7 +103,7 @@ class PushStep {
         vertices = {start.slot, stop.slot + 1};
         arcs = {start.arc, stop.arc};
       }
-      if constexpr (runs_on_host) {
+      if constexpr (device::serial_blocks) {
         visit_in_turn(vertices, arcs);
       } else if (balance == Balance::thread) {
         visit_by_thread(vertices);
@@ -113,7 +116,7 @@ class PushStep {
 
   /// Makes again the claims that other ranks made on this rank's vertices.
   KOKKOS_FUNCTION void receive(Claim const* received, Index count) {
-    IndexRange const own = share_of(block_, count);
+    IndexRange const own = device::block_range(block_, count);
     for (Index first = own.first; first < own.end; first += block_.threads) {
       if (first + block_.thread < own.end) {
         Claim const claim = received[first + block_.thread];
@@ -144,13 +147,13 @@ class PushStep {
   }
 
   /// Where the merge path is after `steps` steps. It takes one for a vertex and then one for each of its arcs.
-  /// Each lane probes one place, so a warp cuts the range into 33 at a time.
+  /// Each lane probes one place, so a warp of 32 cuts the range into 33 at a time.
   [[nodiscard]] KOKKOS_FUNCTION Place find(Index steps) const {
     Index low = 0, high = lesser(work_.size, steps + 1);
     while (high - low > 1) {
-      Index const stride = ceil_div(high - low, lanes_.width() + 1);
-      Index const probe = low + (lanes_.lane() + 1) * stride;
-      low += stride * count_bits(lanes_.ballot(probe < high && from_.starts[probe] + probe <= steps));
+      Index const stride = ceil_div(high - low, warp_.width() + 1);
+      Index const probe = low + (warp_.lane() + 1) * stride;
+      low += stride * device::popcount(warp_.ballot(probe < high && from_.starts[probe] + probe <= steps));
       high = lesser(high, low + stride);
     }
     return {low, greater(from_.starts[low], steps - low - 1)};
@@ -176,7 +179,7 @@ class PushStep {
     bool const present = slot < vertices.end;
     Vertex const source = present ? from_.vertices[slot] : 0;
     Index const end = present ? first_arc(source + 1) : 0;
-    for (Index arc = present ? first_arc(source) : 0; lanes_.any(arc < end); arc += arcs_per_thread) {
+    for (Index arc = present ? first_arc(source) : 0; warp_.any(arc < end); arc += arcs_per_thread) {
       Vertex sources[arcs_per_thread];
       Index arcs[arcs_per_thread];
       for (int i = 0; i < arcs_per_thread; ++i) {
@@ -230,7 +233,7 @@ class PushStep {
     Vertex targets[arcs_per_thread];
     Index messages[arcs_per_thread];
     bool wanted[arcs_per_thread];
-    for (int i = 0; i < arcs_per_thread; ++i) targets[i] = read_once(job_.neighbors[arcs[i]]);
+    for (int i = 0; i < arcs_per_thread; ++i) targets[i] = device::read_once(job_.neighbors[arcs[i]]);
     for (int i = 0; i < arcs_per_thread; ++i)
       messages[i] = WeighsMessages<V> ? visitor_.message(sources[i], arcs[i]) : 0;
     for (int i = 0; i < arcs_per_thread; ++i) wanted[i] = wants(targets[i], messages[i]);
@@ -252,22 +255,22 @@ class PushStep {
     if (!visitor_.claim(target, message)) return;
     if (target < to_.first || target - to_.first >= to_.rows) {
       claims_.add({target, message});
-    } else if (ClaimsOnce<V> || Kokkos::atomic_exchange(&job_.stamps[target - to_.first], stamp_) != stamp_) {
+    } else if (ClaimsOnce<V> || device::atomic_exchange(&job_.stamps[target - to_.first], stamp_) != stamp_) {
       found_.add(target);
     }
   }
 
   KOKKOS_FUNCTION void flush_if_full() {
-    if (lanes_.any(found_.lacks_room(arcs_per_thread) || claims_.lacks_room(arcs_per_thread))) flush();
+    if (warp_.any(found_.lacks_room(arcs_per_thread) || claims_.lacks_room(arcs_per_thread))) flush();
   }
 
   KOKKOS_FUNCTION void flush() {
-    to_.add(lanes_, found_);
-    append(lanes_, claims_, job_.outbox, &to_.tally->messages);
+    to_.add(warp_, found_);
+    append(warp_, claims_, job_.outbox, &to_.tally->messages);
   }
 
-  Block const& block_;
-  Lanes lanes_;
+  device::Block const& block_;
+  device::Warp warp_;
   PushJob const& job_;
   V visitor_;
   Slots from_;
@@ -283,7 +286,7 @@ struct Push {
   PushJob job;
   V visitor;
 
-  KOKKOS_FUNCTION void operator()(Block const& block, Tile& tile) const {
+  KOKKOS_FUNCTION void operator()(device::Block const& block, Tile& tile) const {
     Finds<Vertex> found;
     Finds<Claim> claims;
     for (int step = job.first_step; step < job.end_step; ++step) {
@@ -302,7 +305,7 @@ struct Receive {
   Claim const* received;
   Index count;
 
-  KOKKOS_FUNCTION void operator()(Block const& block, Unshared& /*shared*/) const {
+  KOKKOS_FUNCTION void operator()(device::Block const& block, device::Unshared& /*shared*/) const {
     Finds<Vertex> found;
     Finds<Claim> claims;
     PushStep<V>(block, job, visitor, 0, job.counts, found, claims).receive(received, count);

@@ -4,7 +4,8 @@
 // places among the frontier's arcs, and balancing by arcs needs no scan.
 #pragma once
 
-#include "quadriga/core/graph/detail/lanes.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/graph/storage/graph.hpp"
 
 namespace quadriga::graph::detail {
@@ -16,11 +17,11 @@ struct Counts {
 
 /// What the kernels that fill a queue add to. It starts as zeros.
 struct Tally {
-  Counter packed, longest;
-  Counter messages;  ///< For vertices of other ranks.
+  device::Counter packed, longest;
+  device::Counter messages;  ///< For vertices of other ranks.
 
   [[nodiscard]] KOKKOS_FUNCTION Counts counts(int arc_bits) const {
-    return {static_cast<Index>(packed >> arc_bits), static_cast<Index>(packed & ((Counter{1} << arc_bits) - 1)),
+    return {static_cast<Index>(packed >> arc_bits), static_cast<Index>(packed & ((device::Counter{1} << arc_bits) - 1)),
             static_cast<Index>(longest)};
   }
 };
@@ -43,18 +44,19 @@ struct Finds {
 };
 
 /// Adds each lane's `amount` to `counter` with one atomic addition, and returns where this lane's part starts.
-KOKKOS_INLINE_FUNCTION Counter reserve(Lanes const& lanes, Counter* counter, Counter amount) {
-  Counter const running = lanes.running_sum(amount);
-  int const last = lanes.width() - 1;
-  Counter const before = lanes.lane() == last ? Kokkos::atomic_fetch_add(counter, running) : 0;
-  return lanes.from(last, before) + running - amount;
+KOKKOS_INLINE_FUNCTION device::Counter reserve(device::Warp const& warp, device::Counter* counter,
+                                               device::Counter amount) {
+  device::Counter const running = warp.inclusive_sum(amount);
+  int const last = warp.width() - 1;
+  device::Counter const before = warp.lane() == last ? device::atomic_add(counter, running) : 0;
+  return warp.shuffle(last, before) + running - amount;
 }
 
 /// Moves the lanes' finds to a list that has room for them.
 template <class T>
-KOKKOS_INLINE_FUNCTION void append(Lanes const& lanes, Finds<T>& finds, T* list, Counter* size) {
-  if (!lanes.any(finds.count > 0)) return;
-  Counter const slot = reserve(lanes, size, finds.count);
+KOKKOS_INLINE_FUNCTION void append(device::Warp const& warp, Finds<T>& finds, T* list, device::Counter* size) {
+  if (!warp.any(finds.count > 0)) return;
+  device::Counter const slot = reserve(warp, size, finds.count);
   for (int i = 0; i < finds.count; ++i) list[slot + i] = finds.elements[i];
   finds.count = 0;
 }
@@ -73,21 +75,21 @@ struct Queue {
   }
 
   /// Moves the lanes' finds to the queue. It counts past the room that there is, but writes nothing there.
-  KOKKOS_FUNCTION void add(Lanes const& lanes, Finds<Vertex>& finds) const {
-    if (!lanes.any(finds.count > 0)) return;
-    Counter arcs = 0;
+  KOKKOS_FUNCTION void add(device::Warp const& warp, Finds<Vertex>& finds) const {
+    if (!warp.any(finds.count > 0)) return;
+    device::Counter arcs = 0;
     std::int32_t longest = 0, degrees[Finds<Vertex>::capacity];
     for (int i = 0; i < finds.count; ++i) degrees[i] = static_cast<std::int32_t>(degree(finds.elements[i]));
     for (int i = 0; i < finds.count; ++i) {
       arcs += degrees[i];
       longest = greater(longest, degrees[i]);
     }
-    longest = lanes.max(longest);
-    if (lanes.leads() && static_cast<Counter>(longest) > load_fresh(&tally->longest)) {
-      Kokkos::atomic_fetch_max(&tally->longest, static_cast<Counter>(longest));
+    longest = warp.max(longest);
+    if (warp.leads() && static_cast<device::Counter>(longest) > device::load_fresh(&tally->longest)) {
+      device::atomic_max(&tally->longest, static_cast<device::Counter>(longest));
     }
     Counts place =
-        Tally{reserve(lanes, &tally->packed, (Counter(finds.count) << arc_bits) + arcs), 0, 0}.counts(arc_bits);
+        Tally{reserve(warp, &tally->packed, (device::Counter(finds.count) << arc_bits) + arcs), 0, 0}.counts(arc_bits);
     for (int i = 0; i < finds.count && place.size < rows; ++i, ++place.size) {
       slots.vertices[place.size] = finds.elements[i];
       slots.starts[place.size] = place.arcs;
@@ -104,16 +106,16 @@ struct FillQueue {
   Index count;
   Pick pick;
 
-  KOKKOS_FUNCTION void operator()(Block const& block, Unshared& /*shared*/) const {
-    Lanes const lanes(block);
+  KOKKOS_FUNCTION void operator()(device::Block const& block, device::Unshared& /*shared*/) const {
+    device::Warp const warp(block);
     Finds<Vertex> finds;
-    IndexRange const own = share_of(block, count);
+    IndexRange const own = device::block_range(block, count);
     for (Index first = own.first; first < own.end; first += block.threads) {
       Vertex const vertex = first + block.thread < own.end ? pick(first + block.thread) : -1;
       if (vertex >= 0) finds.add(vertex);
-      if (lanes.any(finds.lacks_room(1))) queue.add(lanes, finds);
+      if (warp.any(finds.lacks_room(1))) queue.add(warp, finds);
     }
-    queue.add(lanes, finds);
+    queue.add(warp, finds);
   }
 };
 

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <string>
 
-#include "quadriga/core/graph/detail/kernels.hpp"
-#include "quadriga/core/graph/storage/graph.hpp"
 #include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/device/search.hpp"
+#include "quadriga/core/graph/storage/graph.hpp"
 
 namespace quadriga::graph::detail {
 
@@ -13,7 +14,7 @@ namespace quadriga::graph::detail {
 /// of its own vertices. The targets' values are fetched for a bounded number of arcs at a time. Collective.
 template <class Term>
 Index sum_over_arcs(Context const& context, std::string const& label, Graph const& graph, Vector<Index> const& values,
-                    sparse::Router& router, Term const& term) {
+                    Router& router, Term const& term) {
   constexpr Index chunk = Index{1} << 22, run_length = runs_on_host ? 4096 : 8;
   Adjacency const out = graph.out;
   bool const alone = context.ranks() == 1;
@@ -23,13 +24,13 @@ Index sum_over_arcs(Context const& context, std::string const& label, Graph cons
     Index const first = std::min(done, out.arcs()), end = std::min(done + step, out.arcs());
     auto const fetched =
         alone ? values : router.fetch(values, graph.vertices, slice(out.neighbors, first, end - first));
-    total += sum_over(
+    total += device::sum_over(
         context.exec(), label, ceil_div(end - first, run_length), KOKKOS_LAMBDA(Index run) {
           Index const start = first + run * run_length;
-          Index sum = 0, row = last_at_most(out.offsets.data(), out.rows(), start);
+          Index sum = 0, row = device::last_at_most(out.offsets.data(), out.rows(), start);
           for (Index arc = start; arc < lesser(start + run_length, end); ++arc) {
             if (out.offsets(row + 1) <= arc) ++row;
-            if (out.offsets(row + 1) <= arc) row += last_at_most(&out.offsets(row), out.rows() - row, arc);
+            if (out.offsets(row + 1) <= arc) row += device::last_at_most(&out.offsets(row), out.rows() - row, arc);
             sum += term(out.first + row, values(row), fetched(alone ? out.neighbors(arc) : arc - first));
           }
           return sum;

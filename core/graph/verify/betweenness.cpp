@@ -1,18 +1,19 @@
 // The mean weight inside the shortest paths to a vertex is the mean, over its predecessors by their share of the paths,
 // of their own mean plus their own weight. Path counts are kept as logarithms.
+#include "quadriga/core/graph/algorithms/betweenness.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <set>
 #include <utility>
 
-#include "quadriga/core/graph/algorithms/betweenness.hpp"
-#include "quadriga/core/graph/detail/kernels.hpp"
-#include "quadriga/core/comm/messages.hpp"
+#include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/device/bits.hpp"
 
 namespace quadriga::graph {
 namespace {
 
-double inner_weight(Index vertex) { return static_cast<double>(detail::draw(2, vertex) >> 11) * 0x1p-53; }
+double inner_weight(Index vertex) { return static_cast<double>(device::split_mix(2, vertex) >> 11) * 0x1p-53; }
 
 /// What is known at a vertex in one of several searches.
 struct Arrival {
@@ -49,8 +50,7 @@ class PlainSearches {
         }
       }
       auto const vertex = [](Arrival const& arrival) { return arrival.vertex; };
-      for (Arrival const& on : detail::send_to_owners(*context_, graph_->vertices, std::move(foreign), vertex))
-        arrive(on);
+      for (Arrival const& on : send_to_owners(*context_, graph_->vertices, std::move(foreign), vertex)) arrive(on);
     }
     return total;
   }

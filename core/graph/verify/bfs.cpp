@@ -1,6 +1,9 @@
 // Depths are right if no arc from a reached vertex skips a level, and every reached vertex but the source has an arc
 // from its parent one level up. This looks at every arc once, and uses neither frontiers nor the advance.
 #include "quadriga/core/graph/algorithms/bfs.hpp"
+
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/graph/verify/arc_sums.hpp"
 
 namespace quadriga::graph {
@@ -12,7 +15,7 @@ bool verify_bfs(Context const& context, Graph const& graph, Vertex source, BfsRe
   auto const parent = result.parent;
   Index const rows = graph.out.rows(), first = graph.out.first;
 
-  Index const faults = detail::sum_over(
+  Index const faults = device::sum_over(
       exec, "quadriga::graph::check_vertices"_label, rows, KOKKOS_LAMBDA(Index i) {
         if (first + i == source) return depth(i) == 0 && parent(i) == source ? 0 : 1;
         return (depth(i) == -1 && parent(i) == -1) || (depth(i) > 0 && parent(i) >= 0) ? 0 : 1;
@@ -32,10 +35,10 @@ bool verify_bfs(Context const& context, Graph const& graph, Vertex source, BfsRe
   if (sizes.back() != 0 || reached != result.reached) return false;
 
   // The depth above the parent, or -1.
-  auto const labels = detail::tabulate<Index>(
+  auto const labels = device::tabulate<Index>(
       exec, "quadriga::graph::pack_labels"_label, rows,
       KOKKOS_LAMBDA(Index i) { return depth(i) < 0 ? -1 : Index{depth(i)} << 32 | parent(i); });
-  sparse::Router router(context);
+  Router router(context);
   Index const skipping = detail::sum_over_arcs(
       context, "quadriga::graph::count_skipping_arcs"_label, graph, labels, router,
       KOKKOS_LAMBDA(Index, Index from, Index to) {

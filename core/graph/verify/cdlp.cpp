@@ -1,9 +1,10 @@
 // Iterates again on the host's threads. It lists the labels at the far ends of a vertex's in-arcs and out-arcs, sorts
 // them, and takes the first of the longest runs.
+#include "quadriga/core/graph/algorithms/cdlp.hpp"
+
 #include <algorithm>
 #include <numeric>
 
-#include "quadriga/core/graph/algorithms/cdlp.hpp"
 #include "quadriga/core/graph/storage/local_graph.hpp"
 #include "quadriga/core/runtime/host_threads.hpp"
 

@@ -1,9 +1,10 @@
+#include "quadriga/core/graph/algorithms/components.hpp"
+
 #include <algorithm>
 
+#include "quadriga/core/comm/exchange.hpp"
 #include "quadriga/core/graph/algorithms/bfs.hpp"
-#include "quadriga/core/graph/algorithms/components.hpp"
 #include "quadriga/core/graph/verify/arc_sums.hpp"
-#include "quadriga/core/comm/messages.hpp"
 
 namespace quadriga::graph {
 
@@ -19,7 +20,7 @@ bool verify_components(Context const& context, Graph const& graph, ComponentsRes
   }
   if (!comm.all(in_order)) return false;
 
-  sparse::Router router(context);
+  Router router(context);
   Index const leaving = detail::sum_over_arcs(
       context, "quadriga::graph::count_leaving_arcs"_label, graph,
       to_device(exec, "quadriga::graph::checked_labels"_label, std::vector<Index>(labels.begin(), labels.end())),
@@ -29,7 +30,7 @@ bool verify_components(Context const& context, Graph const& graph, ComponentsRes
                             .reached;
 
   std::vector<Index> sizes(labels.size() + 1);
-  for (Vertex const label : detail::send_to_owners(context, graph.vertices, labels, std::identity())) {
+  for (Vertex const label : send_to_owners(context, graph.vertices, labels, std::identity())) {
     ++sizes[label - graph.out.first];
   }
   Index const count = comm.all_reduce<Index>(std::ssize(roots), Reduce::sum);

@@ -1,7 +1,10 @@
 // Iterates again from the definition, on the graph as it is stored: each vertex scatters its score along its out-arcs.
-#include "quadriga/core/graph/storage/local_graph.hpp"
-#include "quadriga/core/graph/detail/lanes.hpp"
 #include "quadriga/core/graph/algorithms/pagerank.hpp"
+
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/graph/storage/local_graph.hpp"
 
 namespace quadriga::graph {
 
@@ -12,7 +15,7 @@ bool verify_pagerank(Context const& context, Graph const& graph, PageRankOptions
   Adjacency const out = ghosts.local();
   double const* const weights = options.weighted && graph.weights ? graph.weights->data() : nullptr;
   double const damping = options.damping, even = 1 / static_cast<double>(graph.ids.count());
-  auto const totals = detail::tabulate<double>(
+  auto const totals = device::tabulate<double>(
       exec, "quadriga::graph::out_weights"_label, out.rows(), KOKKOS_LAMBDA(Index row) {
         double total = 0;
         for (Index arc = out.offsets(row); arc < out.offsets(row + 1); ++arc)
@@ -22,7 +25,7 @@ bool verify_pagerank(Context const& context, Graph const& graph, PageRankOptions
   auto const score = allocate<double>("quadriga::graph::checked_scores"_label, out.rows());
   auto const received = allocate<double>("quadriga::graph::received_scores"_label, ghosts.size());
   auto const sum = [&](auto const& term) {
-    double const own = detail::sum_over<double>(exec, "quadriga::graph::sum_scores"_label, out.rows(), term);
+    double const own = device::sum_over<double>(exec, "quadriga::graph::sum_scores"_label, out.rows(), term);
     return context.comm().all_reduce(own, Reduce::sum);
   };
   fill(exec, score, even);
@@ -30,13 +33,13 @@ bool verify_pagerank(Context const& context, Graph const& graph, PageRankOptions
   for (Index iteration = 0; iteration < result.iterations; ++iteration) {
     double const dangling = sum(KOKKOS_LAMBDA(Index row) { return totals(row) == 0 ? score(row) : 0; });
     zero(exec, received);
-    detail::for_rows(
+    device::for_rows(
         exec, "quadriga::graph::scatter_scores"_label, out.offsets,
-        QUADRIGA_LAMBDA(Index row, detail::Lanes const& lanes) {
+        QUADRIGA_LAMBDA(Index row, device::Warp const& warp) {
           if (totals(row) == 0) return;
-          for (Index arc = out.offsets(row) + lanes.lane(); arc < out.offsets(row + 1); arc += lanes.width()) {
+          for (Index arc = out.offsets(row) + warp.lane(); arc < out.offsets(row + 1); arc += warp.width()) {
             double const part = (weights != nullptr ? weights[arc] : 1) / totals(row);
-            Kokkos::atomic_add(&received(out.neighbors(arc)), score(row) * part);
+            device::atomic_add(&received(out.neighbors(arc)), score(row) * part);
           }
         });
     ghosts.collect<Reduce::sum>(received);

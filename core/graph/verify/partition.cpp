@@ -1,8 +1,9 @@
 // Finds the parts, their sizes and the cut again, by plain loops on the host.
+#include "quadriga/core/graph/algorithms/partition.hpp"
+
 #include <cmath>
 
 #include "quadriga/core/graph/storage/local_graph.hpp"
-#include "quadriga/core/graph/algorithms/partition.hpp"
 
 namespace quadriga::graph {
 

@@ -1,4 +1,6 @@
 // Samples again with the definition's own loops. Only the random numbers are shared with the sampler.
+#include "quadriga/core/graph/sampling/sample.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -6,9 +8,8 @@
 #include <span>
 #include <utility>
 
-#include "quadriga/core/comm/messages.hpp"
+#include "quadriga/core/comm/exchange.hpp"
 #include "quadriga/core/graph/sampling/source_draws.hpp"
-#include "quadriga/core/graph/sampling/sample.hpp"
 
 namespace quadriga::graph {
 namespace {
@@ -182,8 +183,7 @@ struct NamedArc {
 bool ids_name_arcs(Context const& context, Graph const& graph, std::vector<NamedArc> const& arcs) {
   auto const offsets = to_host(context.exec(), graph.out.offsets);
   auto const targets = to_host(context.exec(), graph.out.neighbors);
-  auto const own =
-      detail::send_to_owners(context, graph.vertices, arcs, [](NamedArc const& arc) { return arc.source; });
+  auto const own = send_to_owners(context, graph.vertices, arcs, [](NamedArc const& arc) { return arc.source; });
   return std::all_of(own.begin(), own.end(), [&](NamedArc const& named) {
     Index const arc = named.id - graph.arcs.first(context.rank()), row = named.source - graph.out.first;
     return arc >= offsets[row] && arc < offsets[row + 1] && targets[arc] == named.target;
@@ -206,7 +206,7 @@ bool verify_sample(Context const& context, Graph const& graph, InArcs const& in,
       for (Index i = expected_offsets.back(); i < std::ssize(expected); ++i)
         seeds.push_back(static_cast<Vertex>(expected[i] >> 32));
       expected_offsets.push_back(std::ssize(expected));
-      seeds = detail::send_to_owners(context, graph.vertices, seeds, std::identity());
+      seeds = send_to_owners(context, graph.vertices, seeds, std::identity());
       std::sort(seeds.begin(), seeds.end());
       seeds.erase(std::unique(seeds.begin(), seeds.end()), seeds.end());
       source_counts[layer] += std::ssize(seeds);

@@ -1,11 +1,16 @@
 // Distances are right if no arc shortens one, and if the arcs that match them exactly lead from the source to every
 // finite one. That search is what refuses a cycle of length 0 whose distances are too small.
+#include "quadriga/core/graph/algorithms/sssp.hpp"
+
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/graph/advance.hpp"
 #include "quadriga/core/graph/storage/local_graph.hpp"
-#include "quadriga/core/graph/algorithms/sssp.hpp"
 
 namespace quadriga::graph {
 namespace {
@@ -20,13 +25,13 @@ struct FollowTight {
     return distances[row] + (weights != nullptr ? weights[arc] : 1);
   }
   [[nodiscard]] KOKKOS_FUNCTION Index message(Vertex source, Index arc) const {
-    return detail::same_bits<Index>(through(source - out.first, arc));
+    return std::bit_cast<Index>(through(source - out.first, arc));
   }
   [[nodiscard]] KOKKOS_FUNCTION bool wants(Vertex target, Index distance) const {
-    return !out.owns(target) || detail::same_bits<double>(distance) == distances[target - out.first];
+    return !out.owns(target) || std::bit_cast<double>(distance) == distances[target - out.first];
   }
   [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index /*distance*/) const {
-    return !out.owns(target) || detail::set_bit(seen, target - out.first);
+    return !out.owns(target) || device::set_bit(seen, target - out.first);
   }
 };
 
@@ -36,7 +41,7 @@ bool verify_sssp(Context const& context, Graph const& graph, Vertex source, Sssp
   Exec const& exec = context.exec();
   Communicator const& comm = context.comm();
   Index const source_row = Index{source} - graph.out.first;
-  auto const seen = detail::tabulate<std::uint32_t>(
+  auto const seen = device::tabulate<std::uint32_t>(
       exec, "quadriga::graph::seen"_label, ceil_div(graph.out.rows(), 32),
       KOKKOS_LAMBDA(Index word) { return detail::own_bits(word, source_row, 1); });
   FollowTight const tight{graph.out, result.distance.data(), graph.weights ? graph.weights->data() : nullptr,
@@ -45,7 +50,7 @@ bool verify_sssp(Context const& context, Graph const& graph, Vertex source, Sssp
   detail::LocalGraph ghosts(context, graph.vertices, graph.out);
   auto const distance = ghosts.spread(result.distance);
   Adjacency const local = ghosts.local();
-  Index const faults = detail::sum_over(
+  Index const faults = device::sum_over(
       exec, "quadriga::graph::count_shortcuts"_label, local.rows(), KOKKOS_LAMBDA(Index row) {
         double const own = tight.distances[row];
         Index count = (row == source_row ? own == 0 : own >= 0) ? 0 : 1;

@@ -1,29 +1,31 @@
-#include "quadriga/core/graph/detail/lanes.hpp"
-#include "quadriga/core/graph/algorithms/oriented.hpp"
 #include "quadriga/core/graph/algorithms/triangles.hpp"
+
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/graph/algorithms/oriented.hpp"
 
 namespace quadriga::graph {
 namespace {
 
-using detail::Counter;
 using detail::end_of;
 using detail::times_of;
 
-KOKKOS_INLINE_FUNCTION Counter corner_weight(Index vertex) { return detail::draw(1, vertex) | 1; }
+KOKKOS_INLINE_FUNCTION device::Counter corner_weight(Index vertex) { return device::split_mix(1, vertex) | 1; }
 
 /// Takes the weight of each corner that it finds off the balance of the lowest corner's row.
 void subtract_corners(Exec const& exec, detail::LinkRows const& own, detail::LinkRows const& visiting,
-                      Counter* balance) {
-  detail::for_rows(
-      exec, "quadriga::graph::merge_rows"_label, own.rows, detail::RowLengths{own.offsets},
-      QUADRIGA_LAMBDA(Index row, detail::Lanes const& lanes) {
-        Counter sum = 0;
-        for (Index i = own.offsets[row] + lanes.lane(); i < own.offsets[row + 1]; i += lanes.width()) {
+                      device::Counter* balance) {
+  device::for_rows(
+      exec, "quadriga::graph::merge_rows"_label, own.rows, device::RowLengths{own.offsets},
+      QUADRIGA_LAMBDA(Index row, device::Warp const& warp) {
+        device::Counter sum = 0;
+        for (Index i = own.offsets[row] + warp.lane(); i < own.offsets[row + 1]; i += warp.width()) {
           Index const middle = end_of(own.links[i]) - visiting.first;
           if (middle < 0 || middle >= visiting.rows) continue;
           Index a = own.offsets[row], b = visiting.offsets[middle];
           Index const a_end = own.offsets[row + 1], b_end = visiting.offsets[middle + 1];
-          Counter at_lowest = 0, at_middle = 0;
+          device::Counter at_lowest = 0, at_middle = 0;
           while (a < a_end && b < b_end) {
             Vertex const left = end_of(own.links[a]), right = end_of(visiting.links[b]);
             if (left == right) {
@@ -36,20 +38,20 @@ void subtract_corners(Exec const& exec, detail::LinkRows const& own, detail::Lin
           }
           sum += at_lowest * corner_weight(own.first + row) + at_middle * corner_weight(visiting.first + middle);
         }
-        sum = lanes.sum(sum);
-        if (lanes.leads()) balance[row] -= sum;
+        sum = warp.sum(sum);
+        if (warp.leads()) balance[row] -= sum;
       });
 }
 
 bool corners_balance(Context const& context, detail::Oriented& oriented, Vector<Index> const& counts) {
   Exec const& exec = context.exec();
   detail::LinkRows const own = oriented.own();
-  auto const balance = detail::tabulate<Counter>(
+  auto const balance = device::tabulate<device::Counter>(
       exec, "quadriga::graph::corner_balance"_label, own.rows,
       KOKKOS_LAMBDA(Index row) { return counts(row) * corner_weight(own.first + row); });
   oriented.for_each_share(
       [&](detail::LinkRows const& visiting) { subtract_corners(exec, own, visiting, balance.data()); });
-  auto const left = detail::sum_over<std::uint64_t>(
+  auto const left = device::sum_over<std::uint64_t>(
       exec, "quadriga::graph::sum_balance"_label, own.rows, KOKKOS_LAMBDA(Index row) { return balance(row); });
   std::uint64_t total = 0;
   for (std::uint64_t const part : context.comm().all_gather(left)) total += part;
@@ -71,7 +73,7 @@ bool verify_clustering(Context const& context, Graph const& graph, Vector<double
   auto const offsets = oriented.ghosts().local().offsets;
   double const each = graph.directed ? 1 : 0.5;
   // The count that a coefficient stands for, or -1 if there is none.
-  auto const counts = detail::tabulate<Index>(
+  auto const counts = device::tabulate<Index>(
       context.exec(), "quadriga::graph::implied_corners"_label, length(result), KOKKOS_LAMBDA(Index row) {
         auto const degree = static_cast<double>(offsets(row + 1) - offsets(row));
         if (!(result(row) >= 0 && result(row) <= (degree < 2 ? 0 : 1))) return -1.0;

@@ -8,12 +8,12 @@ namespace quadriga::krylov::detail {
 
 template <class R>
 RankProbe probe_rank(Engine<R>& engine, Position const& from, double ls_tol, History& history) {
-  FusedReduction& reduction = engine.reduction();
+  dense::FusedReduction& reduction = engine.reduction();
   Map<R> const& a = engine.problem().a;
   Partition const rows = reduction.context().comm().partition(a.rows);
   auto const b = allocate<R>("quadriga::krylov::probe"_label, a.rows);
   auto const x = zeros<R>(reduction.exec(), "quadriga::krylov::probe"_label, a.columns);
-  draw_unit_vector(reduction, rows.first(reduction.context().rank()), 2, b);
+  dense::draw_unit_vector(reduction, rows.first(reduction.context().rank()), 2, b);
   // One b in 10^4 has less than this along a given null vector.
   double const tolerance = std::max(1e-4 / std::sqrt(double(rows.total())), 100.0 * std::numeric_limits<R>::epsilon());
   History::Check const check(history);
@@ -21,12 +21,12 @@ RankProbe probe_rank(Engine<R>& engine, Position const& from, double ls_tol, His
   SolveResult const result = engine.solve({equations, x, tolerance, ls_tol, Resumption<R>{from, {}}}, history);
   if (result.stop == Stop::least_squares) return {Rank::deficient};
   if (result.residual_norm > tolerance) return {Rank::unknown};
-  return {Rank::full, std::fmax(norm(reduction, x), result.condition / result.matrix_norm)};
+  return {Rank::full, std::fmax(dense::norm(reduction, x), result.condition / result.matrix_norm)};
 }
 
 template <class R>
-double estimate_error(FusedReduction& reduction, Problem<R> const& problem, Procedure<R>& procedure, Task<R> const& task,
-                      Position const& from, History& history) {
+double estimate_error(dense::FusedReduction& reduction, Problem<R> const& problem, Procedure<R>& procedure,
+                      Task<R> const& task, Position const& from, History& history) {
   Exec const& exec = reduction.exec();
   Partition const rows = reduction.context().comm().partition(problem.a.rows);
   auto const b = allocate<R>("quadriga::krylov::probe"_label, problem.a.rows);
@@ -38,22 +38,24 @@ double estimate_error(FusedReduction& reduction, Problem<R> const& problem, Proc
   // The error solves A e = r, but r is known only to within its own rounding errors, of either sign.
   double largest = 0;
   for (double const sign : {1.0, -1.0}) {
-    combine(exec, task.equations.residual(task.x, b), b, 0, b);
-    add_rounding_errors(exec, b, terms, sign * std::numeric_limits<R>::epsilon(), rows.first(reduction.context().rank()));
+    dense::axpby(exec, task.equations.residual(task.x, b), b, 0, b);
+    add_rounding_errors(exec, b, terms, sign * std::numeric_limits<R>::epsilon(),
+                        rows.first(reduction.context().rank()));
     zero(exec, error);
     History::Check const check(history);
     OwnEquations<R> const equations(reduction, problem.a, b);
     double const tolerance = 1e-2 / std::sqrt(double(rows.total())) * equations.b_norm;
     if (!is_settled(procedure.solve({equations, error, tolerance, task.ls_tol, Resumption<R>{from, {}}}, history)))
       return NAN;
-    largest = std::max(largest, norm(reduction, error));
+    largest = std::max(largest, dense::norm(reduction, error));
   }
-  return 2 * largest / norm(reduction, task.x);
+  return 2 * largest / dense::norm(reduction, task.x);
 }
 
-#define QUADRIGA_INSTANTIATE(R)                                                 \
-  template RankProbe probe_rank(Engine<R>&, Position const&, double, History&); \
-  template double estimate_error(FusedReduction&, Problem<R> const&, Procedure<R>&, Task<R> const&, Position const&, History&);
+#define QUADRIGA_INSTANTIATE(R)                                                                            \
+  template RankProbe probe_rank(Engine<R>&, Position const&, double, History&);                            \
+  template double estimate_error(dense::FusedReduction&, Problem<R> const&, Procedure<R>&, Task<R> const&, \
+                                 Position const&, History&);
 QUADRIGA_INSTANTIATE(float)
 QUADRIGA_INSTANTIATE(double)
 #undef QUADRIGA_INSTANTIATE

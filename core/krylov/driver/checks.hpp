@@ -19,7 +19,8 @@ template <class R>
 
 /// The error of the task's x relative to its norm, where its residual is mostly rounding. NaN if that cannot be found.
 template <class R>
-[[nodiscard]] double estimate_error(FusedReduction& reduction, Problem<R> const& problem, Procedure<R>& procedure,
-                                    Task<R> const& task, Position const& from, History& history);
+[[nodiscard]] double estimate_error(dense::FusedReduction& reduction, Problem<R> const& problem,
+                                    Procedure<R>& procedure, Task<R> const& task, Position const& from,
+                                    History& history);
 
 }  // namespace quadriga::krylov::detail

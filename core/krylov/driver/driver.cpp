@@ -25,8 +25,8 @@ Driver<R>::Driver(Context const& context, Problem<R> const& problem, Method meth
     bool const mild = units_->spread <= Pseudoinverse<R>::mild_spread;
     units_ = mild ? std::nullopt : equilibrate(reduction_, problem_.magnitudes, false);
   }
-  bool const named = problem_.traits.preconditioned ? !problem_.normal
-                                                       : method != Method::automatic && !finds_least_squares(method);
+  bool const named =
+      problem_.traits.preconditioned ? !problem_.normal : method != Method::automatic && !finds_least_squares(method);
   bool const needs_symmetry = method == Method::cg || is_lanczos(method);
   bool const tolerable = units_ && spread_of_sums(context, problem_.magnitudes) <= tolerable_spread;
   if (!units_ || (named && tolerable && (units_->symmetric || !needs_symmetry))) {
@@ -134,9 +134,10 @@ SolveResult Driver<R>::sharpen(Task<R> const& task, SolveResult const& result) {
   double const residual = task.equations.residual(task.x, residual_);
   residual_is_current_ = false;
   copy(exec, scratch_, task.x);
-  if (scaling.rows) scale_elements<R>(exec, *scaling.rows, false, residual_, residual_);
-  if (scaling.columns) scale_elements<R>(exec, *scaling.columns, true, scratch_, scratch_);
-  double const error = probe_.inverse_norm * residual * norm(reduction_, residual_) / norm(reduction_, scratch_);
+  if (scaling.rows) dense::scale_elements<R>(exec, *scaling.rows, false, residual_, residual_);
+  if (scaling.columns) dense::scale_elements<R>(exec, *scaling.columns, true, scratch_, scratch_);
+  double const error =
+      probe_.inverse_norm * residual * dense::norm(reduction_, residual_) / dense::norm(reduction_, scratch_);
   double const most_error = error_per_residual * task.tolerance / task.equations.b_norm;
   if (!(error > most_error && most_error < 1)) return result;
 
@@ -183,14 +184,13 @@ SolveResult Driver<R>::solve_equilibrated(Task<R> const& task, std::optional<Sol
   bool const mild = problem_.square() && units_->spread <= Pseudoinverse<R>::mild_spread;
   bool const certain = !consistent || probe_.rank == Rank::deficient;
   return mild && certain && (problem_.traits.hermitian || !consistent) ? solve_singular_as_given(task, result)
-                                                                          : solve_singular_in_steps(task, result);
+                                                                       : solve_singular_in_steps(task, result);
 }
 
 template <class R>
 SolveResult Driver<R>::solve_singular_as_given(Task<R> const& task, SolveResult const& result) {
   Method method = method_ == Method::lsqr ? Method::lsqr : Method::lsmr;
-  if (problem_.traits.hermitian && !is_bidiagonal(method_))
-    method = is_lanczos(method_) ? method_ : Method::minres_qlp;
+  if (problem_.traits.hermitian && !is_bidiagonal(method_)) method = is_lanczos(method_) ? method_ : Method::minres_qlp;
   if (!singular_as_given_) singular_as_given_.emplace(reduction_, without_preconditioner(problem_), method);
   Task<R> own = task;
   if (units_) own.tolerance /= units_->spread;  // So that the smallest rows meet it too.
@@ -272,13 +272,13 @@ void Driver<R>::measure(Task<R> const& task, SolveResult& result) {
     result.normal_residual = NAN;
     if (hermitian || finds_least_squares(result.method)) {
       (hermitian ? problem_.a : problem_.adjoint())(residual_, scratch_);
-      result.normal_residual = norm(reduction_, scratch_) / result.matrix_norm;
+      result.normal_residual = dense::norm(reduction_, scratch_) / result.matrix_norm;
     }
   }
   Vector<R> const top = slice(residual_, 0, undamped_rows_);
-  result.residual_norm = problem_.traits.damped ? residual * norm(reduction_, top) : residual;
+  result.residual_norm = problem_.traits.damped ? residual * dense::norm(reduction_, top) : residual;
   result.relative_residual = task.equations.b_norm > 0 ? result.residual_norm / task.equations.b_norm : 0;
-  result.solution_norm = norm(reduction_, task.x);
+  result.solution_norm = dense::norm(reduction_, task.x);
   if (problem_.magnitudes) {
     sum_terms(reduction_.exec(), problem_.magnitudes, task.equations, task.x, x_sizes_, terms_);
     result.backward_error =
@@ -293,7 +293,7 @@ SolveResult Driver<R>::solve(Equations<R> const& equations, Vector<R> const& x, 
   Task<R> task{equations, x, options.atol + options.rtol * equations.b_norm, options.ls_tol, earlier};
   if (equations.b_norm == 0) zero(exec, x);
   double const residual = equations.residual(x, residual_);
-  if (!std::isfinite(residual) || !std::isfinite(norm(reduction_, x))) {
+  if (!std::isfinite(residual) || !std::isfinite(dense::norm(reduction_, x))) {
     throw InputError("b - Ax is not finite for the starting guess");
   }
   if (units_ || problem_.traits.real_unknowns() <= small_system) {

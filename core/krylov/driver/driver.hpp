@@ -24,7 +24,7 @@ class Driver {
   /// As Solver::snapshot().
   Position snapshot(Vector<R> const& iterate);
 
-  [[nodiscard]] FusedReduction& reduction() { return reduction_; }
+  [[nodiscard]] dense::FusedReduction& reduction() { return reduction_; }
   [[nodiscard]] History const& history() const { return history_; }
 
  private:
@@ -52,7 +52,7 @@ class Driver {
   /// Sets the figures that are recomputed from x.
   void measure(Task<R> const& task, SolveResult& result);
 
-  FusedReduction reduction_;
+  dense::FusedReduction reduction_;
   Problem<R> problem_;
   Method method_;
   Index undamped_rows_;  ///< This rank's.

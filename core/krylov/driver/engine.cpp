@@ -13,7 +13,7 @@ double preconditioner_scale(Workspace<R> const& work, Method method, double a_sc
   if (is_bidiagonal(method)) {
     back.apply = [&](ConstVector<R> const& y, Vector<R> const& x) {
       work.adjoint(y, work.direction);
-      combine(work.exec(), a_scale, work.direction, 0, work.direction);
+      dense::axpby(work.exec(), a_scale, work.direction, 0, work.direction);
       work.precondition(work.direction, x);
     };
   }
@@ -25,7 +25,7 @@ double preconditioner_scale(Workspace<R> const& work, Method method, double a_sc
 }  // namespace
 
 template <class R>
-Engine<R>::Engine(FusedReduction& reduction, Problem<R> problem, Method method)
+Engine<R>::Engine(dense::FusedReduction& reduction, Problem<R> problem, Method method)
     : problem_(std::move(problem)), reduction_(reduction) {
   Context const& context = reduction.context();
   ProblemTraits& traits = problem_.traits;
@@ -40,7 +40,7 @@ Engine<R>::Engine(FusedReduction& reduction, Problem<R> problem, Method method)
   work_.direction = allocate<R>("quadriga::krylov::direction"_label, columns);
 
   traits.hermitian = traits.hermitian || (problem_.square() && probe_symmetry(reduction_, work_.a, work_.residual,
-                                                                                    work_.direction, work_.product));
+                                                                              work_.direction, work_.product));
   for (Attempt const& attempt : plan_attempts(method, traits)) stages_.emplace_back().attempt = attempt;
   stages_.back().last = true;
   if (stages_.size() > 1) guess_ = work_.another("quadriga::krylov::guess"_label);
@@ -106,9 +106,9 @@ Position Engine<R>::snapshot(Vector<R> const& iterate) {
   bool const within_cycle = system_->correction_weight != 0;
   if (within_cycle) {
     current_->cycle->correction_so_far(iterate);
-    combine(reduction_.exec(), 1, system_->x, system_->correction_weight, iterate);
+    dense::axpby(reduction_.exec(), 1, system_->x, system_->correction_weight, iterate);
   }
-  if (!within_cycle || !std::isfinite(norm(reduction_, iterate))) copy(reduction_.exec(), iterate, system_->x);
+  if (!within_cycle || !std::isfinite(dense::norm(reduction_, iterate))) copy(reduction_.exec(), iterate, system_->x);
   return {0, current_ - stages_.data(), current_->attempt.method};
 }
 

@@ -10,7 +10,7 @@ template <class R>
 class Engine final : public Procedure<R> {
  public:
   /// Throws InputError if the method does not suit the matrix.
-  Engine(FusedReduction& reduction, Problem<R> problem, Method method);
+  Engine(dense::FusedReduction& reduction, Problem<R> problem, Method method);
   Engine(Engine const&) = delete;
   Engine& operator=(Engine const&) = delete;
   ~Engine() override = default;
@@ -26,7 +26,7 @@ class Engine final : public Procedure<R> {
   /// The result of a solve from there that needs no iteration.
   [[nodiscard]] SolveResult idle_result(Position const& from) { return result_of(stage_at(from), {Stop::converged}); }
 
-  [[nodiscard]] FusedReduction& reduction() { return reduction_; }
+  [[nodiscard]] dense::FusedReduction& reduction() { return reduction_; }
   [[nodiscard]] Problem<R> const& problem() const { return problem_; }
   [[nodiscard]] Workspace<R> const& workspace() const { return work_; }
   [[nodiscard]] double probed_norm() const { return probed_norm_; }
@@ -43,7 +43,7 @@ class Engine final : public Procedure<R> {
   [[nodiscard]] SolveResult result_of(Stage<R> const& stage, Verdict const& verdict) const;
 
   Problem<R> problem_;
-  FusedReduction& reduction_;
+  dense::FusedReduction& reduction_;
   Workspace<R> work_;
   double probed_norm_ = 0;
   std::optional<double> known_residual_;

@@ -10,17 +10,16 @@
 #include "quadriga/core/krylov/driver/equilibration.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/runtime/random.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
 
 namespace quadriga::krylov::detail {
 namespace {
 
-using sparse::magnitude_range;
-using sparse::MagnitudeRange;
-using sparse::Measure;
+using dense::magnitude_range;
+using dense::MagnitudeRange;
 using Elements = Vector<double>;
 
 constexpr double balanced = 1.25;  // No sum is further from 1 than this factor.
@@ -32,13 +31,13 @@ Elements filled(Exec const& exec, Index count, double value) {
   return elements;
 }
 
-void multiply(Exec const& exec, Magnitudes const& a, sparse::MagnitudeProduct const& how, Elements const& x,
+void multiply(Exec const& exec, Magnitudes const& a, dense::MagnitudeProduct const& how, Elements const& x,
               Elements const& y) {
   zero(exec, y);
   a.add(how, x, y);
 }
 
-Elements product_of(Exec const& exec, Magnitudes const& a, sparse::MagnitudeProduct const& how, Elements const& x) {
+Elements product_of(Exec const& exec, Magnitudes const& a, dense::MagnitudeProduct const& how, Elements const& x) {
   Elements y = filled(exec, how.transposed ? a.columns : a.rows, 0);
   a.add(how, x, y);
   return y;
@@ -46,7 +45,7 @@ Elements product_of(Exec const& exec, Magnitudes const& a, sparse::MagnitudeProd
 
 /// The factor by which the scaled sum that is furthest from 1 misses it.
 double imbalance(Context const& context, Elements const& factors, Elements const& sums) {
-  return largest_over(
+  return dense::largest_over(
       context, "quadriga::krylov::imbalance"_label, length(sums), QUADRIGA_LAMBDA(Index i) {
         double const sum = factors(i) * sums(i);
         return sum > 0 ? math::fmax(sum, 1 / sum) : 1;
@@ -63,9 +62,9 @@ void rescale(Exec const& exec, Elements const& factors, Elements const& sums, bo
 }
 
 /// The sum of the logarithms of the factors that are in use, and their number.
-Sums<2> logarithms(FusedReduction& reduction, Elements const& factors) {
+dense::Sums<2> logarithms(dense::FusedReduction& reduction, Elements const& factors) {
   return reduction.sum<2>(
-      "quadriga::krylov::sum_logarithms"_label, length(factors), QUADRIGA_LAMBDA(Index i, Sums<2> & sums) {
+      "quadriga::krylov::sum_logarithms"_label, length(factors), QUADRIGA_LAMBDA(Index i, dense::Sums<2> & sums) {
         sums[0] += factors(i) > 0 ? math::log(factors(i)) : 0;
         sums[1] += factors(i) > 0 ? 1 : 0;
       });
@@ -77,14 +76,14 @@ double settle(Context const& context, Elements const& factors, double common) {
   double const greatest = magnitude_range(context, factors).greatest, largest = greatest > 0 ? greatest : 1;
   Kokkos::parallel_for(
       "quadriga::krylov::settle_factors"_label, range(context.exec(), length(factors)), QUADRIGA_LAMBDA(Index i) {
-        auto const bits = sparse::detail::same_bits<std::uint64_t>(common * (factors(i) > 0 ? factors(i) : largest));
-        factors(i) = sparse::detail::same_bits<double>((bits + (std::uint64_t{1} << 43)) >> 44 << 44);
+        auto const bits = std::bit_cast<std::uint64_t>(common * (factors(i) > 0 ? factors(i) : largest));
+        factors(i) = std::bit_cast<double>((bits + (std::uint64_t{1} << 43)) >> 44 << 44);
       });
   return common * largest;
 }
 
 /// Whether |A| and its transpose give the same product with a random vector, element by element.
-bool has_symmetric_magnitudes(FusedReduction& reduction, Magnitudes const& a) {
+bool has_symmetric_magnitudes(dense::FusedReduction& reduction, Magnitudes const& a) {
   Context const& context = reduction.context();
   Index const first = context.comm().partition(a.columns).first(context.rank());
   auto const x = allocate<double>("quadriga::krylov::probe"_label, a.columns);
@@ -92,7 +91,7 @@ bool has_symmetric_magnitudes(FusedReduction& reduction, Magnitudes const& a) {
       "quadriga::krylov::draw_weights"_label, range(context.exec(), a.columns),
       QUADRIGA_LAMBDA(Index i) { x(i) = 1 + random_bits(0x7363616c65, first + i).uniform(); });
   Elements const y = product_of(context.exec(), a, {}, x), z = product_of(context.exec(), a, {.transposed = true}, x);
-  double const difference = largest_over(
+  double const difference = dense::largest_over(
       context, "quadriga::krylov::compare_sums"_label, a.rows,
       QUADRIGA_LAMBDA(Index i) { return y(i) == z(i) ? 0 : math::fabs(y(i) - z(i)) / (y(i) + z(i)); });
   return difference <= 1e-6;
@@ -103,7 +102,7 @@ bool has_drifted(Context const& context, Magnitudes const& a, Elements const& fa
   return sweep % 16 == 15 && magnitude_range(context, factors).spread() > std::min(16 * a.range.spread(), 1e150);
 }
 
-Equilibration equilibrate_symmetric(FusedReduction& reduction, Magnitudes const& a) {
+Equilibration equilibrate_symmetric(dense::FusedReduction& reduction, Magnitudes const& a) {
   Context const& context = reduction.context();
   Elements const factors = filled(context.exec(), a.rows, 1), sums = filled(context.exec(), a.rows, 0);
   for (int sweep = 0; sweep < most_sweeps && !has_drifted(context, a, factors, sweep); ++sweep) {
@@ -122,7 +121,7 @@ struct Balancing {
   bool done = false;
   double gain = 0;  ///< The logarithm of the factor that the determinant gets.
 
-  void run(FusedReduction& reduction, Magnitudes const& a, int sweeps) {
+  void run(dense::FusedReduction& reduction, Magnitudes const& a, int sweeps) {
     Context const& context = reduction.context();
     Exec const& exec = context.exec();
     Elements const row_sums = product_of(exec, a, {}, columns);
@@ -135,7 +134,7 @@ struct Balancing {
       done = imbalance(context, rows, row_sums) <= balanced;
       rescale(exec, rows, row_sums, false);
     }
-    Sums<2> const of_rows = logarithms(reduction, rows), of_columns = logarithms(reduction, columns);
+    dense::Sums<2> const of_rows = logarithms(reduction, rows), of_columns = logarithms(reduction, columns);
     gain = of_rows[0] + of_columns[0] * of_rows[1] / of_columns[1];
   }
 
@@ -152,41 +151,42 @@ void exponentiate(Exec const& exec, Elements const& elements) {
 
 /// The columns' factors with which the logarithms of the scaled entries have the least sum of squares. With the rows'
 /// factors eliminated, their logarithms solve a Laplacian system, here by conjugate gradients.
-Elements curtis_reid_columns(FusedReduction& reduction, Magnitudes const& a) {
+Elements curtis_reid_columns(dense::FusedReduction& reduction, Magnitudes const& a) {
   Exec const& exec = reduction.exec();
   Elements const row_ones = filled(exec, a.rows, 1), column_ones = filled(exec, a.columns, 1);
-  Elements const per_row = product_of(exec, a, {Measure::pattern}, column_ones);
-  Elements const in_column = product_of(exec, a, {Measure::pattern, true}, row_ones), per_column = column_ones;
-  Elements const means = product_of(exec, a, {Measure::logarithm}, column_ones);
+  Elements const per_row = product_of(exec, a, {dense::Measure::pattern}, column_ones);
+  Elements const in_column = product_of(exec, a, {dense::Measure::pattern, true}, row_ones), per_column = column_ones;
+  Elements const means = product_of(exec, a, {dense::Measure::logarithm}, column_ones);
   rescale(exec, per_row, per_row, false);
   rescale(exec, per_column, in_column, false);
-  scale_elements<double>(exec, per_row, false, means, means);
+  dense::scale_elements<double>(exec, per_row, false, means, means);
 
-  Elements const r = product_of(exec, a, {Measure::pattern, true}, means);
-  combine(exec, -1, product_of(exec, a, {Measure::logarithm, true}, row_ones), 1, r);
+  Elements const r = product_of(exec, a, {dense::Measure::pattern, true}, means);
+  dense::axpby(exec, -1, product_of(exec, a, {dense::Measure::logarithm, true}, row_ones), 1, r);
   Elements logs = filled(exec, a.columns, 0);
   Elements const p = filled(exec, a.columns, 0), q = filled(exec, a.columns, 0);
   double rho = 1;
   for (int iteration = 0; iteration < 5 * most_sweeps; ++iteration) {
-    scale_elements<double>(exec, per_column, false, r, q);
-    double const previous = std::exchange(rho, dot(reduction, r, q));
+    dense::scale_elements<double>(exec, per_column, false, r, q);
+    double const previous = std::exchange(rho, dense::dot(reduction, r, q));
     if (rho < 1e-8) break;
-    combine(exec, 1, q, rho / previous, p);
-    multiply(exec, a, {Measure::pattern}, p, means);
-    scale_elements<double>(exec, per_row, false, means, means);
-    combine(exec, -1, means, 0, means);
-    scale_elements<double>(exec, in_column, false, p, q);
-    a.add({Measure::pattern, true}, means, q);
-    double const curvature = dot(reduction, p, q);
+    dense::axpby(exec, 1, q, rho / previous, p);
+    multiply(exec, a, {dense::Measure::pattern}, p, means);
+    dense::scale_elements<double>(exec, per_row, false, means, means);
+    dense::axpby(exec, -1, means, 0, means);
+    dense::scale_elements<double>(exec, in_column, false, p, q);
+    a.add({dense::Measure::pattern, true}, means, q);
+    double const curvature = dense::dot(reduction, p, q);
     if (!(curvature > 0)) break;
-    combine(exec, rho / curvature, p, 1, logs);
-    combine(exec, -rho / curvature, q, 1, r);
+    dense::axpby(exec, rho / curvature, p, 1, logs);
+    dense::axpby(exec, -rho / curvature, q, 1, r);
   }
   exponentiate(exec, logs);
   return logs;
 }
 
-std::optional<Equilibration> equilibrate_general(FusedReduction& reduction, Magnitudes const& a, bool square, bool small) {
+std::optional<Equilibration> equilibrate_general(dense::FusedReduction& reduction, Magnitudes const& a, bool square,
+                                                 bool small) {
   Context const& context = reduction.context();
   Exec const& exec = context.exec();
   // A rectangular sparse matrix seldom has a balance either, and so it gets only what evens out its start.
@@ -213,24 +213,29 @@ std::optional<Equilibration> equilibrate_general(FusedReduction& reduction, Magn
 
   double const spread = drifts && best.done ? best.spread(context) : std::min(best.spread(context), a.range.spread());
   if (spread <= uniform_spread) return std::nullopt;
-  MagnitudeRange const columns = magnitude_range(context, best.columns);
+  dense::MagnitudeRange const columns = magnitude_range(context, best.columns);
   double const middle = std::sqrt(columns.least) * std::sqrt(columns.greatest);
   return Equilibration{best.rows, best.columns, settle(context, best.rows, middle),
                        settle(context, best.columns, 1 / middle), spread};
 }
 
-OneSided normalise_side(FusedReduction& reduction, Magnitudes const& a, bool columns) {
+OneSided normalise_side(dense::FusedReduction& reduction, Magnitudes const& a, bool columns) {
   Exec const& exec = reduction.exec();
   Elements const factors = product_of(exec, a, {.transposed = columns}, filled(exec, columns ? a.rows : a.columns, 1));
   rescale(exec, factors, factors, false);
   settle(reduction.context(), factors, 1);
-  return {factors, magnitude_range(reduction.context(), product_of(exec, a, {.transposed = !columns}, factors)).spread()};
+  return {factors,
+          magnitude_range(reduction.context(), product_of(exec, a, {.transposed = !columns}, factors)).spread()};
 }
 
 }  // namespace
 
-OneSided normalise_rows(FusedReduction& reduction, Magnitudes const& a) { return normalise_side(reduction, a, false); }
-OneSided normalise_columns(FusedReduction& reduction, Magnitudes const& a) { return normalise_side(reduction, a, true); }
+OneSided normalise_rows(dense::FusedReduction& reduction, Magnitudes const& a) {
+  return normalise_side(reduction, a, false);
+}
+OneSided normalise_columns(dense::FusedReduction& reduction, Magnitudes const& a) {
+  return normalise_side(reduction, a, true);
+}
 
 double spread_of_sums(Context const& context, Magnitudes const& a) {
   auto const of_side = [&](bool columns) {
@@ -241,8 +246,8 @@ double spread_of_sums(Context const& context, Magnitudes const& a) {
   return std::max(of_rows, of_side(true));
 }
 
-Equilibration equilibrate_augmented(FusedReduction& reduction, Magnitudes const& a, Vector<double> const& row_factors,
-                                    double border) {
+Equilibration equilibrate_augmented(dense::FusedReduction& reduction, Magnitudes const& a,
+                                    Vector<double> const& row_factors, double border) {
   Context const& context = reduction.context();
   Elements const factors = filled(context.exec(), a.rows + a.columns, 0);
   Elements const upper = slice(factors, 0, a.rows), lower = slice(factors, a.rows, a.columns);
@@ -255,7 +260,7 @@ Equilibration equilibrate_augmented(FusedReduction& reduction, Magnitudes const&
   return {factors, factors, largest, largest, spread * spread, true};
 }
 
-std::optional<Equilibration> equilibrate(FusedReduction& reduction, Magnitudes const& a, bool square) {
+std::optional<Equilibration> equilibrate(dense::FusedReduction& reduction, Magnitudes const& a, bool square) {
   if (!a) return std::nullopt;
   Context const& context = reduction.context();
   bool const small = context.comm().all_reduce(a.columns, Reduce::sum) <= 1 << 16;

@@ -16,13 +16,14 @@ struct Equilibration {
 };
 
 /// Returns nothing if the units are alike. If the entries of a large matrix are, that takes no pass over them.
-[[nodiscard]] std::optional<Equilibration> equilibrate(FusedReduction& reduction, Magnitudes const& a, bool square);
+[[nodiscard]] std::optional<Equilibration> equilibrate(dense::FusedReduction& reduction, Magnitudes const& a,
+                                                       bool square);
 
 /// By how much the sums of the rows differ, or those of the columns if that is more.
 [[nodiscard]] double spread_of_sums(Context const& context, Magnitudes const& a);
 
 /// For (I / border^2, A; A^H, 0), where A's rows have these factors. Those with a larger one are ruled by the diagonal.
-[[nodiscard]] Equilibration equilibrate_augmented(FusedReduction& reduction, Magnitudes const& a,
+[[nodiscard]] Equilibration equilibrate_augmented(dense::FusedReduction& reduction, Magnitudes const& a,
                                                   Vector<double> const& row_factors, double border);
 
 /// The factors for one side alone, and by how much the sums of the other side then still differ.
@@ -31,7 +32,7 @@ struct OneSided {
   double spread_left;
 };
 
-[[nodiscard]] OneSided normalise_rows(FusedReduction& reduction, Magnitudes const& a);
-[[nodiscard]] OneSided normalise_columns(FusedReduction& reduction, Magnitudes const& a);
+[[nodiscard]] OneSided normalise_rows(dense::FusedReduction& reduction, Magnitudes const& a);
+[[nodiscard]] OneSided normalise_columns(dense::FusedReduction& reduction, Magnitudes const& a);
 
 }  // namespace quadriga::krylov::detail

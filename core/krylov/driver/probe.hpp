@@ -10,21 +10,21 @@ namespace quadriga::krylov::detail {
 
 /// Applies `a` to a unit vector, and makes the result one too. Returns how much it was stretched.
 template <class R>
-double stretch_of(FusedReduction& reduction, Map<R> const& a, Vector<R> const& x, Vector<R> const& y) {
+double stretch_of(dense::FusedReduction& reduction, Map<R> const& a, Vector<R> const& x, Vector<R> const& y) {
   a(x, y);
-  double const stretch = normalise(reduction, y);
+  double const stretch = dense::normalise(reduction, y);
   if (std::isfinite(stretch)) return stretch;
   throw InputError("a product with the matrix or its preconditioner is not finite; scale the matrix");
 }
 
 /// Whether the square `a` is symmetric, up to rounding.
 template <class R>
-bool probe_symmetry(FusedReduction& reduction, Map<R> const& a, Vector<R> const& u, Vector<R> const& v,
+bool probe_symmetry(dense::FusedReduction& reduction, Map<R> const& a, Vector<R> const& u, Vector<R> const& v,
                     Vector<R> const& product) {
-  draw_unit_vector(reduction, a.first_column, 0, u);
-  draw_unit_vector(reduction, a.first_column, 1, v);
-  double const of_v = stretch_of(reduction, a, v, product), u_a_v = of_v * dot(reduction, u, product);
-  double const of_u = stretch_of(reduction, a, u, product), v_a_u = of_u * dot(reduction, v, product);
+  dense::draw_unit_vector(reduction, a.first_column, 0, u);
+  dense::draw_unit_vector(reduction, a.first_column, 1, v);
+  double const of_v = stretch_of(reduction, a, v, product), u_a_v = of_v * dense::dot(reduction, u, product);
+  double const of_u = stretch_of(reduction, a, u, product), v_a_u = of_u * dense::dot(reduction, v, product);
   // Rounding makes the two differ by about epsilon |A| / root, and a lopsided entry by its excess / root^2.
   double const root = std::sqrt(double(reduction.context().comm().all_reduce(a.rows, Reduce::sum)));
   double const tolerance = std::max(1e-11, 30.0 * std::numeric_limits<R>::epsilon());
@@ -38,10 +38,10 @@ struct Stretches {
 
 /// Power iteration with two operators in turn: from x to y, and back.
 template <class R>
-Stretches power_iteration(FusedReduction& reduction, Map<R> const& first, Map<R> const& second, int steps, Vector<R> const& x,
-                          Vector<R> const& y) {
+Stretches power_iteration(dense::FusedReduction& reduction, Map<R> const& first, Map<R> const& second, int steps,
+                          Vector<R> const& x, Vector<R> const& y) {
   Stretches stretches;
-  draw_unit_vector(reduction, first.first_column, 0, x);
+  dense::draw_unit_vector(reduction, first.first_column, 0, x);
   for (int step = 0; step < steps; ++step) {
     stretches.first = stretch_of(reduction, first, x, y);
     stretches.second = stretch_of(reduction, second, y, x);

@@ -3,7 +3,7 @@
 namespace quadriga::krylov::detail {
 namespace {
 
-using sparse::MagnitudeProduct;
+using dense::MagnitudeProduct;
 using Factors = std::optional<Vector<double>>;
 
 /// diag(left) A diag(right), or with `inverse` the same with the factors' reciprocals.
@@ -13,9 +13,9 @@ Map<R> between(Exec const& exec, Factors const& left, Map<R> const& a, Factors c
   auto const scaled_x = allocate<R>("quadriga::krylov::scaled_operand"_label, right ? a.columns : 0);
   Map<R> result = a;
   result.apply = [&exec, left, a, right, inverse, scaled_x](ConstVector<R> const& x, Vector<R> const& y) {
-    if (right) scale_elements<R>(exec, *right, inverse, x, scaled_x);
+    if (right) dense::scale_elements<R>(exec, *right, inverse, x, scaled_x);
     a(right ? ConstVector<R>(scaled_x) : x, y);
-    if (left) scale_elements<R>(exec, *left, inverse, y, y);
+    if (left) dense::scale_elements<R>(exec, *left, inverse, y, y);
   };
   return result;
 }
@@ -29,27 +29,27 @@ Problem<R> damped(Exec const& exec, Problem<R> const& problem, double damp) {
   result.a.rows += problem.a.columns;
   result.a.apply = [&exec, a = problem.a, damp](ConstVector<R> const& x, Vector<R> const& y) {
     a(x, slice(y, 0, a.rows));
-    combine(exec, damp, x, 0, slice(y, a.rows, a.columns));
+    dense::axpby(exec, damp, x, 0, slice(y, a.rows, a.columns));
   };
   result.adjoint = [&exec, make = problem.adjoint, damp]() -> Map<R> {
     Map<R> adjoint = make();
     if (!adjoint) return adjoint;
     auto const apply = [&exec, adjoint, damp](ConstVector<R> const& x, Vector<R> const& y) {
       adjoint(slice(x, 0, adjoint.columns), y);
-      combine(exec, damp, slice(x, adjoint.columns, adjoint.rows), 1, y);
+      dense::axpby(exec, damp, slice(x, adjoint.columns, adjoint.rows), 1, y);
     };
     return {apply, adjoint.rows, adjoint.columns + adjoint.rows, adjoint.first_column, adjoint.replayable};
   };
   Magnitudes const& m = problem.magnitudes;
   if (!m) return result;
-  auto const add = [&exec, m, damp](MagnitudeProduct const& how, ConstVector<double> const& x,
+  auto const add = [&exec, m, damp](dense::MagnitudeProduct const& how, ConstVector<double> const& x,
                                     Vector<double> const& y) {
     if (how.transposed) {
       m.add(how, slice(x, 0, m.rows), y);
-      combine(exec, how.of(damp), slice(x, m.rows, m.columns), 1, y);
+      dense::axpby(exec, how.of(damp), slice(x, m.rows, m.columns), 1, y);
     } else {
       m.add(how, x, slice(y, 0, m.rows));
-      combine(exec, how.of(damp), x, 1, slice(y, m.rows, m.columns));
+      dense::axpby(exec, how.of(damp), x, 1, slice(y, m.rows, m.columns));
     }
   };
   result.magnitudes = {add, m.range.with(damp), m.rows + m.columns, m.columns};
@@ -81,7 +81,7 @@ Problem<R> transposed(Problem<R> const& problem) {
   traits.damped = false;
   std::swap(traits.rows, traits.columns);
   if (Magnitudes const& m = problem.magnitudes) {
-    auto const add = [m](MagnitudeProduct const& how, ConstVector<double> const& x, Vector<double> const& y) {
+    auto const add = [m](dense::MagnitudeProduct const& how, ConstVector<double> const& x, Vector<double> const& y) {
       m.add({how.measure, !how.transposed}, x, y);
     };
     result.magnitudes = {add, m.range, m.columns, m.rows};
@@ -95,7 +95,7 @@ Problem<R> augmented(Exec const& exec, Problem<R> const& problem, double alpha) 
   Map<R> const a = problem.a, adjoint = result.a;
   auto const apply = [&exec, a, adjoint, alpha](ConstVector<R> const& x, Vector<R> const& y) {
     a(slice(x, a.rows, a.columns), slice(y, 0, a.rows));
-    combine(exec, alpha, slice(x, 0, a.rows), 1, slice(y, 0, a.rows));
+    dense::axpby(exec, alpha, slice(x, 0, a.rows), 1, slice(y, 0, a.rows));
     adjoint(slice(x, 0, a.rows), slice(y, a.rows, a.columns));
   };
   Index const own = a.rows + a.columns;
@@ -103,10 +103,10 @@ Problem<R> augmented(Exec const& exec, Problem<R> const& problem, double alpha) 
   result.adjoint = [whole = result.a] { return whole; };
 
   Magnitudes const& m = problem.magnitudes;
-  auto const add = [&exec, m, alpha](MagnitudeProduct const& how, ConstVector<double> const& x,
+  auto const add = [&exec, m, alpha](dense::MagnitudeProduct const& how, ConstVector<double> const& x,
                                      Vector<double> const& y) {
     m.add({how.measure, false}, slice(x, m.rows, m.columns), slice(y, 0, m.rows));
-    combine(exec, how.of(alpha), slice(x, 0, m.rows), 1, slice(y, 0, m.rows));
+    dense::axpby(exec, how.of(alpha), slice(x, 0, m.rows), 1, slice(y, 0, m.rows));
     m.add({how.measure, true}, slice(x, 0, m.rows), slice(y, m.rows, m.columns));
   };
   result.magnitudes = {add, m.range.with(alpha), m.rows + m.columns, m.rows + m.columns};

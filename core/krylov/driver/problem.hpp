@@ -1,15 +1,15 @@
 // A matrix as the solver knows it, apart from its scalar type, and the matrices that follow from one.
 #pragma once
 
-#include "quadriga/core/krylov/methods/cycle.hpp"
 #include "quadriga/core/krylov/driver/plan.hpp"
+#include "quadriga/core/krylov/methods/cycle.hpp"
 
 namespace quadriga::krylov::detail {
 
 /// The sizes of a matrix's entries. Its vectors have one number for each element, be that real or complex.
 struct Magnitudes {
-  std::function<void(sparse::MagnitudeProduct const&, ConstVector<double> const& x, Vector<double> const& y)> add;
-  sparse::MagnitudeRange range = {};
+  std::function<void(dense::MagnitudeProduct const&, ConstVector<double> const& x, Vector<double> const& y)> add;
+  dense::MagnitudeRange range = {};
   Index rows = 0, columns = 0;  ///< This rank's.
 
   explicit operator bool() const { return bool(add); }

@@ -27,18 +27,20 @@ class Equations {
 template <class R>
 class OwnEquations final : public Equations<R> {
  public:
-  OwnEquations(FusedReduction& reduction, Map<R> const& a, Vector<R> const& b)
-      : Equations<R>(norm(reduction, b)), reduction_(&reduction), a_(&a), b_(b) {}
+  OwnEquations(dense::FusedReduction& reduction, Map<R> const& a, Vector<R> const& b)
+      : Equations<R>(dense::norm(reduction, b)), reduction_(&reduction), a_(&a), b_(b) {}
 
   double residual(Vector<R> const& x, Vector<R> const& r) const override {
     (*a_)(x, r);
-    combine(reduction_->exec(), 1, b_, -1, r);
-    return normalise_evenly(*reduction_, r);
+    dense::axpby(reduction_->exec(), 1, b_, -1, r);
+    return dense::normalise_evenly(*reduction_, r);
   }
-  void sizes_of_b(Vector<double> const& sizes) const override { take_magnitudes<R>(reduction_->exec(), b_, sizes); }
+  void sizes_of_b(Vector<double> const& sizes) const override {
+    dense::take_magnitudes<R>(reduction_->exec(), b_, sizes);
+  }
 
  private:
-  FusedReduction* reduction_;
+  dense::FusedReduction* reduction_;
   Map<R> const* a_;
   Vector<R> b_;
 };

@@ -6,23 +6,25 @@ namespace {
 /// Whether the two terms of alpha s + B y = 0, for z = (s, y), cancel so far that the equation says little about s.
 /// That is so where y has strayed into the null space of B. `factors` equilibrate B's rows.
 template <class R>
-bool cancels(FusedReduction& reduction, Problem<R> const& b, Vector<double> const& factors, double alpha, Vector<R> const& z) {
+bool cancels(dense::FusedReduction& reduction, Problem<R> const& b, Vector<double> const& factors, double alpha,
+             Vector<R> const& z) {
   Exec const& exec = reduction.exec();
   auto const s = allocate<double>("quadriga::krylov::sizes"_label, b.magnitudes.rows);
   auto const y = allocate<double>("quadriga::krylov::sizes"_label, b.magnitudes.columns);
   auto const terms = zeros<double>(exec, "quadriga::krylov::terms"_label, b.magnitudes.rows);
-  take_magnitudes<R>(exec, slice(z, 0, b.a.rows), s);
-  take_magnitudes<R>(exec, slice(z, b.a.rows, b.a.columns), y);
+  dense::take_magnitudes<R>(exec, slice(z, 0, b.a.rows), s);
+  dense::take_magnitudes<R>(exec, slice(z, b.a.rows, b.a.columns), y);
   b.magnitudes.add({}, y, terms);
-  scale_elements<double>(exec, factors, false, s, s);
-  scale_elements<double>(exec, factors, false, terms, terms);
-  return alpha * norm(reduction, s) < 1e-7 * norm(reduction, terms);
+  dense::scale_elements<double>(exec, factors, false, s, s);
+  dense::scale_elements<double>(exec, factors, false, terms, terms);
+  return alpha * dense::norm(reduction, s) < 1e-7 * dense::norm(reduction, terms);
 }
 
 }  // namespace
 
 template <class R>
-Pseudoinverse<R>::Pseudoinverse(FusedReduction& reduction, Problem<R> const& problem, Equilibration units, Method method)
+Pseudoinverse<R>::Pseudoinverse(dense::FusedReduction& reduction, Problem<R> const& problem, Equilibration units,
+                                Method method)
     : reduction_(reduction),
       problem_(without_preconditioner(problem)),
       units_(std::move(units)),
@@ -62,7 +64,7 @@ SolveResult Pseudoinverse<R>::solve_augmented(bool fitting, Vector<R> const& giv
   // The system is well-conditioned if alpha parts B's heavy rows, which fix the solution, from the others. Where that
   // border lies depends on B's rank, and so it is sought from the lightest row on.
   constexpr double stride = 1e3;
-  sparse::MagnitudeRange const range = sparse::magnitude_range(reduction_.context(), factors);
+  dense::MagnitudeRange const range = dense::magnitude_range(reduction_.context(), factors);
   for (double border = range.greatest;; border /= stride) {
     double const alpha = 1 / (border * border);
     Problem<R> const whole = augmented(exec, matrix, alpha);
@@ -75,7 +77,7 @@ SolveResult Pseudoinverse<R>::solve_augmented(bool fitting, Vector<R> const& giv
     if (result.stop == Stop::interrupted || result.stop == Stop::iteration_limit) return result;
     bool const solved = is_solved(result) && (fitting || !cancels(reduction_, matrix, factors, alpha, z));
     if (!solved && border > range.least) continue;
-    combine(exec, 1, slice(z, fitting ? rows : 0, columns), 1, x);
+    dense::axpby(exec, 1, slice(z, fitting ? rows : 0, columns), 1, x);
     exec.fence();
     result.stop = !solved ? Stop::stagnation : fitting ? Stop::least_squares : Stop::converged;
     result.cause = solved ? Cause::none : Cause::conditioning;
@@ -91,7 +93,7 @@ SolveResult Pseudoinverse<R>::fit(Task<R> const& task, ConstVector<R> const& gue
   if (Refinement<R>* const refinement = one_sided(true, history)) {
     result = refinement->solve({task.equations, trial_, task.tolerance, task.ls_tol}, history);
   } else {
-    combine(exec, task.equations.residual(trial_, target_), target_, 0, target_);
+    dense::axpby(exec, task.equations.residual(trial_, target_), target_, 0, target_);
     result = solve_augmented(true, target_, trial_, task.ls_tol, history);
   }
   if (is_settled(result)) copy(exec, task.x, trial_);
@@ -102,7 +104,7 @@ template <class R>
 SolveResult Pseudoinverse<R>::shorten(Task<R> const& task, ConstVector<R> const& guess, History& history) {
   Exec const& exec = reduction_.exec();
   copy(exec, trial_, task.x);
-  combine(exec, -1, guess, 1, trial_);
+  dense::axpby(exec, -1, guess, 1, trial_);
   problem_.a(trial_, target_);
   zero(exec, trial_);
   SolveResult result;
@@ -116,7 +118,7 @@ SolveResult Pseudoinverse<R>::shorten(Task<R> const& task, ConstVector<R> const&
   }
   if (!is_settled(result)) return result;
   copy(exec, task.x, guess);
-  combine(exec, 1, trial_, 1, task.x);
+  dense::axpby(exec, 1, trial_, 1, task.x);
   result.stop = Stop::converged;
   result.cause = Cause::none;
   return result;

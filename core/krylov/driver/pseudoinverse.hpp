@@ -19,7 +19,7 @@ class Pseudoinverse {
   static constexpr double mild_spread = 0x1p22;
 
   /// `method` is LSQR or LSMR.
-  Pseudoinverse(FusedReduction& reduction, Problem<R> const& problem, Equilibration units, Method method);
+  Pseudoinverse(dense::FusedReduction& reduction, Problem<R> const& problem, Equilibration units, Method method);
 
   /// Finds an x that minimises |b - Ax|.
   SolveResult fit(Task<R> const& task, ConstVector<R> const& guess, History& history);
@@ -41,7 +41,7 @@ class Pseudoinverse {
     std::optional<Refinement<R>> scaled;
   };
 
-  FusedReduction& reduction_;
+  dense::FusedReduction& reduction_;
   Problem<R> problem_;
   Equilibration units_;
   Method method_;

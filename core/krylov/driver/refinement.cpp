@@ -9,7 +9,8 @@
 namespace quadriga::krylov::detail {
 
 template <class R>
-Refinement<R>::Refinement(FusedReduction& reduction, Problem<R> problem, Equilibration units, Scaling scaling, Method method)
+Refinement<R>::Refinement(dense::FusedReduction& reduction, Problem<R> problem, Equilibration units, Scaling scaling,
+                          Method method)
     : reduction_(reduction),
       problem_(std::move(problem)),
       units_(std::move(units)),
@@ -36,12 +37,12 @@ typename Refinement<R>::Errors Refinement<R>::measure(Task<R> const& task) {
   double const residual = task.equations.residual(task.x, b_);
   if (residual == 0 || !std::isfinite(residual)) return {residual, residual};
 
-  // An element of x that is negligible both as it is and equilibrated need not be right to its own digits, or a solution
-  // that decays would never do. The more the units differ, the less a small number says.
+  // An element of x that is negligible both as it is and equilibrated need not be right to its own digits, or a
+  // solution that decays would never do. The more the units differ, the less a small number says.
   double const negligible = std::clamp(1e3 / units_.spread, 1e-16, 1.0);
-  take_magnitudes<R>(exec, task.x, x_sizes_);
-  double const largest = sparse::magnitude_range(reduction_.context(), x_sizes_).greatest;
-  combine(exec, negligible * largest / units_.largest_column, units_.columns, 1, x_sizes_);
+  dense::take_magnitudes<R>(exec, task.x, x_sizes_);
+  double const largest = dense::magnitude_range(reduction_.context(), x_sizes_).greatest;
+  dense::axpby(exec, negligible * largest / units_.largest_column, units_.columns, 1, x_sizes_);
   task.equations.sizes_of_b(row_sizes_);
   copy(exec, terms_, row_sizes_);
   problem_.magnitudes.add({}, x_sizes_, terms_);
@@ -49,8 +50,8 @@ typename Refinement<R>::Errors Refinement<R>::measure(Task<R> const& task) {
   // The two tests weigh the rows differently, and the second is to catch what is grossly wrong.
   constexpr double slack = 10;
   double const goal = slack * task.tolerance / task.equations.b_norm * weighted_norm(reduction_, row_sizes_, terms_);
-  take_magnitudes<R>(exec, b_, row_sizes_);
-  combine(exec, residual, row_sizes_, 0, row_sizes_);
+  dense::take_magnitudes<R>(exec, b_, row_sizes_);
+  dense::axpby(exec, residual, row_sizes_, 0, row_sizes_);
   return {residual, std::fmax(residual / task.tolerance, weighted_norm(reduction_, row_sizes_, terms_) / goal)};
 }
 
@@ -64,17 +65,17 @@ std::pair<double, double> Refinement<R>::pose_correction(Task<R> const& task, do
   }
   drop_rounding_errors(exec, b_, residual, terms_, noise);  // Those of large rows would hide what small ones lack.
   if (scaling_.rows) {
-    scale_elements<R>(exec, *scaling_.rows, false, b_, b_);
-    scale_elements<double>(exec, *scaling_.rows, false, terms_, terms_);
+    dense::scale_elements<R>(exec, *scaling_.rows, false, b_, b_);
+    dense::scale_elements<double>(exec, *scaling_.rows, false, terms_, terms_);
   }
-  return {residual * normalise_evenly(reduction_, b_), norm(reduction_, terms_)};
+  return {residual * dense::normalise_evenly(reduction_, b_), dense::norm(reduction_, terms_)};
 }
 
 template <class R>
 bool Refinement<R>::add_x(Vector<R> const& d) {
-  if (scaling_.columns) scale_elements<R>(reduction_.exec(), *scaling_.columns, false, d, d);
-  combine(reduction_.exec(), 1, x_, weight_, d);
-  return std::isfinite(norm(reduction_, d));
+  if (scaling_.columns) dense::scale_elements<R>(reduction_.exec(), *scaling_.columns, false, d, d);
+  dense::axpby(reduction_.exec(), 1, x_, weight_, d);
+  return std::isfinite(dense::norm(reduction_, d));
 }
 
 template <class R>

@@ -15,7 +15,7 @@ template <class R>
 class Refinement final : public Procedure<R> {
  public:
   /// `units` are the matrix's, and `scaling` is what the methods see it under.
-  Refinement(FusedReduction& reduction, Problem<R> problem, Equilibration units, Scaling scaling, Method method);
+  Refinement(dense::FusedReduction& reduction, Problem<R> problem, Equilibration units, Scaling scaling, Method method);
 
   SolveResult solve(Task<R> const& task, History& history) override;
   Position snapshot(Vector<R> const& iterate) override;
@@ -42,7 +42,7 @@ class Refinement final : public Procedure<R> {
   /// Turns the scaled correction `d` into the corrected x. Returns whether that is finite.
   bool add_x(Vector<R> const& d);
 
-  FusedReduction& reduction_;
+  dense::FusedReduction& reduction_;
   Problem<R> problem_;
   Equilibration units_;
   Scaling scaling_;

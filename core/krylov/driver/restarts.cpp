@@ -44,7 +44,7 @@ class Restarts {
   static constexpr double floor = single ? least_squares_floor_single : least_squares_floor;
 
   /// |A| |x|, and the rounding error of b - Ax.
-  double fitted() { return system_.matrix_norm * norm(reduction_, system_.x); }
+  double fitted() { return system_.matrix_norm * dense::norm(reduction_, system_.x); }
   [[nodiscard]] double noise(double fit) const { return 8 * roundoff * (fit + system_.equations.b_norm); }
 
   /// Puts the whole residual back into the workspace, if its null part was taken out.
@@ -55,8 +55,8 @@ class Restarts {
 
   /// Takes the null vector's part out of `vector`, and returns that part's size.
   double deflate(Vector<R> const& vector) {
-    double const part = dot(reduction_, stage_.null_vector, vector);
-    combine(work_.exec(), -part, stage_.null_vector, 1, vector);
+    double const part = dense::dot(reduction_, stage_.null_vector, vector);
+    dense::axpby(work_.exec(), -part, stage_.null_vector, 1, vector);
     return std::abs(part);
   }
 
@@ -93,7 +93,7 @@ class Restarts {
   /// If the matrix has proved so ill-conditioned that this residual could leave x far off, asks for a smaller one.
   bool tighten_tolerance() {
     if (work_.precondition || inverse_stretch_ == 0 || system_.residual == 0) return false;
-    double const error = inverse_stretch_ * stage_.scales.a * system_.residual / norm(reduction_, system_.x);
+    double const error = inverse_stretch_ * stage_.scales.a * system_.residual / dense::norm(reduction_, system_.x);
     if (!(error > system_.most_error && system_.most_error < 1)) return false;
     system_.tolerance = system_.residual * system_.most_error / error / 2;
     return true;
@@ -103,7 +103,7 @@ class Restarts {
   bool only_null_part_is_left() {
     deflated_ = true;
     null_part_ = system_.residual * deflate(work_.residual);
-    removable_ = system_.residual * normalise(reduction_, work_.residual);
+    removable_ = system_.residual * dense::normalise(reduction_, work_.residual);
     double const fit = fitted();
     if (null_part_ > std::max(system_.tolerance, noise(fit))) {
       goal_ = std::max(floor * std::min(null_part_, fit + removable_), noise(fit));
@@ -180,13 +180,13 @@ class Restarts {
       singular_ = true;
       least_removable_ = HUGE_VAL;
       copy(work_.exec(), stage_.null_vector, work_.direction);
-      normalise(reduction_, stage_.null_vector);
+      dense::normalise(reduction_, stage_.null_vector);
     }
     if (singular_) deflate(work_.correction);
     if (singular_ && system_.origin) {
-      double const drift =
-          dot(reduction_, stage_.null_vector, system_.x) - dot(reduction_, stage_.null_vector, *system_.origin);
-      combine(work_.exec(), -drift / weight, stage_.null_vector, 1, work_.correction);
+      double const drift = dense::dot(reduction_, stage_.null_vector, system_.x) -
+                           dense::dot(reduction_, stage_.null_vector, *system_.origin);
+      dense::axpby(work_.exec(), -drift / weight, stage_.null_vector, 1, work_.correction);
     }
     try_correction(weight);
   }
@@ -219,9 +219,9 @@ class Restarts {
   /// Keeps x if the corrected one is not finite, or is worse than is allowed.
   void try_correction(double weight) {
     Vector<R> const& trial = work_.correction;
-    combine(work_.exec(), 1, system_.x, weight, trial);
+    dense::axpby(work_.exec(), 1, system_.x, weight, trial);
     double const residual = system_.recompute(trial, work_.residual);
-    bool const finite = std::isfinite(residual) && std::isfinite(norm(reduction_, trial));
+    bool const finite = std::isfinite(residual) && std::isfinite(dense::norm(reduction_, trial));
     if (finite && residual <= allowed_rise() * system_.residual) {
       copy(work_.exec(), system_.x, trial);
       system_.residual = residual;
@@ -233,7 +233,7 @@ class Restarts {
 
   Stage<R>& stage_;
   Workspace<R> const& work_;
-  FusedReduction& reduction_;
+  dense::FusedReduction& reduction_;
   System<R>& system_;
   History& history_;
 

@@ -48,7 +48,7 @@ template <class R>
 [[nodiscard]] double normal_residual(Workspace<R> const& work, System<R> const& system) {
   if (!(system.residual > 0 && system.matrix_norm > 0)) return 0;
   work.adjoint(work.residual, work.direction);
-  return norm(*work.reduction, work.direction) / system.matrix_norm;
+  return dense::norm(*work.reduction, work.direction) / system.matrix_norm;
 }
 
 }  // namespace quadriga::krylov::detail

@@ -7,7 +7,7 @@ namespace quadriga::krylov::detail {
 template <class R>
 void sum_terms(Exec const& exec, Magnitudes const& a, Equations<R> const& equations, Vector<R> const& x,
                Vector<double> const& sizes, Vector<double> const& terms) {
-  take_magnitudes<R>(exec, x, sizes);
+  dense::take_magnitudes<R>(exec, x, sizes);
   equations.sizes_of_b(terms);
   a.add({}, sizes, terms);
 }
@@ -15,14 +15,15 @@ void sum_terms(Exec const& exec, Magnitudes const& a, Equations<R> const& equati
 template <class R>
 double backward_error(Context const& context, Vector<R> const& r, double r_norm, Vector<double> const& terms) {
   bool const complex = length(r) > length(terms);
-  return largest_over(
-      context, "quadriga::krylov::backward_error"_label, length(terms),
-      QUADRIGA_LAMBDA(Index i) { return terms(i) > 0 ? r_norm * magnitude_at(r.data(), complex, i) / terms(i) : 0; });
+  return dense::largest_over(
+      context, "quadriga::krylov::backward_error"_label, length(terms), QUADRIGA_LAMBDA(Index i) {
+        return terms(i) > 0 ? r_norm * dense::magnitude_at(r.data(), complex, i) / terms(i) : 0;
+      });
 }
 
-double weighted_norm(FusedReduction& reduction, Vector<double> const& sizes, Vector<double> const& terms) {
+double weighted_norm(dense::FusedReduction& reduction, Vector<double> const& sizes, Vector<double> const& terms) {
   return std::sqrt(reduction.sum<1>(
-      "quadriga::krylov::weighted_norm"_label, length(terms), QUADRIGA_LAMBDA(Index i, Sums<1> & sums) {
+      "quadriga::krylov::weighted_norm"_label, length(terms), QUADRIGA_LAMBDA(Index i, dense::Sums<1> & sums) {
         double const ratio = terms(i) > 0 ? sizes(i) / terms(i) : 0;
         sums[0] += ratio * ratio;
       })[0]);
@@ -40,7 +41,7 @@ void drop_rounding_errors(Exec const& exec, Vector<R> const& r, double r_norm, V
   bool const complex = length(r) > length(terms);
   Kokkos::parallel_for(
       "quadriga::krylov::drop_rounding_errors"_label, range(exec, length(terms)), QUADRIGA_LAMBDA(Index i) {
-        if (r_norm * magnitude_at(r.data(), complex, i) > share * terms(i)) return;
+        if (r_norm * dense::magnitude_at(r.data(), complex, i) > share * terms(i)) return;
         terms(i) = 0;
         r(complex ? 2 * i : i) = r(complex ? 2 * i + 1 : i) = 0;
       });

@@ -18,7 +18,8 @@ template <class R>
                                     Vector<double> const& terms);
 
 /// The 2-norm of sizes_i / terms_i.
-[[nodiscard]] double weighted_norm(FusedReduction& reduction, Vector<double> const& sizes, Vector<double> const& terms);
+[[nodiscard]] double weighted_norm(dense::FusedReduction& reduction, Vector<double> const& sizes,
+                                   Vector<double> const& terms);
 
 /// Lowers each of `terms` to at most `allowance` above its element of `bounds`.
 void limit_terms(Exec const& exec, Vector<double> const& terms, Vector<double> const& bounds, double allowance);

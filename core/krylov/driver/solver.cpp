@@ -43,7 +43,7 @@ detail::Problem<RealOf<T>> describe_problem(Context const& context, Operator<T> 
   }
   if (!(options.damp >= 0)) throw InputError("the damping must not be negative");
   detail::Magnitudes magnitudes;
-  if (std::optional<sparse::MagnitudeRange> const range = a.magnitude_range()) {
+  if (std::optional<dense::MagnitudeRange> const range = a.magnitude_range()) {
     auto const add = [&a](auto const&... arguments) { a.add_magnitudes(arguments...); };
     magnitudes = {add, *range, rows.count(context.rank()), columns.count(context.rank())};
   }
@@ -66,9 +66,9 @@ class GivenEquations final : public detail::Equations<R> {
   using Exact = RealOf<U>;
 
   /// `wide_x` and `wide_r` are workspaces.
-  GivenEquations(detail::FusedReduction& reduction, Operator<U> const& a, ConstVector<U> const& b, double damp,
+  GivenEquations(dense::FusedReduction& reduction, Operator<U> const& a, ConstVector<U> const& b, double damp,
                  Vector<double>& wide_x, Vector<double>& wide_r)
-      : detail::Equations<R>(detail::norm<Exact>(reduction, viewed_as<Exact const>(b))),
+      : detail::Equations<R>(dense::norm<Exact>(reduction, viewed_as<Exact const>(b))),
         reduction_(reduction),
         a_(a),
         b_(b),
@@ -91,7 +91,7 @@ class GivenEquations final : public detail::Equations<R> {
 
   void sizes_of_b(Vector<double> const& sizes) const override {
     if (damp_ > 0) zero(reduction_.exec(), sizes);
-    detail::take_magnitudes<Exact>(reduction_.exec(), viewed_as<Exact const>(b_), slice(sizes, 0, length(b_)));
+    dense::take_magnitudes<Exact>(reduction_.exec(), viewed_as<Exact const>(b_), slice(sizes, 0, length(b_)));
   }
 
  private:
@@ -99,12 +99,12 @@ class GivenEquations final : public detail::Equations<R> {
     Index const rows = parts<U> * length(b_);
     Vector<Exact> const top = slice(r, 0, rows);
     a_.apply(viewed_as<U const>(x), viewed_as<U>(top));
-    detail::combine(reduction_.exec(), 1, viewed_as<Exact const>(b_), -1, top);
-    if (damp_ > 0) detail::combine(reduction_.exec(), -damp_, x, 0, slice(r, rows, length(x)));
-    return detail::normalise_evenly(reduction_, r);
+    dense::axpby(reduction_.exec(), 1, viewed_as<Exact const>(b_), -1, top);
+    if (damp_ > 0) dense::axpby(reduction_.exec(), -damp_, x, 0, slice(r, rows, length(x)));
+    return dense::normalise_evenly(reduction_, r);
   }
 
-  detail::FusedReduction& reduction_;
+  dense::FusedReduction& reduction_;
   Operator<U> const& a_;
   ConstVector<U> b_;
   double damp_;
@@ -114,7 +114,7 @@ class GivenEquations final : public detail::Equations<R> {
 /// Whether single precision loses some entries of `exact` altogether, and so could make it singular.
 template <class U>
 bool underflows_single(Operator<U> const& exact) {
-  std::optional<sparse::MagnitudeRange> const range = exact.magnitude_range();
+  std::optional<dense::MagnitudeRange> const range = exact.magnitude_range();
   return range && range->least < std::numeric_limits<float>::min();
 }
 

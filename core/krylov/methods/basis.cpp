@@ -1,12 +1,9 @@
 #include "quadriga/core/krylov/methods/basis.hpp"
 
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
 
 namespace quadriga::krylov::detail {
 namespace {
-
-using sparse::detail::lesser;
 
 /// A team takes this many elements, which stay in its cache, of this many vectors at a time.
 constexpr int basis_run = runs_on_host ? 2048 : 4096, basis_group = 4, basis_threads = team_size(256);
@@ -28,15 +25,16 @@ struct ProjectKernel {
     T const *const newest = values + last * stride, *const next = newest + stride;
     T const* v[basis_group];
     for (int j = 0; j < basis_group; ++j) v[j] = values + lesser(first_vector + j, last) * stride;
-    Sums<count> sums = sum_run<count, basis_threads>(
-        run * basis_run + team.team_rank(), lesser((run + 1) * basis_run, elements), [&](Index i, Sums<count>& own) {
-          W const a = newest[i], b = scale * W(next[i]);
-          for (int j = 0; j < basis_group; ++j) {
-            W const element = conjugate(W(v[j][i]));
-            own.add(2 * j * parts<T>, element * a);
-            own.add((2 * j + 1) * parts<T>, element * b);
-          }
-        });
+    dense::Sums<count> sums = dense::sum_run<count, basis_threads>(run * basis_run + team.team_rank(),
+                                                                   lesser((run + 1) * basis_run, elements),
+                                                                   [&](Index i, dense::Sums<count>& own) {
+                                                                     W const a = newest[i], b = scale * W(next[i]);
+                                                                     for (int j = 0; j < basis_group; ++j) {
+                                                                       W const element = conjugate(W(v[j][i]));
+                                                                       own.add(2 * j * parts<T>, element * a);
+                                                                       own.add((2 * j + 1) * parts<T>, element * b);
+                                                                     }
+                                                                   });
     sums.add_over(team);
     if (team.team_rank() != 0) return;
     for (int k = 0; k < 2 * basis_group; ++k)
@@ -74,7 +72,8 @@ struct CombineKernel {
     }
     for (int k = 0; k < held && k < count; ++k) y[first + k * basis_threads] = T(sums[k]);
     if constexpr (runs_on_host) {
-      return sum_run<1, 1>(0, count, [&](Index k, Sums<1>& own) { own[0] += squared_magnitude(sums[k]); })[0];
+      return dense::sum_run<1, 1>(0, count,
+                                  [&](Index k, dense::Sums<1>& own) { own[0] += squared_magnitude(sums[k]); })[0];
     }
     double squares = 0;
     for (int k = 0; k < held && k < count; ++k) squares += squared_magnitude(sums[k]);
@@ -83,7 +82,7 @@ struct CombineKernel {
 
   KOKKOS_INLINE_FUNCTION void operator()(Team const& team) const {
     Index const start = Index{team.league_rank()} * basis_run, end = lesser(start + basis_run, elements);
-    Sums<1> squares{};
+    dense::Sums<1> squares{};
     for (Index first = start + team.team_rank(); first < end; first += held * basis_threads) {
       Index const left = ceil_div(end - first, basis_threads);
       squares[0] += left >= held ? combine(first, held) : combine(first, int(left));

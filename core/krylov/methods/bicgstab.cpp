@@ -29,7 +29,7 @@ struct Bicgstab {
         preconditioned_residual(work.preconditioned(work.residual)) {}
 
   void iterate(Recurrence<Scalars>& recurrence) const {
-    using Pair = Sums<parts<T> + 1>;  // A sum of type W, and a real one.
+    using Pair = dense::Sums<parts<T> + 1>;  // A sum of type W, and a real one.
     constexpr double roundoff = std::numeric_limits<R>::epsilon();
     Vector<T> const x = viewed_as<T>(work.correction), r = viewed_as<T>(work.residual),
                     p = viewed_as<T>(work.direction);
@@ -102,12 +102,12 @@ struct Bicgstab {
     if (task.number == 0) {
       copy(work.exec(), shadow_residual, work.residual);
     } else {
-      draw_unit_vector(*work.reduction, work.a.first_column, task.number, shadow_residual);
+      dense::draw_unit_vector(*work.reduction, work.a.first_column, task.number, shadow_residual);
     }
     Vector<T> const shadow = viewed_as<T>(shadow_residual), r = viewed_as<T>(work.residual);
     auto const rho = work.reduction->template sum<parts<T>>(
         "quadriga::krylov::bicgstab_start"_label, length(r),
-        QUADRIGA_LAMBDA(Index i, Sums<parts<T>> & sums) { sums.add(0, conjugate(W(shadow(i))) * W(r(i))); });
+        QUADRIGA_LAMBDA(Index i, dense::Sums<parts<T>> & sums) { sums.add(0, conjugate(W(shadow(i))) * W(r(i))); });
     return recurrence.run(task, {task.scales, rho.template get<W>(0)}, monitor);
   }
 };

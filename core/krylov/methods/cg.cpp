@@ -21,8 +21,8 @@ struct Cg {
     work.a(p, q);
     recurrence.template reduce<1>(
         "quadriga::krylov::cg_curvature"_label, n,
-        QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<1>& sums) { sums[0] += p(i) * (s.scales.a * q(i)); },
-        QUADRIGA_LAMBDA(Scalars & s, Sums<1> const& sums, Control& control) { s.step(sums[0], control); });
+        QUADRIGA_LAMBDA(Scalars const& s, Index i, dense::Sums<1>& sums) { sums[0] += p(i) * (s.scales.a * q(i)); },
+        QUADRIGA_LAMBDA(Scalars & s, dense::Sums<1> const& sums, Control& control) { s.step(sums[0], control); });
 
     if (work.precondition) {
       recurrence.update(
@@ -31,23 +31,23 @@ struct Cg {
       work.precondition(r, z);
       recurrence.template reduce<2>(
           "quadriga::krylov::cg_measure"_label, n,
-          QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<2>& sums) {
+          QUADRIGA_LAMBDA(Scalars const& s, Index i, dense::Sums<2>& sums) {
             sums[0] += r(i) * (s.scales.m * z(i));
             sums[1] += double(r(i)) * r(i);
           },
-          QUADRIGA_LAMBDA(Scalars & s, Sums<2> const& sums, Control& control) {
+          QUADRIGA_LAMBDA(Scalars & s, dense::Sums<2> const& sums, Control& control) {
             s.turn(sums[0]);
             control.count(math::sqrt(sums[1]));
           });
     } else {
       recurrence.template reduce<1>(
           "quadriga::krylov::cg_residual"_label, n,
-          QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<1>& sums) {
+          QUADRIGA_LAMBDA(Scalars const& s, Index i, dense::Sums<1>& sums) {
             double const next = r(i) - s.alpha * (s.scales.a * q(i));
             r(i) = R(next);
             sums[0] += next * next;
           },
-          QUADRIGA_LAMBDA(Scalars & s, Sums<1> const& sums, Control& control) {
+          QUADRIGA_LAMBDA(Scalars & s, dense::Sums<1> const& sums, Control& control) {
             s.turn(sums[0]);
             control.count(math::sqrt(sums[0]));
           });
@@ -64,9 +64,9 @@ struct Cg {
   CycleResult run(CycleTask const& task, Recurrence<Scalars>& recurrence, Monitor& monitor) const {
     zero(work.exec(), work.correction);
     if (work.precondition) work.precondition(work.residual, work.product);
-    combine(work.exec(), task.scales.m, work.precondition ? work.product : work.residual, 0, work.direction);
+    dense::axpby(work.exec(), task.scales.m, work.precondition ? work.product : work.residual, 0, work.direction);
     Scalars start{.scales = task.scales};
-    start.turn(work.precondition ? dot(*work.reduction, work.residual, work.direction) : 1);
+    start.turn(work.precondition ? dense::dot(*work.reduction, work.residual, work.direction) : 1);
     return recurrence.run(task, start, monitor);
   }
 };

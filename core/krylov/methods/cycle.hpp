@@ -12,7 +12,7 @@ namespace quadriga::krylov::detail {
 /// The operators and vectors that a solver lends to a method. R is float or double.
 template <class R>
 struct Workspace {
-  FusedReduction* reduction;
+  dense::FusedReduction* reduction;
   Map<R> a;
   Map<R> adjoint;          ///< Set for LSQR and LSMR.
   Map<R> precondition;     ///< Applies the inverse of M, if there is one. For LSQR and LSMR, M is near A^H A.

@@ -129,7 +129,7 @@ class Gmres final : public Cycle<RealOf<T>> {
     (z_ ? *z_ : v_).combine(y, 0, viewed_as<T>(fixed_preconditioner ? work_.direction : correction));
     if (!fixed_preconditioner) return;
     work_.precondition(work_.direction, correction);
-    combine(work_.exec(), preconditioner_scale_, correction, 0, correction);
+    dense::axpby(work_.exec(), preconditioner_scale_, correction, 0, correction);
   }
 
  private:

@@ -76,15 +76,15 @@ class GolubKahan {
     Exec const& exec = work_.exec();
     zero(exec, work_.correction);
     work_.adjoint(work_.residual, q_);
-    combine(exec, task.scales.a, q_, 0, q_);
+    dense::axpby(exec, task.scales.a, q_, 0, q_);
     if (work_.precondition) work_.precondition(q_, v_);
-    double const squares = task.scales.m * dot(*work_.reduction, q_, v_);
+    double const squares = task.scales.m * dense::dot(*work_.reduction, q_, v_);
     if (squares < 0) return CycleEnd::indefinite_precond;
     s.scales = task.scales;
     s.rho_bar = s.alpha = std::sqrt(squares);
     if (s.alpha <= task.null_tolerance) return CycleEnd::least_squares;
-    combine(exec, 1 / s.alpha, q_, 0, q_);
-    if (work_.precondition) combine(exec, task.scales.m / s.alpha, v_, 0, v_);
+    dense::axpby(exec, 1 / s.alpha, q_, 0, q_);
+    if (work_.precondition) dense::axpby(exec, task.scales.m / s.alpha, v_, 0, v_);
     copy(exec, work_.direction, v_);
     orthogonaliser_.start(q_);
     return CycleEnd::running;
@@ -99,12 +99,12 @@ class GolubKahan {
     work_.a(v, a_v);
     recurrence.template reduce<1>(
         "quadriga::krylov::bidiagonal_beta"_label, length(u),
-        QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<1>& sums) {
+        QUADRIGA_LAMBDA(Scalars const& s, Index i, dense::Sums<1>& sums) {
           double const next = s.scales.a * a_v(i) - s.alpha / s.beta * u(i);
           u(i) = R(next);
           sums[0] += next * next;
         },
-        QUADRIGA_LAMBDA(Scalars & s, Sums<1> const& sums, Control&) { s.beta = math::sqrt(sums[0]); });
+        QUADRIGA_LAMBDA(Scalars & s, dense::Sums<1> const& sums, Control&) { s.beta = math::sqrt(sums[0]); });
 
     work_.adjoint(u, p);
     auto const next = QUADRIGA_LAMBDA(Scalars const& s, Index i) {
@@ -117,11 +117,11 @@ class GolubKahan {
     }
     recurrence.template reduce<1>(
         "quadriga::krylov::bidiagonal_alpha"_label, length(p),
-        QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<1>& sums) {
+        QUADRIGA_LAMBDA(Scalars const& s, Index i, dense::Sums<1>& sums) {
           if (plain) next(s, i);
           sums[0] += p(i) * (s.scales.m * t(i));
         },
-        QUADRIGA_LAMBDA(Scalars & s, Sums<1> const& sums, Control& control) {
+        QUADRIGA_LAMBDA(Scalars & s, dense::Sums<1> const& sums, Control& control) {
           sums[0] < 0 ? control.abandon(CycleEnd::indefinite_precond) : s.take(math::sqrt(sums[0]), control);
         });
   }

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "quadriga/core/krylov/methods/cycle.hpp"
 #include "quadriga/core/krylov/method.hpp"
+#include "quadriga/core/krylov/methods/cycle.hpp"
 
 namespace quadriga::krylov::detail {
 

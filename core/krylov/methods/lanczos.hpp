@@ -80,10 +80,10 @@ class Lanczos {
     zero(work_.exec(), r_);
     if (!work_.precondition) return LanczosScalars{.scales = scales};
     work_.precondition(work_.residual, v_);
-    double const beta = std::sqrt(scales.m * dot(*work_.reduction, work_.residual, v_));
+    double const beta = std::sqrt(scales.m * dense::dot(*work_.reduction, work_.residual, v_));
     if (!(beta > 0)) return std::nullopt;
-    combine(work_.exec(), 1 / beta, work_.residual, 0, work_.residual);
-    combine(work_.exec(), scales.m / beta, v_, 0, v_);
+    dense::axpby(work_.exec(), 1 / beta, work_.residual, 0, work_.residual);
+    dense::axpby(work_.exec(), scales.m / beta, v_, 0, v_);
     return LanczosScalars{.scales = scales, .phi = beta};
   }
 
@@ -97,20 +97,20 @@ class Lanczos {
     work_.a(v, p);
     recurrence.template reduce<1>(
         "quadriga::krylov::lanczos_alpha"_label, n,
-        QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<1>& sums) {
+        QUADRIGA_LAMBDA(Scalars const& s, Index i, dense::Sums<1>& sums) {
           sums[0] += v(i) * (s.scales.a * p(i) - s.beta * q1(i));
         },
-        QUADRIGA_LAMBDA(Scalars & s, Sums<1> const& sums, Control&) { s.alpha = sums[0]; });
+        QUADRIGA_LAMBDA(Scalars & s, dense::Sums<1> const& sums, Control&) { s.alpha = sums[0]; });
 
     if (!work_.precondition && !orthogonaliser_) {
       return recurrence.template reduce<1>(
           "quadriga::krylov::lanczos_beta"_label, n,
-          QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<1>& sums) {
+          QUADRIGA_LAMBDA(Scalars const& s, Index i, dense::Sums<1>& sums) {
             double const next = (s.scales.a * p(i) - s.beta * q1(i)) - s.alpha * q(i);
             p(i) = R(next);
             sums[0] += next * next;
           },
-          QUADRIGA_LAMBDA(Scalars & s, Sums<1> const& sums, Control& control) {
+          QUADRIGA_LAMBDA(Scalars & s, dense::Sums<1> const& sums, Control& control) {
             TriangularColumn const column = s.reflect(math::sqrt(sums[0]), control);
             s.take(column, s.phi, control);
           });
@@ -124,7 +124,7 @@ class Lanczos {
     // With a preconditioner phi is not the 2-norm that the goal is set in, and so the residual itself is carried along.
     recurrence.template reduce<4>(
         "quadriga::krylov::lanczos_beta"_label, n,
-        QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<4>& sums) {
+        QUADRIGA_LAMBDA(Scalars const& s, Index i, dense::Sums<4>& sums) {
           double const residual = s.kept * r(i) - s.phi * s.left.c * q(i), next = p(i);
           sums[0] += next * (s.scales.m * t(i));
           sums[1] += residual * residual;
@@ -132,7 +132,7 @@ class Lanczos {
           sums[3] += next * next;
           r(i) = R(residual);
         },
-        QUADRIGA_LAMBDA(Scalars & s, Sums<4> const& sums, Control& control) {
+        QUADRIGA_LAMBDA(Scalars & s, dense::Sums<4> const& sums, Control& control) {
           if (sums[0] < 0) return control.abandon(CycleEnd::indefinite_precond);
           TriangularColumn const column = s.reflect(math::sqrt(sums[0]), control);
           double const along = s.beta == 0 ? 0 : -s.phi * s.left.c / s.beta;

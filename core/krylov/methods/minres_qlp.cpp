@@ -107,8 +107,8 @@ struct MinresQlp {
   }
 
   void add_unsettled(Scalars const& s, Vector<R> const& correction) const {
-    combine(work.exec(), s.mu1, previous_direction, 1, correction);
-    combine(work.exec(), s.mu, work.direction, 1, correction);
+    dense::axpby(work.exec(), s.mu1, previous_direction, 1, correction);
+    dense::axpby(work.exec(), s.mu, work.direction, 1, correction);
   }
 
   CycleResult run(CycleTask const& task, Recurrence<Scalars>& recurrence, Monitor& monitor) {

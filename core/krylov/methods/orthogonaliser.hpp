@@ -31,20 +31,20 @@ class Orthogonaliser {
   void absorb(Vector<R> const& next) {
     Vector<R> const kept = (*basis_)[count_];
     copy(reduction_->exec(), kept, next);
-    double size = normalise(*reduction_, kept), left = 0;
+    double size = dense::normalise(*reduction_, kept), left = 0;
     for (int pass = 0; left < 0.5 && pass < 2; ++pass) {  // A second pass is needed only if the first took much away.
       std::span<double const> const sums = basis_->project(count_ - 1, 1);
       for (Index j = 0; j < count_; ++j) weights_[j] = -sums[2 * j + 1];
       basis_->combine(std::span(weights_).first(count_), 1, kept);
-      left = normalise(*reduction_, kept);
+      left = dense::normalise(*reduction_, kept);
       size *= left;
     }
-    combine(reduction_->exec(), size, kept, 0, next);
+    dense::axpby(reduction_->exec(), size, kept, 0, next);
     ++count_;
   }
 
  private:
-  FusedReduction* reduction_;
+  dense::FusedReduction* reduction_;
   std::vector<double> weights_;
   std::optional<Basis<R>> basis_;
   Index count_ = 0;

@@ -5,8 +5,8 @@
 #include <array>
 #include <optional>
 
-#include "quadriga/core/krylov/methods/cycle.hpp"
 #include "quadriga/core/device/replay.hpp"
+#include "quadriga/core/krylov/methods/cycle.hpp"
 
 namespace quadriga::krylov::detail {
 
@@ -85,7 +85,8 @@ struct UpdateKernel {
   KOKKOS_INLINE_FUNCTION void operator()(Index call) const {
     if (state->control.idle) return;
     Scalars const own = state->scalars;
-    Index const first = call * elements_per_call, end = first + elements_per_call < elements ? first + elements_per_call : elements;
+    Index const first = call * elements_per_call,
+                end = first + elements_per_call < elements ? first + elements_per_call : elements;
     QUADRIGA_INDEPENDENT
     for (Index i = first; i < end; ++i) body(own, i);
   }
@@ -119,7 +120,7 @@ class Recurrence {
   template <int Count, class Body, class Step>
   void reduce(std::string const& label, Index elements, Body const& body, Step const& step) {
     reduction_->run<Count>(label, elements, RunningPass<Scalars, Body>{state_.data(), body},
-                         RunningStep<Scalars, Step>{state_.data(), step});
+                           RunningStep<Scalars, Step>{state_.data(), step});
   }
 
   /// Runs `body(scalars, i)` on each element.
@@ -153,7 +154,7 @@ class Recurrence {
   [[nodiscard]] Scalars const& scalars() const { return seen_(0).scalars; }
 
  private:
-  FusedReduction* reduction_;
+  dense::FusedReduction* reduction_;
   Vector<State<Scalars>> state_;
   PinnedVector<State<Scalars>> seen_;
   std::function<void()> batch_;

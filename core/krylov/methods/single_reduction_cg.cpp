@@ -28,13 +28,13 @@ struct SingleReductionCg {
     work.a(z, w);
     recurrence.template reduce<3>(
         "quadriga::krylov::cg_sums"_label, n,
-        QUADRIGA_LAMBDA(Scalars const& s, Index i, Sums<3>& sums) {
+        QUADRIGA_LAMBDA(Scalars const& s, Index i, dense::Sums<3>& sums) {
           double const descent = s.scales.m * z(i);
           sums[0] += double(r(i)) * r(i);
           sums[1] += r(i) * descent;
           sums[2] += descent * (s.scales.both() * w(i));
         },
-        QUADRIGA_LAMBDA(Scalars & s, Sums<3> const& sums, Control& control) {
+        QUADRIGA_LAMBDA(Scalars & s, dense::Sums<3> const& sums, Control& control) {
           bool const first = s.alpha == 0;
           if (!first) control.count(math::sqrt(sums[0]));
           if (control.end != CycleEnd::running) return control.abandon(control.end);

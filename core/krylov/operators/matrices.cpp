@@ -1,9 +1,10 @@
 #include "quadriga/core/krylov/matrices.hpp"
 
 #include "quadriga/core/dense/vectors.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/scan.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/runtime/random.hpp"
-#include "quadriga/core/sparse/detail/runs.hpp"
 
 namespace quadriga::krylov {
 namespace {
@@ -45,7 +46,7 @@ sparse::Rows<double> poisson3d(Context const& context, Index side) {
         for_each_neighbour(side, first + row, [&](Index) { ++count; });
         offsets(row) = count;
       });
-  sparse::exclusive_scan(exec, offsets);
+  device::exclusive_scan(exec, offsets);
   auto const indices = allocate<Index>("quadriga::sparse::global_columns"_label, read_element(exec, offsets, own));
   auto const values = allocate<double>("quadriga::sparse::values"_label, length(indices));
   Kokkos::parallel_for(
@@ -91,7 +92,7 @@ sparse::Rows<T> to_sparse(Context const& context, DenseRows<T> const& rows) {
   Vector<T> const from = rows.values;
   Index const own = rows.shares.count(context.rank()), columns = rows.columns;
   require_memory(context, {.device = (8.0 + sizeof(T)) * double(length(from))}, "a sparse copy of the matrix");
-  Vector<Index> const offsets = sparse::detail::offsets_of(
+  Vector<Index> const offsets = device::offsets_of(
       exec, "quadriga::sparse::offsets"_label, own, KOKKOS_LAMBDA(Index row) {
         Index count = 0;
         for (Index j = 0; j < columns; ++j) count += from(row * columns + j) != T(0) ? 1 : 0;
@@ -115,7 +116,7 @@ template <Scalar T>
 Vector<T> column_of(Context const& context, DenseRows<T> const& rows, Index column) {
   Vector<T> const values = rows.values;
   Index const columns = rows.columns;
-  return sparse::detail::tabulate<T>(
+  return device::tabulate<T>(
       context.exec(), "quadriga::krylov::column"_label, rows.shares.count(context.rank()),
       KOKKOS_LAMBDA(Index row) { return values(row * columns + column); });
 }
@@ -128,7 +129,7 @@ template Vector<double> column_of(Context const&, DenseRows<double> const&, Inde
 template Vector<ComplexDouble> column_of(Context const&, DenseRows<ComplexDouble> const&, Index);
 
 void require_single_range(Context const& context, ConstVector<double> const& values) {
-  double const largest = detail::largest_over(
+  double const largest = dense::largest_over(
       context, "quadriga::krylov::largest_value"_label, length(values),
       KOKKOS_LAMBDA(Index k) { return math::fabs(values(k)); });
   if (largest > 1e30 || (largest > 0 && largest < 1e-30)) {

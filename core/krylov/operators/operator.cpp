@@ -47,8 +47,8 @@ DenseOperator<T>::DenseOperator(Context const& context, DenseRows<T> const& rows
       exchange_(context) {
   Index const own = rows.shares.count(context.rank());
   if (own != column_shares_.count(context.rank())) return;
-  tile_sums_ = detail::plan_hermitian_product<T>(
-      context.exec(), {rows.values.data() + column_shares_.first(context.rank()), own, own, rows.columns});
+  tile_sums_ = dense::plan_hemv<T>(context.exec(),
+                                   {rows.values.data() + column_shares_.first(context.rank()), own, own, rows.columns});
 }
 
 template <class T>
@@ -56,18 +56,18 @@ void DenseOperator<T>::apply(ConstVector<T> const& x, Vector<T> const& y) const 
   Exec const& exec = context_->exec();
   Index const first = column_shares_.first(context_->rank()), end = first + length(x);
   auto const columns = [&](Index from, Index to) {
-    return detail::DenseBlock<T>{rows_.values.data() + from, length(y), to - from, rows_.columns};
+    return dense::MatrixView<T>{rows_.values.data() + from, length(y), to - from, rows_.columns};
   };
   if (length(tile_sums_) > 0) {
-    detail::hermitian_product(exec, columns(first, end), x.data(), tile_sums_, y);
+    dense::hemv(exec, columns(first, end), x.data(), tile_sums_, y);
   } else {
-    detail::dense_product(exec, columns(first, end), x.data(), false, y);
+    dense::gemv(exec, columns(first, end), x.data(), false, y);
   }
   if (context_->ranks() == 1) return;
   copy(exec, slice(whole_x_, first, length(x)), x);
   exchange_.all_gather(whole_x_, column_shares_);
-  if (first > 0) detail::dense_product(exec, columns(0, first), whole_x_.data(), true, y);
-  if (end < rows_.columns) detail::dense_product(exec, columns(end, rows_.columns), whole_x_.data() + end, true, y);
+  if (first > 0) dense::gemv(exec, columns(0, first), whole_x_.data(), true, y);
+  if (end < rows_.columns) dense::gemv(exec, columns(end, rows_.columns), whole_x_.data() + end, true, y);
 }
 
 template <class T>
@@ -79,27 +79,27 @@ Operator<T> const* DenseOperator<T>::adjoint() const {
 }
 
 template <class T>
-std::optional<sparse::MagnitudeRange> DenseOperator<T>::magnitude_range() const {
-  return sparse::magnitude_range(*context_, rows_.values);
+std::optional<dense::MagnitudeRange> DenseOperator<T>::magnitude_range() const {
+  return dense::magnitude_range(*context_, rows_.values);
 }
 
 template <class T>
-void DenseOperator<T>::add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+void DenseOperator<T>::add_magnitudes(dense::MagnitudeProduct const& product, ConstVector<double> const& x,
                                       Vector<double> const& y) const {
   Exec const& exec = context_->exec();
   int const rank = context_->rank();
-  detail::DenseBlock<T> const block{rows_.values.data(), rows_.shares.count(rank), rows_.columns, rows_.columns};
+  dense::MatrixView<T> const block{rows_.values.data(), rows_.shares.count(rank), rows_.columns, rows_.columns};
   grow(whole_magnitudes_, "quadriga::krylov::whole_magnitudes"_label, rows_.columns);
   Vector<double> const own = slice(whole_magnitudes_, column_shares_.first(rank), column_shares_.count(rank));
   if (product.transposed) {
     zero(exec, whole_magnitudes_);
-    detail::add_dense_magnitudes(exec, block, product, x.data(), whole_magnitudes_.data());
+    dense::add_magnitudes(exec, block, product, x.data(), whole_magnitudes_.data());
     exchange_.all_reduce(whole_magnitudes_, Reduce::sum);
-    detail::combine(exec, 1, own, 1, y);
+    dense::axpby(exec, 1, own, 1, y);
   } else {
     copy(exec, own, x);
     exchange_.all_gather(whole_magnitudes_, column_shares_);
-    detail::add_dense_magnitudes(exec, block, product, whole_magnitudes_.data(), y.data());
+    dense::add_magnitudes(exec, block, product, whole_magnitudes_.data(), y.data());
   }
 }
 
@@ -128,22 +128,22 @@ Operator<T> const* ShiftedOperator<T>::adjoint() const {
 }
 
 template <class T>
-std::optional<sparse::MagnitudeRange> ShiftedOperator<T>::magnitude_range() const {
-  std::optional<sparse::MagnitudeRange> const unshifted = a_->magnitude_range();
+std::optional<dense::MagnitudeRange> ShiftedOperator<T>::magnitude_range() const {
+  std::optional<dense::MagnitudeRange> const unshifted = a_->magnitude_range();
   return unshifted ? std::optional(unshifted->with(magnitude(shift_))) : std::nullopt;
 }
 
 template <class T>
-void ShiftedOperator<T>::add_magnitudes(sparse::MagnitudeProduct const& product, ConstVector<double> const& x,
+void ShiftedOperator<T>::add_magnitudes(dense::MagnitudeProduct const& product, ConstVector<double> const& x,
                                         Vector<double> const& y) const {
   a_->add_magnitudes(product, x, y);
-  if (shift_ != T(0)) detail::combine(context_->exec(), product.of(magnitude(shift_)), x, 1, y);
+  if (shift_ != T(0)) dense::axpby(context_->exec(), product.of(magnitude(shift_)), x, 1, y);
 }
 
 template <Scalar T>
 bool is_hermitian(Context const& context, Operator<T> const& a) {
   if (a.shares().total() != a.column_shares().total()) return false;
-  detail::FusedReduction reduction(context);
+  dense::FusedReduction reduction(context);
   detail::Map<RealOf<T>> const map = detail::as_real(context, a);
   auto const vector = [&] { return allocate<RealOf<T>>("quadriga::krylov::probe"_label, map.rows); };
   return detail::probe_symmetry(reduction, map, vector(), vector(), vector());

@@ -2,14 +2,13 @@
 // SIAM J. Sci. Comput. 34, 2012).
 #include "quadriga/core/krylov/preconditioners/aggregation.hpp"
 
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/device/search.hpp"
 #include "quadriga/core/sparse/algebra.hpp"
-#include "quadriga/core/sparse/detail/kokkos_kernels.hpp"
 
 namespace quadriga::krylov::detail {
 namespace {
-
-using sparse::detail::offsets_of;
-using sparse::detail::tabulate;
 
 /// An entry is strong if it has this share of its row's strongest.
 constexpr double strong_share = 0.1;
@@ -34,7 +33,7 @@ struct Couplings {
   [[nodiscard]] KOKKOS_INLINE_FUNCTION bool joins(Index row, Index k) const {
     Index const other = indices(k) - first;
     if (other < 0 || other >= rows() || other == row) return false;
-    Index const mirror = sparse::detail::find_column(indices, offsets(other), offsets(other + 1), first + row);
+    Index const mirror = device::binary_search(indices, offsets(other), offsets(other + 1), first + row);
     if (mirror < 0) return false;
     double const here = magnitude(values(k)), there = magnitude(values(mirror)), size = math::fmax(here, there);
     return size > 0 && (here == strongest(row) || there == strongest(other) ||
@@ -45,7 +44,7 @@ struct Couplings {
 template <class W>
 Couplings<W> measure_couplings(Context const& context, sparse::Rows<W> const& rows) {
   Couplings<W> a{rows.offsets, rows.indices, rows.values, rows.shares.first(context.rank()), {}};
-  a.strongest = tabulate<double>(
+  a.strongest = device::tabulate<double>(
       context.exec(), "quadriga::krylov::strongest_coupling"_label, a.rows(), KOKKOS_LAMBDA(Index row) {
         double most = 0;
         for (Index k = a.offsets(row); k < a.offsets(row + 1); ++k) {
@@ -58,9 +57,9 @@ Couplings<W> measure_couplings(Context const& context, sparse::Rows<W> const& ro
 
 /// The graph of the couplings that join rows, with their sizes.
 template <class W>
-sparse::detail::LocalRows<float> strong_graph(Exec const& exec, Couplings<W> const& a) {
+sparse::LocalRows<float> strong_graph(Exec const& exec, Couplings<W> const& a) {
   auto const joins = allocate<bool>("quadriga::krylov::joins"_label, length(a.indices));
-  Vector<Index> const offsets = offsets_of(
+  Vector<Index> const offsets = device::offsets_of(
       exec, "quadriga::krylov::strong_offsets"_label, a.rows(), KOKKOS_LAMBDA(Index row) {
         Index count = 0;
         for (Index k = a.offsets(row); k < a.offsets(row + 1); ++k) count += (joins(k) = a.joins(row, k)) ? 1 : 0;
@@ -86,9 +85,9 @@ struct Aggregates {
   Vector<std::int32_t> of_row;  ///< -1 for a row with no couplings, which the smoother solves.
 };
 
-Aggregates aggregate(Exec const& exec, sparse::detail::LocalRows<float> const& graph, Vector<double> const& strongest) {
-  Vector<std::int32_t> const roots = sparse::detail::distant_vertices(exec, graph.offsets, graph.columns);
-  Vector<Index> const numbers = offsets_of(
+Aggregates aggregate(Exec const& exec, sparse::LocalRows<float> const& graph, Vector<double> const& strongest) {
+  Vector<std::int32_t> const roots = sparse::distant_vertices(exec, graph.offsets, graph.columns);
+  Vector<Index> const numbers = device::offsets_of(
       exec, "quadriga::krylov::aggregate_numbers"_label, length(roots),
       KOKKOS_LAMBDA(Index i) { return strongest(roots(i)) > 0 ? 1 : 0; });
   auto const near_root = allocate<std::int32_t>("quadriga::krylov::near_root"_label, length(strongest));
@@ -101,7 +100,7 @@ Aggregates aggregate(Exec const& exec, sparse::detail::LocalRows<float> const& g
           near_root(graph.columns(k)) = number;
       });
   // Each other row goes to the aggregate to which it is most strongly coupled, among a bounded number of candidates.
-  auto const of_row = tabulate<std::int32_t>(
+  auto const of_row = device::tabulate<std::int32_t>(
       exec, "quadriga::krylov::aggregates"_label, length(strongest), KOKKOS_LAMBDA(Index row) {
         std::int32_t best = near_root(row);
         if (best >= 0) return best;
@@ -127,7 +126,7 @@ sparse::Rows<W> piecewise_constant(Context const& context, Partition const& shar
                                    Vector<std::int32_t> const& of_row) {
   Exec const& exec = context.exec();
   Index const rows = length(of_row), first = coarse_shares.first(context.rank());
-  Vector<Index> const offsets = offsets_of(
+  Vector<Index> const offsets = device::offsets_of(
       exec, "quadriga::sparse::offsets"_label, rows, KOKKOS_LAMBDA(Index row) { return of_row(row) >= 0 ? 1 : 0; });
   auto const indices = allocate<Index>("quadriga::sparse::global_columns"_label, read_element(exec, offsets, rows));
   auto const values = allocate<W>("quadriga::sparse::values"_label, length(indices));
@@ -144,7 +143,7 @@ sparse::Rows<W> piecewise_constant(Context const& context, Partition const& shar
 template <class W>
 sparse::Rows<W> jacobi_step(Exec const& exec, Partition const& shares, Couplings<W> const& a,
                             Vector<W> const& inverse_diagonal, double weight) {
-  Vector<Index> const offsets = offsets_of(
+  Vector<Index> const offsets = device::offsets_of(
       exec, "quadriga::sparse::offsets"_label, a.rows(), KOKKOS_LAMBDA(Index row) {
         Index count = 0;
         for (Index k = a.offsets(row); k < a.offsets(row + 1); ++k) count += a.stays(row, k) ? 1 : 0;
@@ -176,8 +175,8 @@ Prolongation<W> smoothed_prolongation(Context const& context, sparse::Rows<W> co
   Aggregates const aggregates = aggregate(exec, strong_graph(exec, couplings), couplings.strongest);
   Partition const coarse_shares = context.comm().partition(aggregates.count);
   return {coarse_shares,
-          sparse::product(context, jacobi_step(exec, a.shares, couplings, inverse_diagonal, 4 / (3 * bound)),
-                          piecewise_constant<W>(context, a.shares, coarse_shares, aggregates.of_row), coarse_shares)};
+          sparse::spgemm(context, jacobi_step(exec, a.shares, couplings, inverse_diagonal, 4 / (3 * bound)),
+                         piecewise_constant<W>(context, a.shares, coarse_shares, aggregates.of_row), coarse_shares)};
 }
 
 template Prolongation<double> smoothed_prolongation(Context const&, sparse::Rows<double> const&, Vector<double> const&,

@@ -3,10 +3,10 @@
 #include <deque>
 
 #include "quadriga/core/dense/vectors.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/krylov/preconditioners/aggregation.hpp"
 #include "quadriga/core/krylov/preconditioners/chebyshev.hpp"
 #include "quadriga/core/sparse/algebra.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
 
 namespace quadriga::krylov::detail {
 namespace {
@@ -16,7 +16,7 @@ constexpr Index coarsest_rows = 200;
 
 template <class W>
 double largest_magnitude(Context const& context, Vector<W> const& elements) {
-  return largest_over(
+  return dense::largest_over(
       context, "quadriga::krylov::largest_magnitude"_label, length(elements),
       KOKKOS_LAMBDA(Index i) { return magnitude(elements(i)); });
 }
@@ -24,7 +24,7 @@ double largest_magnitude(Context const& context, Vector<W> const& elements) {
 /// An aggregate that is a whole floating part of a singular matrix has a diagonal of rounding errors. It gets zero.
 template <class W>
 Vector<W> invert_coarse_diagonal(Exec const& exec, Vector<W> const& diagonal, double negligible) {
-  return sparse::detail::tabulate<W>(
+  return device::tabulate<W>(
       exec, "quadriga::krylov::inverse_diagonal"_label, length(diagonal),
       KOKKOS_LAMBDA(Index i) { return magnitude(diagonal(i)) > negligible ? W(1) / diagonal(i) : W(0); });
 }
@@ -56,7 +56,7 @@ class Amg final : public Preconditioner<T> {
       level.coarse_b = allocate<T>("quadriga::krylov::coarse_b"_label, coarse.count(context.rank()));
       level.coarse_x = allocate<T>("quadriga::krylov::coarse_x"_label, coarse.count(context.rank()));
 
-      rows = sparse::product(context, r, sparse::product(context, rows, p.rows, coarse), coarse);
+      rows = sparse::spgemm(context, r, sparse::spgemm(context, rows, p.rows, coarse), coarse);
       diagonal = sparse::diagonal_of(context, rows);
       negligible = std::max(negligible, 1e-13 * largest_magnitude(context, diagonal));
       inverse_diagonal = invert_coarse_diagonal(exec, diagonal, negligible);
@@ -85,11 +85,11 @@ class Amg final : public Preconditioner<T> {
     if (level.restrict) {
       Vector<T> const& spare = level.smoother->spare();
       level.a->apply(x, spare);
-      combine(this->exec(), 1, viewed_as<R const>(b), -1, viewed_as<R>(spare));
-      level.restrict->multiply(spare, level.coarse_b);
+      dense::axpby(this->exec(), 1, viewed_as<R const>(b), -1, viewed_as<R>(spare));
+      level.restrict->spmv(spare, level.coarse_b);
       cycle(depth + 1, level.coarse_b, level.coarse_x);
-      level.prolong->multiply(level.coarse_x, spare);
-      combine(this->exec(), 1, viewed_as<R const>(spare), 1, viewed_as<R>(x));
+      level.prolong->spmv(level.coarse_x, spare);
+      dense::axpby(this->exec(), 1, viewed_as<R const>(spare), 1, viewed_as<R>(x));
     }
     level.smoother->iterate(b, x, false);
   }

@@ -9,7 +9,7 @@ template <class W>
 double gershgorin_bound(Context const& context, sparse::Rows<W> const& rows, Vector<W> const& inverse_diagonal) {
   Vector<Index> const offsets = rows.offsets;
   Vector<W> const values = rows.values;
-  return largest_over(
+  return dense::largest_over(
       context, "quadriga::krylov::gershgorin"_label, length(inverse_diagonal), KOKKOS_LAMBDA(Index row) {
         double sum = 0;
         for (Index k = offsets(row); k < offsets(row + 1); ++k) sum += magnitude(values(k));
@@ -29,7 +29,7 @@ Chebyshev<T>::Chebyshev(Context const& context, Operator<T> const& a, sparse::Ro
       product_(allocate<T>("quadriga::krylov::chebyshev_product"_label, length(inverse_diagonal))),
       step_(allocate<T>("quadriga::krylov::chebyshev_step"_label, length(inverse_diagonal))),
       bound_(gershgorin_bound(context, rows, inverse_diagonal)) {
-  FusedReduction reduction(context);
+  dense::FusedReduction reduction(context);
   auto const jacobi = make_block_diagonal<T>(context, rows.shares, inverse_diagonal, 1);
   Stretches const seen = power_iteration(reduction, as_real(context, a), as_real(context, *jacobi), 15,
                                          viewed_as<RealOf<T>>(step_), viewed_as<RealOf<T>>(product_));

@@ -6,7 +6,7 @@
 #include <limits>
 #include <queue>
 
-#include "quadriga/core/runtime/detail/host.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::krylov::detail {
 namespace {
@@ -98,7 +98,7 @@ template <Scalar W>
 LuFactors<W> incomplete_lu(Context const& context, sparse::Rows<W> const& rows, Index level) {
   Exec const& exec = context.exec();
   // Growing, reordering and copying to the device each hold the factors once more.
-  double const most_entries = quadriga::detail::free_host_bytes() / context.ranks_on_node() / (4 * (sizeof(W) + 8));
+  double const most_entries = free_host_bytes() / context.ranks_on_node() / (4 * (sizeof(W) + 8));
   std::vector<Index> const offsets = to_host(exec, rows.offsets), indices = to_host(exec, rows.indices);
   std::vector<W> const values = to_host(exec, rows.values);
   Index const first = rows.shares.first(context.rank()), size = std::ssize(offsets) - 1;

@@ -1,7 +1,8 @@
 // Jacobi and block Jacobi. The blocks are inverted once, so that applying them is one pass.
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/krylov/preconditioners/makers.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
 
 namespace quadriga::krylov::detail {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 template <class AtFault>
 Index first_faulty_row(Context const& context, Partition const& shares, AtFault const& at_fault) {
   Index const rows_left = shares.total() - shares.first(context.rank());
-  Index const own = sparse::detail::max_over(
+  Index const own = device::max_over(
       context.exec(), "quadriga::krylov::find_fault"_label, shares.count(context.rank()),
       KOKKOS_LAMBDA(Index row) { return at_fault(row) ? rows_left - row : 0; });
   Index const from_end = context.comm().all_reduce(own, Reduce::max);
@@ -97,7 +98,7 @@ class BlockDiagonal final : public Preconditioner<T> {
     }
     Kokkos::parallel_for(
         "quadriga::krylov::block_jacobi"_label, range(this->exec(), rows), QUADRIGA_LAMBDA(Index i) {
-          Index const first = i - std::uint32_t(i) % size, count = sparse::detail::lesser<Index>(size, rows - first);
+          Index const first = i - std::uint32_t(i) % size, count = lesser<Index>(size, rows - first);
           Wide<T> sum = 0;
           for (Index k = 0; k < count; ++k) sum += Wide<T>(inverses(k * rows + i)) * Wide<T>(x(first + k));
           y(i) = T(sum);
@@ -121,7 +122,7 @@ Vector<W> invert_diagonal(Context const& context, Partition const& shares, Vecto
     throw InputError("the diagonal entry (" + place + ", " + place + ") is zero, and " + user +
                      " divides by it; use another preconditioner, or none");
   }
-  return sparse::detail::tabulate<W>(
+  return device::tabulate<W>(
       context.exec(), "quadriga::krylov::inverse_diagonal"_label, length(diagonal),
       KOKKOS_LAMBDA(Index i) { return W(1) / (positive ? W(magnitude(diagonal(i))) : diagonal(i)); });
 }
@@ -134,10 +135,10 @@ Vector<W> invert_blocks(Context const& context, sparse::Rows<W> const& rows, Ind
   Index const own = length(offsets) - 1, first_row = rows.shares.first(context.rank());
   require_memory(context, {.device = 1.5 * sizeof(W) * double(own) * double(size)}, "block Jacobi");
   auto blocks = zeros<W>(exec, "quadriga::krylov::inverse_blocks"_label, own * size);
-  auto const inverted = sparse::detail::tabulate<char>(
+  auto const inverted = device::tabulate<char>(
       exec, "quadriga::krylov::invert_blocks"_label, ceil_div(own, size), KOKKOS_LAMBDA(Index block) {
         Index const first = block * size;
-        auto const count = int(sparse::detail::lesser(size, own - first));
+        auto const count = int(lesser(size, own - first));
         auto const at = [&](int i, int j) -> W& { return blocks(j * own + first + i); };
         auto const load = [&] {
           for (int i = 0; i < count; ++i) {

@@ -1,10 +1,10 @@
 #include "quadriga/core/krylov/preconditioner.hpp"
 
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/krylov/methods/map.hpp"
 #include "quadriga/core/krylov/preconditioners/chebyshev.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/algebra.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
 
 namespace quadriga::krylov {
 namespace {
@@ -30,7 +30,7 @@ template <class W>
 Vector<W> inverse_squared_norms(Exec const& exec, sparse::Rows<W> const& rows, double damp) {
   Vector<Index> const offsets = rows.offsets;
   Vector<W> const values = rows.values;
-  return sparse::detail::tabulate<W>(
+  return device::tabulate<W>(
       exec, "quadriga::krylov::column_scales"_label, length(offsets) - 1, KOKKOS_LAMBDA(Index row) {
         double squares = damp * damp;
         for (Index k = offsets(row); k < offsets(row + 1); ++k) squares += squared_magnitude(values(k));
@@ -82,7 +82,7 @@ std::unique_ptr<Operator<T>> make_normal_preconditioner(Context const& context, 
   if (options.kind == Preconditioning::jacobi) {
     return detail::make_block_diagonal<T>(context, shares, inverse_squared_norms(context.exec(), adjoint, damp), 1);
   }
-  auto const normal = sparse::shifted(context, sparse::product(context, adjoint, rows, shares), Wide<T>(-damp * damp));
+  auto const normal = sparse::shifted(context, sparse::spgemm(context, adjoint, rows, shares), Wide<T>(-damp * damp));
   return blaming("in A^H A, which lsqr and lsmr precondition",
                  [&] { return std::make_unique<WithMatrix<T>>(context, normal, options); });
 }

@@ -142,8 +142,8 @@ class Reference {
   }
 
  private:
-  /// Adds to the terms what negligible elements of x would give. The more the sums of the rows or of the columns differ,
-  /// the smaller an element must be to count as that.
+  /// Adds to the terms what negligible elements of x would give. The more the sums of the rows or of the columns
+  /// differ, the smaller an element must be to count as that.
   void judge_rows(std::vector<Long> const& row_sums) {
     Extremes rows, columns, x;
     for (Long const sum : row_sums) rows.take(sum);

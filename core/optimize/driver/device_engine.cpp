@@ -4,9 +4,9 @@
 #include <limits>
 #include <utility>
 
-#include "quadriga/core/optimize/methods/search.hpp"
-#include "quadriga/core/optimize/formula.hpp"
 #include "quadriga/core/device/replay.hpp"
+#include "quadriga/core/optimize/formula.hpp"
+#include "quadriga/core/optimize/methods/search.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {

@@ -170,7 +170,8 @@ void Driver::step() {
   chunk_ = report.seconds * review_interval < longest_wait * static_cast<double>(count) ? review_interval : 1;
   for (Index i = 0; i < count; ++i) {
     fitness_ = std::min(fitness_, report.fitnesses[(lane.iteration + i) % review_interval]);
-    if (iterations_ + i < longest_history) history_.push_back(options_.maximize ? -value_of(fitness_) : value_of(fitness_));
+    if (iterations_ + i < longest_history)
+      history_.push_back(options_.maximize ? -value_of(fitness_) : value_of(fitness_));
   }
   lane.iteration += count;
   iterations_ += count;

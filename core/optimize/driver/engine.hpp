@@ -37,9 +37,9 @@ struct IterationRange {
 /// Over all ranks.
 struct Report {
   Index evaluations = 0, invalid = 0;
-  bool converged = false;                       ///< Whether every island has; only at a review.
+  bool converged = false;                            ///< Whether every island has; only at a review.
   std::array<Fitness, review_interval> fitnesses{};  ///< None is worse than the best that its iteration adds.
-  double seconds = 0;                           ///< On the slowest rank.
+  double seconds = 0;                                ///< On the slowest rank.
 };
 
 /// One method with one population. All calls are collective.

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <chrono>
 
-#include "quadriga/core/optimize/detail/team.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/optimize/methods/team.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
@@ -41,7 +42,7 @@ struct Verdicts {
     Index const slot = step.iteration() % review_interval;
     Fitness own_best = invalid_fitness;
     int own_leader = 0;
-    unsigned long long invalid = 0;
+    std::uint64_t invalid = 0;
     for (Index i = first + team.team_rank(); i < end; i += team.team_size()) {
       Fitness const fitness = fitness_of(sign * values[i], violations == nullptr ? 0 : violations[i]);
       fitnesses[i] = fitness;
@@ -49,10 +50,10 @@ struct Verdicts {
       if (fitness < own_best) own_leader = int(i);
       if (fitness < own_best) own_best = fitness;
     }
-    if (invalid > 0) Kokkos::atomic_add(&step.iteration_state->counts.invalid, invalid);
-    Fitness const best = over_team<Kokkos::Min>(team, own_best);
+    if (invalid > 0) device::atomic_add(&step.iteration_state->counts.invalid, invalid);
+    Fitness const best = device::team_reduce<Kokkos::Min>(team, own_best);
     if (best >= before) return;
-    int const leader = over_team<Kokkos::Min>(team, own_best == best ? own_leader : int(end));
+    int const leader = device::team_reduce<Kokkos::Min>(team, own_best == best ? own_leader : int(end));
     double* const numbers = recorded + Index{team.league_rank()} * (step.dimension + 2);
     share_out(team, step.dimension, [&](int d) { numbers[d] = points(leader, d); });
     if (team.team_rank() != 0) return;
@@ -60,7 +61,7 @@ struct Verdicts {
     numbers[step.dimension + 1] = violations == nullptr ? 0 : violations[leader];
     records[team.league_rank()] = {
         best, std::uint64_t(slot << 48 | Index{pass} << 32 | (who.global_member + who.first_own + leader))};
-    Kokkos::atomic_fetch_min(&step.iteration_state->fitnesses[slot], static_cast<unsigned long long>(best));
+    device::atomic_min(&step.iteration_state->fitnesses[slot], static_cast<std::uint64_t>(best));
   }
 };
 
@@ -98,7 +99,8 @@ Evaluator<T>::Evaluator(Problem<T> const& problem, Layout const& layout, Relaxer
       records_(allocate<Record>("quadriga::optimize::records"_label, Index{islands_.count} * tiles_)),
       recorded_(zeros<double>(problem.context->exec(), "quadriga::optimize::recorded"_label,
                               length(records_) * (problem.dimension() + 2))),
-      host_iteration_state_(allocate<IterationState, PinnedMemory>("quadriga::optimize::host_iteration_state"_label, 1)),
+      host_iteration_state_(
+          allocate<IterationState, PinnedMemory>("quadriga::optimize::host_iteration_state"_label, 1)),
       host_records_(allocate<Record, PinnedMemory>("quadriga::optimize::host_records"_label, length(records_))),
       host_recorded_(allocate<double, PinnedMemory>("quadriga::optimize::host_recorded"_label, length(recorded_))),
       host_migrants_(migrants_.size()),
@@ -115,7 +117,8 @@ void Evaluator<T>::forget() const {
 }
 
 template <class T>
-void Evaluator<T>::score(Step<T> const& step, Islands const& who, Points<T> const& points, Fitness* fitnesses, int pass) const {
+void Evaluator<T>::score(Step<T> const& step, Islands const& who, Points<T> const& points, Fitness* fitnesses,
+                         int pass) const {
   if (points.count == 0) return;
   Exec const& exec = problem_->context->exec();
   if (relaxer_ != nullptr && relaxation_ >= relaxer_->effort().least) {
@@ -125,8 +128,8 @@ void Evaluator<T>::score(Step<T> const& step, Islands const& who, Points<T> cons
   problem_->score(points, values_.data(), violations);
   Kokkos::parallel_for("quadriga::optimize::record_scores"_label,
                        teams(exec, length(records_), who.size(0) > 64 || step.dimension > 64 ? 256 : 64),
-                       Verdicts<T>{step, who, points, values_.data(), violations, problem_->sign, fitnesses, pass, tiles_,
-                                   records_.data(), recorded_.data()});
+                       Verdicts<T>{step, who, points, values_.data(), violations, problem_->sign, fitnesses, pass,
+                                   tiles_, records_.data(), recorded_.data()});
 }
 
 template <class T>

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "quadriga/core/optimize/methods/draws.hpp"
+#include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/optimize/driver/islands.hpp"
 #include "quadriga/core/optimize/local/relaxer.hpp"
+#include "quadriga/core/optimize/methods/draws.hpp"
 
 namespace quadriga::optimize::detail {
 
@@ -12,8 +13,8 @@ struct IterationState {
   Index iteration;
   Index migrant_iteration;  ///< Or -1.
   Counts counts;
-  unsigned long long converged;                ///< Islands.
-  unsigned long long fitnesses[review_interval];  ///< Of the best new point of each iteration, modulo their number.
+  std::uint64_t converged;                   ///< Islands.
+  std::uint64_t fitnesses[review_interval];  ///< Of the best new point of each iteration, modulo their number.
 };
 
 /// One iteration, as its kernels see it.
@@ -47,7 +48,7 @@ struct Step {
   }
 
   /// In Search::review(), one thread says this of each island that a restart would serve better.
-  KOKKOS_INLINE_FUNCTION void report_convergence() const { Kokkos::atomic_add(&iteration_state->converged, 1ULL); }
+  KOKKOS_INLINE_FUNCTION void report_convergence() const { device::atomic_add(&iteration_state->converged, 1ULL); }
 };
 
 /// Scores candidates, counts them, and keeps each island's best, so that a method has only to propose and select.
@@ -101,7 +102,7 @@ class Evaluator {
   PinnedVector<double> host_recorded_;
   std::vector<T> host_migrants_;
   std::vector<std::uint64_t> fitnesses_, stamps_, words_;  ///< For each island, over all ranks.
-  std::vector<Index> winners_;                          ///< Each held island's best record.
+  std::vector<Index> winners_;                             ///< Each held island's best record.
   double started_ = 0;
   bool fetched_ = false;
 };

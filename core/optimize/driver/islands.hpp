@@ -8,9 +8,9 @@
 #include <cstring>
 #include <string>
 
+#include "quadriga/core/comm/exchange.hpp"
 #include "quadriga/core/optimize/driver/transfer.hpp"
 #include "quadriga/core/optimize/objective.hpp"
-#include "quadriga/core/comm/exchange.hpp"
 
 namespace quadriga::optimize::detail {
 
@@ -65,7 +65,8 @@ class Layout {
   /// Saves or restores an array that has equally many elements for each held island.
   template <class Element>
   void keep_of_islands(Transfer const& transfer, std::string const& name, Vector<Element> const& elements) const {
-    keep(transfer, name, elements, {all_islands_, islands_.global_island, length(elements) / islands_.count, is_shared()});
+    keep(transfer, name, elements,
+         {all_islands_, islands_.global_island, length(elements) / islands_.count, is_shared()});
   }
 
   /// The same with one element for each own member.
@@ -85,7 +86,8 @@ class Layout {
 
   /// Real numbers are stored as doubles, and all else as the 64-bit words that hold it.
   template <class Element>
-  void keep(Transfer const& transfer, std::string const& name, Vector<Element> const& elements, Rows const& rows) const {
+  void keep(Transfer const& transfer, std::string const& name, Vector<Element> const& elements,
+            Rows const& rows) const {
     using Number = std::conditional_t<std::is_floating_point_v<Element>, double, Index>;
     constexpr Index width = ceil_div(sizeof(Element), sizeof(Number));
     std::vector<Element> host = to_host(context_->exec(), elements);

@@ -1,8 +1,8 @@
 #include "quadriga/core/optimize/optimizer.hpp"
 
 #include "quadriga/core/optimize/driver/check_options.hpp"
-#include "quadriga/core/optimize/driver/driver.hpp"
 #include "quadriga/core/optimize/driver/device_engine.hpp"
+#include "quadriga/core/optimize/driver/driver.hpp"
 
 namespace quadriga::optimize {
 

@@ -1,6 +1,7 @@
 #include "quadriga/core/optimize/formula/code.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <optional>
 

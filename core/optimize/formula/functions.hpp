@@ -1,8 +1,8 @@
 // The functions of a formula and their derivatives, for kernels. They are not inlined, which keeps the machine small.
 #pragma once
 
-#include "quadriga/core/optimize/objectives/sine.hpp"
 #include "quadriga/core/optimize/formula/syntax.hpp"
+#include "quadriga/core/optimize/objectives/sine.hpp"
 #include "quadriga/core/runtime/kokkos_compat.hpp"
 
 #define QUADRIGA_OUT_OF_LINE __attribute__((noinline)) KOKKOS_INLINE_FUNCTION

@@ -36,7 +36,8 @@ KOKKOS_FORCEINLINE_FUNCTION Number run_program(Program const& program, Variable 
   using Op = Instruction::Op;
   using Operand = Instruction::Operand;
   Number slots[most_pending_values], value = Number::constant(0);
-  int outer_counters[deepest_sums], outer_lasts[deepest_sums];  // Element k is that of the loop round the one at level k.
+  int outer_counters[deepest_sums],
+      outer_lasts[deepest_sums];  // Element k is that of the loop round the one at level k.
   int counter = 0, last = 0;
   auto const whole = [](Number const& number) { return static_cast<int>(math::nearbyint(number.lead())); };
   for (int at = 0; at < program.size; ++at) {

@@ -1,7 +1,7 @@
 // The memory of limited-memory BFGS (Liu and Nocedal, Math. Programming 45, 1989), for one team.
 #pragma once
 
-#include "quadriga/core/optimize/detail/team.hpp"
+#include "quadriga/core/optimize/methods/team.hpp"
 
 namespace quadriga::optimize::detail {
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "quadriga/core/optimize/driver/fitness.hpp"
-#include "quadriga/core/optimize/local/triangle.hpp"
 #include "quadriga/core/optimize/formula/constraints.hpp"
+#include "quadriga/core/optimize/local/triangle.hpp"
 
 namespace quadriga::optimize::detail {
 

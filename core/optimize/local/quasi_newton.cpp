@@ -1,15 +1,14 @@
 // Local refinement of any objective: projected limited-memory BFGS, for many points at once.
 //
 // The objective only scores batches. So a step scores all the central differences in one batch, unless the objective
-// has a gradient, and then several lengths of the step in another. Moves are judged by fitness, so a feasible point stays
-// feasible. The host only keeps the list of the points that are still moving.
+// has a gradient, and then several lengths of the step in another. Moves are judged by fitness, so a feasible point
+// stays feasible. The host only keeps the list of the points that are still moving.
 #include <limits>
 #include <numeric>
 
-#include "quadriga/core/optimize/methods/draws.hpp"
 #include "quadriga/core/optimize/local/lbfgs.hpp"
 #include "quadriga/core/optimize/local/relaxer.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/optimize/methods/draws.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
@@ -178,7 +177,7 @@ void choose_directions(Exec const& exec, Group<T> const& group, Points<T> const&
 }
 
 template <class T>
-void take_steps(Exec const& exec, Group<T> const& group, Points<T> const& trials, unsigned long long cost) {
+void take_steps(Exec const& exec, Group<T> const& group, Points<T> const& trials, std::uint64_t cost) {
   Kokkos::parallel_for(
       "quadriga::optimize::take_steps"_label, teams(exec, trials.count / step_lengths, 32),
       QUADRIGA_LAMBDA(Team const& team) {
@@ -186,7 +185,7 @@ void take_steps(Exec const& exec, Group<T> const& group, Points<T> const& trials
         Descent& descent = group.descents[point];
         Fitness const before = descent.fitness;
         int best = first;
-        unsigned long long invalid = 0;
+        std::uint64_t invalid = 0;
         for (int i = first; i < first + step_lengths; ++i) {
           if (group.fitness(i) < group.fitness(best)) best = i;
           invalid += group.fitness(i) == invalid_fitness ? 1 : 0;

@@ -3,21 +3,22 @@
 
 #include <memory>
 
-#include "quadriga/core/optimize/methods/box.hpp"
+#include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/optimize/driver/engine.hpp"
-#include "quadriga/core/optimize/local/triangle.hpp"
 #include "quadriga/core/optimize/formula/constraints.hpp"
+#include "quadriga/core/optimize/local/triangle.hpp"
+#include "quadriga/core/optimize/methods/box.hpp"
 #include "quadriga/core/runtime/context.hpp"
 
 namespace quadriga::optimize::detail {
 
 /// Evaluations on this rank, counted in device memory.
 struct Counts {
-  unsigned long long relaxing, invalid;
+  std::uint64_t relaxing, invalid;
 
   KOKKOS_INLINE_FUNCTION void add(Counts const& more) {
-    Kokkos::atomic_add(&relaxing, more.relaxing);
-    if (more.invalid > 0) Kokkos::atomic_add(&invalid, more.invalid);
+    device::atomic_add(&relaxing, more.relaxing);
+    if (more.invalid > 0) device::atomic_add(&invalid, more.invalid);
   }
 };
 

@@ -1,10 +1,10 @@
 // Local refinement by sqp.cpp. It takes one point at a time on the host, and has the device score the objective.
 #include <limits>
 
+#include "quadriga/core/optimize/formula/machine.hpp"
 #include "quadriga/core/optimize/local/relaxer.hpp"
 #include "quadriga/core/optimize/local/scale.hpp"
 #include "quadriga/core/optimize/local/sqp.hpp"
-#include "quadriga/core/optimize/formula/machine.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {

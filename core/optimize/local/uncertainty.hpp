@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "quadriga/core/optimize/driver/bounds.hpp"
-#include "quadriga/core/optimize/local/triangle.hpp"
 #include "quadriga/core/optimize/expression.hpp"
+#include "quadriga/core/optimize/local/triangle.hpp"
 
 namespace quadriga::optimize {
 

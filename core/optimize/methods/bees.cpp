@@ -8,8 +8,7 @@
 // every rank makes the winners again for its own copy of the sites. Relaxed bees have moved, and their places are sent.
 #include "quadriga/core/optimize/methods/ranking.hpp"
 #include "quadriga/core/optimize/methods/search.hpp"
-#include "quadriga/core/optimize/detail/team.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/optimize/methods/team.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
@@ -54,8 +53,8 @@ Colony plan_colony(Index bees, BeesOptions const& given) {
 }
 
 struct Site {
-  Fitness fitness;   ///< Invalid if the site is vacant; its recruits then scout.
-  double patch;  ///< The reach each way, in half widths of the box.
+  Fitness fitness;  ///< Invalid if the site is vacant; its recruits then scout.
+  double patch;     ///< The reach each way, in half widths of the box.
   int stale;
   int winner;  ///< The member whose place the site is about to take, or -1.
 };
@@ -186,8 +185,9 @@ void choose_sites_by_teams(Exec const& exec, Hive<T> const& hive) {
         int const island = team.league_rank(), first = hive.entries.first(island), size = hive.entries.size(island);
         share_out(team, size, [&](int entry) { hive.judge(island, entry); });
         team.team_barrier();
-        share_out(team, size,
-                  [&](int entry) { hive.order[first + place_among(hive.entry_fitnesses + first, size, entry)] = entry; });
+        share_out(team, size, [&](int entry) {
+          hive.order[first + place_among(hive.entry_fitnesses + first, size, entry)] = entry;
+        });
         team.team_barrier();
         share_out(team, int(grid.threads()),
                   [&](int thread) { hive.settle(island, int(grid.point(thread)), grid, thread); });

@@ -6,7 +6,6 @@
 // Ranks that share an island each search a share of its sites, so fitnesses and sites are exchanged.
 #include "quadriga/core/optimize/methods/ranking.hpp"
 #include "quadriga/core/optimize/methods/search.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
@@ -84,8 +83,8 @@ void try_recruit(Exec const& exec, Swarm<T> const& swarm, Index turn) {
         }
         if (turn == swarm.recruits) return;
         RandomStream const stream{step.iteration_state->seed,
-                            swarm.population + (swarm.sites.global_member + site) * swarm.recruits + turn,
-                            step.iteration()};
+                                  swarm.population + (swarm.sites.global_member + site) * swarm.recruits + turn,
+                                  step.iteration()};
         for (int draw = 0; draw * coordinates_per_draw < step.dimension; ++draw) {
           for_each_fraction<T>(stream, step.dimension, draw, [&](int d, T fraction) {
             Side<T> const side = step.box[d];

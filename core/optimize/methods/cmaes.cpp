@@ -9,10 +9,10 @@
 // Ranks that share an island each draw all of its samples, score their own part, and exchange only fitnesses.
 #include <limits>
 
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/optimize/methods/ranking.hpp"
 #include "quadriga/core/optimize/methods/search.hpp"
-#include "quadriga/core/optimize/detail/team.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/optimize/methods/team.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
@@ -153,7 +153,8 @@ void shape_samples(Exec const& exec, Strategy<T> const& strategy) {
       "quadriga::optimize::shape_samples"_label, range(exec, strategy.step.islands.count * n * blocks),
       QUADRIGA_LAMBDA(Index element) {
         Step<T> const& step = strategy.step;
-        int const first = int(element % blocks) * width, i = int(element / blocks % n), island = int(element / blocks / n);
+        int const first = int(element % blocks) * width, i = int(element / blocks % n),
+                  island = int(element / blocks / n);
         double const* const row = strategy.factor(island) + i;
         double y[width] = {};
         for (int j = strategy.shape.full ? 0 : i; j <= i; ++j) {
@@ -193,8 +194,8 @@ void measure_samples(Exec const& exec, Strategy<T> const& strategy) {
           if (outside > 0) strayed += outside * outside / strategy.variance(island, i);
           square = std::fma(strategy.z(island, i)[sample], strategy.z(island, i)[sample], square);
         });
-        square = over_team<Kokkos::Sum>(team, square);
-        strayed = over_team<Kokkos::Sum>(team, strayed);
+        square = device::team_reduce<Kokkos::Sum>(team, square);
+        strayed = device::team_reduce<Kokkos::Sum>(team, strayed);
         if (team.team_rank() != 0) return;
         strategy.covariance_weights(island)[sample] = square + 1e-30;
         double const penalty = 3 * spread.quartiles * (strayed / (spread.sigma * spread.sigma * n));
@@ -301,7 +302,7 @@ KOKKOS_INLINE_FUNCTION Spread adapt(Team const& team, Strategy<T> const& strateg
   share_out(team, n, [&](int i) {
     double const reach = 1 + 3 * spread.sigma * math::sqrt(strategy.variance(island, i));
     mean[i] = migrant != nullptr ? strategy.scaled(migrant, i)
-                               : math::fmin(math::fmax(mean[i] + spread.sigma * sums[i], -reach), reach);
+                                 : math::fmin(math::fmax(mean[i] + spread.sigma * sums[i], -reach), reach);
     path[i] = (1 - c.c_c) * path[i] + (steady ? math::sqrt(c.c_c * (2 - c.c_c) * c.mu_eff) * sums[i] : 0);
   });
   team.team_barrier();
@@ -393,10 +394,19 @@ class Cmaes final : public Search<T> {
   }
 
   void iterate(Step<T> const& step) override {
-    Strategy<T> const strategy{
-        step,           shape_,           constants_,      variables_.data(), weights_.data(), points_.points(),
-        fitnesses_.data(), ranking_.order(), spreads_.data(), states_.data(),    sums_.data(),    draws_.data(),
-        work_.data()};
+    Strategy<T> const strategy{step,
+                               shape_,
+                               constants_,
+                               variables_.data(),
+                               weights_.data(),
+                               points_.points(),
+                               fitnesses_.data(),
+                               ranking_.order(),
+                               spreads_.data(),
+                               states_.data(),
+                               sums_.data(),
+                               draws_.data(),
+                               work_.data()};
     draw_normals(this->exec, strategy);
     shape_samples(this->exec, strategy);
     this->evaluator.score(step, step.islands, strategy.points, strategy.fitnesses + step.islands.first_own);

@@ -9,10 +9,10 @@
 // panel, donors stay in the cache, and the panel is all that ranks exchange, however large the population is.
 #include <limits>
 
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/optimize/methods/ranking.hpp"
 #include "quadriga/core/optimize/methods/search.hpp"
-#include "quadriga/core/optimize/detail/team.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/optimize/methods/team.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
@@ -42,7 +42,7 @@ template <class T>
 struct Herd {
   Step<T> step;
   int panel;
-  Points<T> members, trials;     ///< This rank's.
+  Points<T> members, trials;             ///< This rank's.
   Fitness *fitnesses, *trial_fitnesses;  ///< Of the members there are two sets, which the iterations use in turn.
   Rates* rates;
   /// For each island: the seats, then the panel's points and as many replaced ones.
@@ -120,7 +120,8 @@ void make_trials(Exec const& exec, Herd<T> const& herd) {
           if (thread == own) herd.rates[own] = {0, 0};
           grid.for_each_draw(thread, [&](int draw) {
             for_each_fraction<T>(stream, step.dimension, draw, [&](int d, T fraction) {
-              herd.trials(own, d) = migrant != nullptr ? step.box[d].confine(migrant[d]) : step.box[d].anywhere(fraction);
+              herd.trials(own, d) =
+                  migrant != nullptr ? step.box[d].confine(migrant[d]) : step.box[d].anywhere(fraction);
             });
           });
           return;
@@ -216,7 +217,7 @@ KOKKOS_INLINE_FUNCTION void learn_rates(Team const& team, Herd<T> const& herd, i
     sums[2] = std::fma(seat.gain, crossover, sums[2]);
     sums[3] = std::fma(seat.gain, crossover * crossover, sums[3]);
   });
-  for (double& sum : sums) sum = over_team<Kokkos::Sum>(team, sum);
+  for (double& sum : sums) sum = device::team_reduce<Kokkos::Sum>(team, sum);
   share_out(team, panel, [&](int i) {
     int const place = place_among(fitnesses, panel, i);
     herd.order[island * panel + place] = i;
@@ -275,7 +276,8 @@ void review_panels(Exec const& exec, Herd<T> const& herd) {
         Seat const* const seats = herd.seats(island);
         bool const stands =
             herd.step.iteration() - herd.experience[island].lowest_at > 100 + Index{10} * herd.step.dimension;
-        bool const converged = apart <= 0 || are_level(seats[best].fitness, seats[poor].fitness, 16 * epsilon) || stands;
+        bool const converged =
+            apart <= 0 || are_level(seats[best].fitness, seats[poor].fitness, 16 * epsilon) || stands;
         if (converged && team.team_rank() == 0) herd.step.report_convergence();
       });
 }
@@ -321,8 +323,9 @@ class DifferentialEvolution final : public Search<T> {
 
  private:
   [[nodiscard]] Herd<T> herd_at(Step<T> const& step) const {
-    return {step,          panel_,         members_.points(), trials_.points(), fitnesses_.data(),    trial_fitnesses_.data(),
-            rates_.data(), panels_.data(), panel_size_,       order_.data(),    experience_.data()};
+    return {
+        step,          panel_,         members_.points(), trials_.points(), fitnesses_.data(), trial_fitnesses_.data(),
+        rates_.data(), panels_.data(), panel_size_,       order_.data(),    experience_.data()};
   }
 
   int panel_;

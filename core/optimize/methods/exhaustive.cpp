@@ -1,6 +1,5 @@
 // Scores each point of a small grid of integers once. The plan makes the population a divisor of their number.
 #include "quadriga/core/optimize/methods/search.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {

@@ -6,7 +6,6 @@
 // A cluster's atoms are shaken, or twisted, or the loosest are moved to hollows of the surface. Any other point has a
 // few of its variables drawn again.
 #include "quadriga/core/optimize/methods/search.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {

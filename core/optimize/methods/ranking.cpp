@@ -1,14 +1,9 @@
-// A merge sort in which every element finds its own place. Short runs are ordered by counting. Then each pass merges four
-// runs, with a binary search of the three others, so that there are few passes and all threads are busy in each.
+// A merge sort in which every element finds its own place. Short runs are ordered by counting. Then each pass merges
+// four runs, with a binary search of the three others, so that there are few passes and all threads are busy in each.
 #include "quadriga/core/optimize/methods/ranking.hpp"
-
-#include "quadriga/core/runtime/kernel_lambda.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
 
 namespace quadriga::optimize::detail {
 namespace {
-
-using sparse::detail::lesser;
 
 constexpr int merged_runs = 4;
 
@@ -34,8 +29,7 @@ void order_runs(Exec const& exec, Islands const& islands, Fitness const* fitness
 
 /// `run` is a power of two. The searches wait on memory, so a GPU is asked to fit all the threads that it can.
 void merge_runs(Exec const& exec, Islands const& islands, unsigned run, Sorted const& from, Sorted const& to) {
-  using Policy =
-      Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>, quadriga::detail::AsArguments, Kokkos::LaunchBounds<256, 8>>;
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>, AsArguments, Kokkos::LaunchBounds<256, 8>>;
   Kokkos::parallel_for(
       "quadriga::optimize::merge_runs"_label, Policy(exec, 0, islands.members()), QUADRIGA_LAMBDA(int member) {
         int const island = islands.of(member);

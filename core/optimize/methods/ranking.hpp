@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quadriga/core/optimize/driver/islands.hpp"
 #include "quadriga/core/optimize/driver/fitness.hpp"
+#include "quadriga/core/optimize/driver/islands.hpp"
 
 namespace quadriga::optimize::detail {
 

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "quadriga/core/optimize/objectives/sine.hpp"
 #include "quadriga/core/device/hints.hpp"
+#include "quadriga/core/optimize/objectives/sine.hpp"
 
 namespace quadriga::optimize {
 namespace {

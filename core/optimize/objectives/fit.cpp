@@ -2,9 +2,9 @@
 // Levenberg and Marquardt, with the scaling of More (1978) and the damping of Nielsen (1999), on the normal equations.
 #include "quadriga/core/optimize/fit.hpp"
 
-#include "quadriga/core/optimize/local/lbfgs.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/optimize/formula/machine.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/optimize/local/lbfgs.hpp"
 
 namespace quadriga::optimize {
 namespace detail {
@@ -47,7 +47,7 @@ struct Rows {
   }
 
   KOKKOS_INLINE_FUNCTION double squares(Team const& team, double const* parameters, Index stride = 1) const {
-    return over_team<Kokkos::Sum>(team, own_squares(team.team_rank(), team.team_size(), parameters, stride));
+    return device::team_reduce<Kokkos::Sum>(team, own_squares(team.team_rank(), team.team_size(), parameters, stride));
   }
 
   /// Sets a row's weighted derivatives, and then its weighted residual, `stride` apart. A derivative that is not finite
@@ -193,7 +193,7 @@ void relax_fits(Exec const& exec, Rows const& rows, Relaxation<double> const& wo
             if (!math::isfinite(squares)) break;
           }
           double const foreseen =
-              over_team<Kokkos::Sum>(team, team.team_rank() == 0 ? state.propose(work.box, damping) : 0.0);
+              device::team_reduce<Kokkos::Sum>(team, team.team_rank() == 0 ? state.propose(work.box, damping) : 0.0);
           if (foreseen <= tolerance * squares && (!moved || damping < 1e-6 || foreseen == 0)) break;
           double const tried = math::isnan(foreseen) ? foreseen : rows.squares(team, state.trial);
           counts.relaxing += math::isnan(foreseen) ? 0 : 1;

@@ -1,9 +1,9 @@
 #include "quadriga/core/optimize/formula.hpp"
 
-#include "quadriga/core/optimize/local/relaxer.hpp"
-#include "quadriga/core/optimize/detail/team.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/optimize/formula/machine.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/optimize/local/relaxer.hpp"
+#include "quadriga/core/optimize/methods/team.hpp"
 
 namespace quadriga::optimize {
 namespace detail {
@@ -24,7 +24,8 @@ struct InTeam {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int stride() const { return team.team_size(); }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Scores total(Call call, Scores const& own) const {
     return Scores::of([&](int k) {
-      return call == Call::add ? over_team<Kokkos::Sum>(team, own.lane[k]) : over_team<Kokkos::Prod>(team, own.lane[k]);
+      return call == Call::add ? device::team_reduce<Kokkos::Sum>(team, own.lane[k])
+                               : device::team_reduce<Kokkos::Prod>(team, own.lane[k]);
     });
   }
 };

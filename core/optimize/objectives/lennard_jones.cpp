@@ -2,8 +2,8 @@
 // partners of its own atoms: twice the arithmetic of each pair once, but with no atomics and in a fixed order.
 #include "quadriga/core/optimize/lennard_jones.hpp"
 
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/optimize/local/lbfgs.hpp"
-#include "quadriga/core/runtime/kernel_lambda.hpp"
 
 namespace quadriga::optimize {
 namespace detail {
@@ -59,7 +59,7 @@ struct Atoms {
         energy += real ? 2 * sums[3][k] : 0;
       }
     });
-    return over_team<Kokkos::Sum>(team, energy);
+    return device::team_reduce<Kokkos::Sum>(team, energy);
   }
 };
 

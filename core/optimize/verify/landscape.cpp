@@ -1,9 +1,10 @@
+#include "quadriga/core/optimize/objectives/landscape.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "quadriga/core/optimize/expression.hpp"
-#include "quadriga/core/optimize/objectives/landscape.hpp"
 
 namespace quadriga::optimize {
 namespace {

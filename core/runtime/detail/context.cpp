@@ -1,6 +1,6 @@
 #include "quadriga/core/runtime/context.hpp"
 
-#include "quadriga/core/runtime/detail/device.hpp"
+#include "quadriga/core/runtime/backend.hpp"
 
 namespace quadriga {
 namespace {
@@ -18,8 +18,14 @@ Context::Context(MPI_Comm ranks, ContextOptions const& options)
     : options_(options),
       comm_(ranks),
       ranks_on_node_(comm_.node().size()),
-      stream_(detail::make_stream()),
+      stream_(make_stream()),
       exec_(stream_->exec()) {
+  reserve_team_scratch(exec_);
+}
+
+Context::Context(MPI_Comm ranks, Exec const& exec, ContextOptions const& options)
+    : options_(options), comm_(ranks), ranks_on_node_(comm_.node().size()), exec_(exec) {
+  prepare_device(exec_);
   reserve_team_scratch(exec_);
 }
 

@@ -21,8 +21,10 @@
 #endif
 
 #include "quadriga/core/runtime/error.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 
-namespace quadriga::detail {
+namespace quadriga {
+namespace detail {
 namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
@@ -122,10 +124,6 @@ int idle_cores(Cores const& allowed, std::span<Cores const> node) {
   return static_cast<int>(idle.count());
 }
 
-double free_host_bytes() {
-  return std::min(1024 * lookup("/proc/meminfo", "MemAvailable:", unlimited), control_group_room());
-}
-
 double free_address_bytes() {
   auto const room = [](auto resource, char const* taken) {
     rlimit limit{};
@@ -151,6 +149,13 @@ void advise_huge_pages(void const* data, std::size_t bytes) {
     madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
+}  // namespace detail
+
+double free_host_bytes() {
+  return std::min(1024 * detail::lookup("/proc/meminfo", "MemAvailable:", detail::unlimited),
+                  detail::control_group_room());
+}
+
 std::string describe_bytes(double bytes) {
   constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;
@@ -158,4 +163,4 @@ std::string describe_bytes(double bytes) {
   return fmt::format("{:.3g} {}", bytes, units[unit]);
 }
 
-}  // namespace quadriga::detail
+}  // namespace quadriga

@@ -25,9 +25,6 @@ using Cores = std::bitset<1024>;
 /// How many of the `allowed` cores no rank is bound to.
 [[nodiscard]] int idle_cores(Cores const& allowed, std::span<Cores const> node);
 
-/// Memory that can be taken without swapping, within the limit of the job's control group.
-[[nodiscard]] double free_host_bytes();
-
 /// What this process alone may still map under `ulimit -v` and `ulimit -d`, which some schedulers set.
 [[nodiscard]] double free_address_bytes();
 
@@ -36,8 +33,5 @@ using Cores = std::bitset<1024>;
 
 /// Asks Linux for huge pages under a large array that is yet to be written, which saves faults and address look-ups.
 void advise_huge_pages(void const* data, std::size_t bytes);
-
-/// As in "1.5 GiB".
-[[nodiscard]] std::string describe_bytes(double bytes);
 
 }  // namespace quadriga::detail

@@ -6,8 +6,8 @@
 #include <atomic>
 #include <cstring>
 
+#include "quadriga/core/runtime/backend.hpp"
 #include "quadriga/core/runtime/context.hpp"
-#include "quadriga/core/runtime/detail/device.hpp"
 #include "quadriga/core/runtime/detail/host.hpp"
 
 namespace quadriga {
@@ -38,20 +38,20 @@ double on_host(MemoryNeed need) { return need.host + (runs_on_host ? need.device
 
 void require_within(double need, double limit, char const* kind, std::string_view what) {
   if (need <= limit) return;
-  throw InputError(std::string(what) + " needs " + detail::describe_bytes(need) + " of " + kind +
-                   " memory on a rank that has " + detail::describe_bytes(limit) +
+  throw InputError(std::string(what) + " needs " + describe_bytes(need) + " of " + kind +
+                   " memory on a rank that has " + describe_bytes(limit) +
                    " free; use more nodes or a smaller problem");
 }
 
 }  // namespace
 
-detail::MemoryShare::MemoryShare(Communicator const& comm, MemoryNeed need) {
+MemoryShare::MemoryShare(Communicator const& comm, MemoryNeed need) {
   struct Claim {
     std::size_t node;
     Index device;
     MemoryNeed need;
   };
-  Claim const own{node_identity(), device_identity(), need};
+  Claim const own{detail::node_identity(), device_identity(), need};
   MemoryNeed total;
   for (Claim const& claim : comm.all_gather(own)) {
     if (claim.node == own.node) total.host += on_host(claim.need);
@@ -61,15 +61,15 @@ detail::MemoryShare::MemoryShare(Communicator const& comm, MemoryNeed need) {
   if (total.device > need.device) of_device_ = need.device / total.device;
 }
 
-void detail::MemoryShare::require(MemoryNeed need, std::string_view what) const {
+void MemoryShare::require(MemoryNeed need, std::string_view what) const {
   if (auto const free = free_device_bytes()) require_within(need.device, of_device_ * *free, "GPU", what);
   if (on_host(need) > 0) {
-    require_within(on_host(need), std::min(of_host_ * free_host_bytes(), free_address_bytes()), "host", what);
+    require_within(on_host(need), std::min(of_host_ * free_host_bytes(), detail::free_address_bytes()), "host", what);
   }
 }
 
 void require_memory(Context const& context, MemoryNeed need, std::string_view what) {
-  detail::MemoryShare const share(context.comm(), need);
+  MemoryShare const share(context.comm(), need);
   context.comm().agree([&] { share.require(need, what); });
 }
 

@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <set>
 
+#include "quadriga/core/runtime/backend.hpp"
 #include "quadriga/core/runtime/context.hpp"
-#include "quadriga/core/runtime/detail/device.hpp"
 #include "quadriga/core/runtime/detail/host.hpp"
 #include "quadriga/core/runtime/host_threads.hpp"
 #include "quadriga/core/runtime/memory.hpp"
@@ -42,7 +42,7 @@ void check_kokkos_argument(std::string const& argument) {
   if (name == "--kokkos-threads" || name == "--kokkos-num-threads") {
     require_number(1, most_threads);
   } else if (name == "--kokkos-device-id" || name == "--kokkos-device") {
-    require_number(0, runs_on_host ? 1023 : detail::count_devices().value_or(1024) - 1);
+    require_number(0, runs_on_host ? 1023 : count_devices().value_or(1024) - 1);
   } else if (name == "--kokkos-map-device-id-by") {
     require(value == "mpi_rank" || value == "random", "mpi_rank or random");
   } else if (name == "--kokkos-tools-library" || name == "--kokkos-tools-libs") {
@@ -58,7 +58,8 @@ void check_kokkos_argument(std::string const& argument) {
 
 /// The GPU for this rank, or nothing where that is left to Kokkos.
 std::optional<int> choose_device(SessionOptions const& options, int node_rank) {
-  std::optional<int> const count = detail::count_devices();
+  std::optional<int> const count = count_devices();
+  if (options.keep_device && !options.device) return current_device();
   if (!options.device) {
     if (!count || mentions(options.kokkos_arguments, "device") || is_set("KOKKOS_DEVICE_ID")) return std::nullopt;
     return detail::device_for(node_rank, *count);
@@ -134,16 +135,17 @@ Session::Session(World const& world, SessionOptions const& options) {
     if (!kokkos_->unknown_argument.empty()) throw InputError(kokkos_->unknown_argument + " is not an option of Kokkos");
   });
   track_allocations();
-  placement_.gpu_aware_mpi = !runs_on_host && comm.all(options.gpu_aware_mpi.value_or(World::gpu_aware()));
-  context_ = std::make_unique<Context>(comm.handle(), ContextOptions{.gpu_aware_mpi = placement_.gpu_aware_mpi});
+  bool const direct = comm.all(options.gpu_aware_mpi.value_or(runs_on_host || World::gpu_aware()));
+  placement_.gpu_aware_mpi = direct && !runs_on_host;
+  context_ = std::make_unique<Context>(comm.handle(), ContextOptions{.gpu_aware_mpi = direct});
 
   int const threads = host_threads();
   placement_.fewest_threads = comm.all_reduce(threads, Reduce::min);
   placement_.most_threads = comm.all_reduce(threads, Reduce::max);
   placement_.idle_cores = comm.all_reduce(detail::idle_cores(detail::allowed_cores(), bindings), Reduce::max);
-  placement_.device_name = detail::device_name();
+  placement_.device_name = device_name();
   if (!runs_on_host) {
-    std::vector<Index> const used = node.all_gather(detail::device_identity());
+    std::vector<Index> const used = node.all_gather(device_identity());
     auto const distinct = static_cast<int>(std::set<Index>(used.begin(), used.end()).size());
     placement_.devices = comm.all_reduce(node.rank() == 0 ? distinct : 0, Reduce::sum);
   }

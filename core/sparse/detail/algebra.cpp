@@ -1,8 +1,10 @@
 #include "quadriga/core/sparse/algebra.hpp"
 
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/device/search.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
-#include "quadriga/core/sparse/detail/runs.hpp"
 
 namespace quadriga::sparse {
 
@@ -11,9 +13,9 @@ Vector<T> diagonal_of(Context const& context, Rows<T> const& a) {
   Vector<Index> const offsets = a.offsets, indices = a.indices;
   Vector<T> const values = a.values;
   Index const first = a.shares.first(context.rank());
-  return detail::tabulate<T>(
+  return device::tabulate<T>(
       context.exec(), "quadriga::sparse::diagonal"_label, length(offsets) - 1, KOKKOS_LAMBDA(Index row) {
-        Index const k = detail::find_column(indices, offsets(row), offsets(row + 1), first + row);
+        Index const k = device::binary_search(indices, offsets(row), offsets(row + 1), first + row);
         return k < 0 ? T(0) : values(k);
       });
 }
@@ -25,9 +27,9 @@ Rows<T> shifted(Context const& context, Rows<T> const& a, T shift) {
   Vector<T> const values = a.values;
   Index const first = a.shares.first(context.rank()), rows = length(offsets) - 1;
   require_memory(context, {.device = (16.0 + sizeof(T)) * double(length(indices) + rows)}, "shifting the matrix");
-  Vector<Index> const new_offsets = detail::offsets_of(
+  Vector<Index> const new_offsets = device::offsets_of(
       exec, "quadriga::sparse::offsets"_label, rows, KOKKOS_LAMBDA(Index row) {
-        bool const stored = detail::find_column(indices, offsets(row), offsets(row + 1), first + row) >= 0;
+        bool const stored = device::binary_search(indices, offsets(row), offsets(row + 1), first + row) >= 0;
         return offsets(row + 1) - offsets(row) + (stored ? 0 : 1);
       });
   Index const count = read_element(exec, new_offsets, rows);
@@ -58,7 +60,7 @@ Rows<T> adjoint(Context const& context, Rows<T> const& a, Partition const& share
   Triplets<T> entries{a.indices, allocate<Index>("quadriga::sparse::entry_columns"_label, length(values)), values};
   csr_to_coo(exec, a.offsets, entries.columns, a.shares.first(context.rank()));
   if (is_complex<T>) {
-    entries.values = detail::tabulate<T>(
+    entries.values = device::tabulate<T>(
         exec, "quadriga::sparse::entry_values"_label, length(values),
         KOKKOS_LAMBDA(Index k) { return conjugate(values(k)); });
   }

@@ -1,8 +1,9 @@
 #include "quadriga/core/sparse/balance.hpp"
 
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/scan.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/detail/merge_path.hpp"
-#include "quadriga/core/sparse/detail/runs.hpp"
 
 namespace quadriga::sparse {
 namespace {
@@ -12,7 +13,7 @@ Partition even_stretches(Context const& context, Vector<Index> const& offsets, P
   int const ranks = context.ranks();
   Index const before = steps.first(context.rank()), total = steps.total();
   std::vector<Index> borders = to_host(
-      context.exec(), detail::tabulate<Index>(
+      context.exec(), device::tabulate<Index>(
                           context.exec(), "quadriga::sparse::find_borders"_label, ranks + 1, KOKKOS_LAMBDA(Index rank) {
                             Index const walked = even_split(total, ranks, rank) - before;
                             return walked > 0 ? detail::rows_ended(offsets.data(), length(offsets) - 1, walked) : 0;
@@ -24,11 +25,11 @@ Partition even_stretches(Context const& context, Vector<Index> const& offsets, P
 Vector<Index> reshared_offsets(Context const& context, Vector<Index> const& offsets, Partition const& from,
                                Partition const& to) {
   Exec const& exec = context.exec();
-  auto const own_counts = detail::tabulate<Index>(
+  auto const own_counts = device::tabulate<Index>(
       exec, "quadriga::sparse::row_lengths"_label, length(offsets) - 1,
       KOKKOS_LAMBDA(Index row) { return offsets(row + 1) - offsets(row); });
   Vector<Index> const counts = reshared(context, own_counts, from, to);
-  return detail::offsets_of(
+  return device::offsets_of(
       exec, "quadriga::sparse::offsets"_label, length(counts), KOKKOS_LAMBDA(Index row) { return counts(row); });
 }
 

@@ -6,34 +6,29 @@
 
 #include "quadriga/core/dense/magnitudes.hpp"
 #include "quadriga/core/sparse/rows.hpp"
+#include "quadriga/core/sparse/spmv.hpp"
 
 namespace quadriga::sparse::detail {
 
-/// Entries [first, first + count) of a block, whose products add up to element `target` of the result.
-struct Run {
-  Index first;
-  std::int32_t count, target;
-};
-
-/// Runs of like length, each of which `lanes` threads of a GPU share.
-struct RunGroup {
+/// Segments of like length, each of which `lanes` threads of a GPU share.
+struct SegmentGroup {
   int lanes = 1;
-  Vector<Run> runs;
+  Vector<Segment> segments;
 };
 
 /// CSR, and how its rows are dealt to threads.
 struct ByRows {
   Vector<Index> offsets;
   Vector<std::int32_t> columns;
-  int lanes = 0;                 ///< For each row, if the rows are alike. Otherwise it is 0, and the rest is set.
-  std::vector<RunGroup> groups;  ///< Of whole rows.
-  RunGroup pieces;               ///< Of the longest rows. Their targets are partial sums.
-  Vector<Run> joins;             ///< Runs of those partial sums.
+  int lanes = 0;                     ///< For each row, if the rows are alike. Otherwise it is 0, and the rest is set.
+  std::vector<SegmentGroup> groups;  ///< Of whole rows.
+  SegmentGroup pieces;               ///< Of the longest rows. Their targets are partial sums.
+  Vector<Segment> joins;             ///< Segments of those partial sums.
   /// Where a few columns have most entries: the columns in use, from the busiest down. `columns` then index this list,
   /// and x is first gathered in its order, so that its busy elements share cache lines.
   Vector<std::int32_t> gathered;
 
-  [[nodiscard]] Index workspace_elements() const { return length(pieces.runs) + length(gathered); }
+  [[nodiscard]] Index workspace_elements() const { return length(pieces.segments) + length(gathered); }
 };
 
 /// Whole diagonals, which need no column indices. The values of `slice` rows lie together, diagonal after diagonal.
@@ -73,13 +68,13 @@ template <Scalar T>
 
 /// y = B x, or y += B x, with sums in double precision. Asynchronous.
 template <Scalar T>
-void multiply_by_rows(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y);
+void spmv_by_rows(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y);
 template <Scalar T>
-void multiply_by_diagonals(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y);
+void spmv_by_diagonals(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y);
 
 /// The product with the measures of a block's entries, in either layout. Asynchronous.
 template <Scalar T>
-void add_magnitudes(Exec const& exec, Block<T> const& block, MagnitudeProduct const& product,
+void add_magnitudes(Exec const& exec, Block<T> const& block, dense::MagnitudeProduct const& product,
                     ConstVector<double> const& x, Vector<double> const& y);
 
 }  // namespace quadriga::sparse::detail

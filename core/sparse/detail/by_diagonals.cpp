@@ -1,10 +1,11 @@
-// The product for banded matrices and stencils. It reads no indices, and x in unbroken runs.
+// SpMV for banded matrices and stencils. It reads no indices, and x in unbroken runs.
 #include <algorithm>
 #include <limits>
 
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/bits.hpp"
 #include "quadriga/core/device/hints.hpp"
 #include "quadriga/core/sparse/detail/block.hpp"
-#include "quadriga/core/sparse/detail/runs.hpp"
 
 namespace quadriga::sparse::detail {
 
@@ -25,11 +26,11 @@ ByDiagonals find_diagonals(Exec const& exec, Vector<Index> const& offsets, Vecto
       "quadriga::sparse::find_diagonals"_label, range(exec, rows), QUADRIGA_LAMBDA(Index row) {
         for (Index k = offsets(row); k < offsets(row + 1); ++k) {
           auto const shift = std::int32_t(columns(k) - row);
-          for (auto slot = mix(shift) % slots; set(slot) != shift; slot = (slot + 1) % slots) {
+          for (auto slot = device::hash(shift) % slots; set(slot) != shift; slot = (slot + 1) % slots) {
             if (*static_cast<std::int32_t const volatile*>(count.data()) > most) return;
             if (set(slot) != vacant && set(slot) != shift) continue;
-            std::int32_t const held = Kokkos::atomic_compare_exchange(&set(slot), vacant, shift);
-            if (held == vacant) Kokkos::atomic_fetch_add(count.data(), 1);
+            std::int32_t const held = device::atomic_compare_exchange(&set(slot), vacant, shift);
+            if (held == vacant) device::atomic_add(count.data(), 1);
             if (held == vacant || held == shift) break;
           }
         }
@@ -87,8 +88,8 @@ struct DiagonalProduct {
         }
         for (int i = 0; i < rows_per_call; ++i) {
           bool const inside = group + j < diagonals && column + i >= 0 && column + i < width;
-          sums[i] +=
-              Wide<T>(group + j < diagonals ? read_once(value[i]) : T(0)) * Wide<T>(inside ? x[column + i] : T(0));
+          sums[i] += Wide<T>(group + j < diagonals ? device::read_once(value[i]) : T(0)) *
+                     Wide<T>(inside ? x[column + i] : T(0));
         }
       }
     }
@@ -103,7 +104,7 @@ struct DiagonalProduct {
 }  // namespace
 
 template <Scalar T>
-void multiply_by_diagonals(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y) {
+void spmv_by_diagonals(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y) {
   using Kernel = DiagonalProduct<T>;
   Kokkos::parallel_for("quadriga::sparse::multiply_diagonals"_label,
                        range(exec, ceil_div(block.height, Kernel::rows_per_call)),
@@ -113,7 +114,7 @@ void multiply_by_diagonals(Exec const& exec, Block<T> const& block, ConstVector<
 #define QUADRIGA_INSTANTIATE(T)                                                                 \
   template Vector<T> spread_on_diagonals(Exec const&, ByDiagonals const&, Vector<Index> const&, \
                                          Vector<std::int32_t> const&, Vector<T> const&);        \
-  template void multiply_by_diagonals(Exec const&, Block<T> const&, ConstVector<T> const&, Vector<T> const&);
+  template void spmv_by_diagonals(Exec const&, Block<T> const&, ConstVector<T> const&, Vector<T> const&);
 QUADRIGA_EACH_SCALAR(QUADRIGA_INSTANTIATE)
 #undef QUADRIGA_INSTANTIATE
 

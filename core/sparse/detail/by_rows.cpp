@@ -1,8 +1,11 @@
-// The product in CSR form. Where the rows are uneven they are grouped by length, and the longest are cut up, so that no
+// SpMV in CSR form. Where the rows are uneven they are grouped by length, and the longest are cut up, so that no
 // thread has much to do.
-#include "quadriga/core/sparse/detail/run_product.hpp"
-#include "quadriga/core/sparse/detail/runs.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/device/scan.hpp"
 #include "quadriga/core/device/sort.hpp"
+#include "quadriga/core/sparse/detail/block.hpp"
 
 namespace quadriga::sparse::detail {
 namespace {
@@ -12,37 +15,37 @@ constexpr Index longest_whole_row = 1024;
 /// One lane for a row of up to 8 entries, and otherwise enough that each has up to 4.
 int lanes_for(Index entries) {
   int lanes = 1;
-  while (!runs_on_host && entries > 8 && lanes < Teams<>::vector_length_max() && entries > 4 * Index{lanes}) lanes *= 2;
+  while (entries > 8 && lanes < device::warp_size && entries > 4 * Index{lanes}) lanes *= 2;
   return lanes;
 }
 
-/// The runs of `offsets` that have from `least` to `most` elements.
-Vector<Run> select_runs(Exec const& exec, Vector<Index> const& offsets, Index least, Index most) {
+/// The segments of `offsets` that have from `least` to `most` elements.
+Vector<Segment> select_segments(Exec const& exec, Vector<Index> const& offsets, Index least, Index most) {
   Index const rows = length(offsets) - 1;
-  Vector<Index> const before = offsets_of(
-      exec, "quadriga::sparse::runs_before"_label, rows, KOKKOS_LAMBDA(Index row) {
+  Vector<Index> const before = device::offsets_of(
+      exec, "quadriga::sparse::segments_before"_label, rows, KOKKOS_LAMBDA(Index row) {
         Index const count = offsets(row + 1) - offsets(row);
         return count >= least && count <= most ? 1 : 0;
       });
-  auto runs = allocate<Run>("quadriga::sparse::runs"_label, read_element(exec, before, rows));
+  auto segments = allocate<Segment>("quadriga::sparse::segments"_label, read_element(exec, before, rows));
   Kokkos::parallel_for(
-      "quadriga::sparse::select_runs"_label, range(exec, rows), QUADRIGA_LAMBDA(Index row) {
+      "quadriga::sparse::select_segments"_label, range(exec, rows), QUADRIGA_LAMBDA(Index row) {
         if (before(row + 1) == before(row)) return;
-        runs(before(row)) = {offsets(row), std::int32_t(offsets(row + 1) - offsets(row)), std::int32_t(row)};
+        segments(before(row)) = {offsets(row), std::int32_t(offsets(row + 1) - offsets(row)), std::int32_t(row)};
       });
   exec.fence();
-  return runs;
+  return segments;
 }
 
 void cut_long_rows(Exec const& exec, Index longest, ByRows& layout) {
   Vector<Index> const offsets = layout.offsets;
   Index const rows = length(offsets) - 1, piece = std::max(longest_whole_row, ceil_div(longest, longest_whole_row));
-  Vector<Index> const before = offsets_of(
+  Vector<Index> const before = device::offsets_of(
       exec, "quadriga::sparse::pieces_before"_label, rows, KOKKOS_LAMBDA(Index row) {
         Index const count = offsets(row + 1) - offsets(row);
         return count > longest_whole_row ? ceil_div(count, piece) : 0;
       });
-  auto const pieces = allocate<Run>("quadriga::sparse::row_pieces"_label, read_element(exec, before, rows));
+  auto const pieces = allocate<Segment>("quadriga::sparse::row_pieces"_label, read_element(exec, before, rows));
   Kokkos::parallel_for(
       "quadriga::sparse::cut_rows"_label, range(exec, rows), QUADRIGA_LAMBDA(Index row) {
         for (Index k = before(row), first = offsets(row); k < before(row + 1); ++k, first += piece) {
@@ -50,7 +53,7 @@ void cut_long_rows(Exec const& exec, Index longest, ByRows& layout) {
         }
       });
   layout.pieces = {lanes_for(piece), pieces};
-  layout.joins = select_runs(exec, before, 1, longest);
+  layout.joins = select_segments(exec, before, 1, longest);
 }
 
 /// If columns with 8 times the mean number of entries have half of all, renumbers `columns` and returns the old
@@ -60,17 +63,17 @@ Vector<std::int32_t> put_busy_columns_first(Exec const& exec, Vector<std::int32_
   auto const uses = zeros<std::int32_t>(exec, "quadriga::sparse::column_uses"_label, width);
   Kokkos::parallel_for(
       "quadriga::sparse::count_uses"_label, range(exec, entries),
-      QUADRIGA_LAMBDA(Index k) { Kokkos::atomic_fetch_add(&uses(columns(k)), 1); });
-  Index const in_busy = sum_over(
+      QUADRIGA_LAMBDA(Index k) { device::atomic_add(&uses(columns(k)), 1); });
+  Index const in_busy = device::sum_over(
       exec, "quadriga::sparse::count_busy"_label, width,
       KOKKOS_LAMBDA(Index j) { return uses(j) >= busy ? uses(j) : 0; });
   if (2 * in_busy <= entries) return {};
 
-  auto keys = tabulate<Index>(
+  auto keys = device::tabulate<Index>(
       exec, "quadriga::sparse::column_keys"_label, width,
-      KOKKOS_LAMBDA(Index j) { return j << 5 | (31 - bits_for(uses(j))); });
-  sort_keys(exec, keys, 5);
-  Index const used = sum_over(
+      KOKKOS_LAMBDA(Index j) { return j << 5 | (31 - device::bits_for(uses(j))); });
+  device::sort_keys(exec, keys, 5);
+  Index const used = device::sum_over(
       exec, "quadriga::sparse::count_used"_label, width, KOKKOS_LAMBDA(Index j) { return uses(j) > 0 ? 1 : 0; });
   auto gathered = allocate<std::int32_t>("quadriga::sparse::gathered_columns"_label, used);
   Vector<std::int32_t> const& numbers = uses;
@@ -94,7 +97,7 @@ ByRows deal_rows(Exec const& exec, Vector<Index> const& offsets, Vector<std::int
   Index const rows = length(offsets) - 1;
   if (rows == 0) return layout;
   Index const mean = ceil_div(length(columns), rows);
-  Index const longest = max_over(
+  Index const longest = device::max_over(
       exec, "quadriga::sparse::longest_row"_label, rows,
       KOKKOS_LAMBDA(Index row) { return offsets(row + 1) - offsets(row); });
   if (!skip_empty && longest <= std::clamp<Index>(4 * mean, 32, longest_whole_row)) {
@@ -103,7 +106,7 @@ ByRows deal_rows(Exec const& exec, Vector<Index> const& offsets, Vector<std::int
   }
   Index least = skip_empty ? 1 : 0;
   for (Index const most : {Index{8}, Index{64}, longest_whole_row}) {
-    if (least <= longest) layout.groups.push_back({lanes_for(most), select_runs(exec, offsets, least, most)});
+    if (least <= longest) layout.groups.push_back({lanes_for(most), select_segments(exec, offsets, least, most)});
     least = most + 1;
   }
   if (longest <= longest_whole_row) return layout;
@@ -113,49 +116,39 @@ ByRows deal_rows(Exec const& exec, Vector<Index> const& offsets, Vector<std::int
 }
 
 template <Scalar T>
-void multiply_by_rows(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y) {
+void spmv_by_rows(Exec const& exec, Block<T> const& block, ConstVector<T> const& x, Vector<T> const& y) {
   ByRows const& layout = block.by_rows;
   Vector<std::int32_t> const gathered = layout.gathered;
   T* const partial_sums = block.workspace.data();
-  T* const gathered_x = partial_sums + length(layout.pieces.runs);
+  T* const gathered_x = partial_sums + length(layout.pieces.segments);
   if (length(gathered) > 0) {
     Kokkos::parallel_for(
         "quadriga::sparse::gather_x"_label, range(exec, length(gathered)),
         QUADRIGA_LAMBDA(Index i) { gathered_x[i] = x(gathered(i)); });
   }
-  auto const multiply = [&](Run const* runs, Index count, int lanes, T* to, bool adds) {
-    RunProduct<T> const product{runs,
-                                count,
-                                layout.offsets.data(),
-                                layout.columns.data(),
-                                block.values.data(),
-                                length(gathered) > 0 ? gathered_x : x.data(),
-                                to,
-                                adds,
-                                lanes};
-    if (count == 0) return;
-    if (lanes > 1) return multiply_shared_runs(exec, product);
-    Kokkos::parallel_for("quadriga::sparse::multiply_short_rows"_label, range(exec, count), product);
+  auto const multiply = [&](Segment const* segments, Index count, int lanes, T* to, bool adds) {
+    spmv<T>(exec, {layout.columns.data(), count, layout.offsets.data(), segments, lanes}, block.values.data(),
+            length(gathered) > 0 ? gathered_x : x.data(), to, adds);
   };
   if (layout.lanes > 0) return multiply(nullptr, block.height, layout.lanes, y.data(), block.adds);
-  for (RunGroup const& group : layout.groups)
-    multiply(group.runs.data(), length(group.runs), group.lanes, y.data(), block.adds);
+  for (SegmentGroup const& group : layout.groups)
+    multiply(group.segments.data(), length(group.segments), group.lanes, y.data(), block.adds);
   if (length(layout.joins) == 0) return;
 
-  Vector<Run> const joins = layout.joins;
+  Vector<Segment> const joins = layout.joins;
   bool const adds = block.adds;
-  multiply(layout.pieces.runs.data(), length(layout.pieces.runs), layout.pieces.lanes, partial_sums, false);
+  multiply(layout.pieces.segments.data(), length(layout.pieces.segments), layout.pieces.lanes, partial_sums, false);
   Kokkos::parallel_for(
       "quadriga::sparse::join_pieces"_label, range(exec, length(joins)), QUADRIGA_LAMBDA(Index i) {
-        Run const run = joins(i);
-        Wide<T> sum = adds ? y(run.target) : T(0);
-        for (Index k = run.first; k < run.first + run.count; ++k) sum += Wide<T>(partial_sums[k]);
-        y(run.target) = T(sum);
+        Segment const segment = joins(i);
+        Wide<T> sum = adds ? y(segment.target) : T(0);
+        for (Index k = segment.first; k < segment.first + segment.count; ++k) sum += Wide<T>(partial_sums[k]);
+        y(segment.target) = T(sum);
       });
 }
 
 #define QUADRIGA_INSTANTIATE(T) \
-  template void multiply_by_rows(Exec const&, Block<T> const&, ConstVector<T> const&, Vector<T> const&);
+  template void spmv_by_rows(Exec const&, Block<T> const&, ConstVector<T> const&, Vector<T> const&);
 QUADRIGA_EACH_SCALAR(QUADRIGA_INSTANTIATE)
 #undef QUADRIGA_INSTANTIATE
 

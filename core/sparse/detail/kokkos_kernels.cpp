@@ -5,7 +5,9 @@
 // The former defines what the latter uses.
 #include <KokkosGraph_MIS2.hpp>
 
-namespace quadriga::sparse::detail {
+#include "quadriga/core/sparse/algebra.hpp"
+
+namespace quadriga::sparse {
 namespace {
 
 #if KOKKOS_VERSION >= 40000
@@ -31,7 +33,9 @@ Crs to_crs(LocalRows<double> const& rows, Index width) {
 
 }  // namespace
 
-LocalRows<double> local_product(Exec const& exec, LocalRows<double> const& a, LocalRows<double> const& b, Index width) {
+namespace detail {
+
+LocalRows<double> local_spgemm(Exec const& exec, LocalRows<double> const& a, LocalRows<double> const& b, Index width) {
   auto const offsets = zeros<Index>(exec, "quadriga::sparse::offsets"_label, length(a.offsets));
   exec.fence();
   if (length(a.values) == 0 || length(b.values) == 0) return {offsets, {}, {}};
@@ -43,11 +47,12 @@ LocalRows<double> local_product(Exec const& exec, LocalRows<double> const& a, Lo
   if (result.nnz() == 0) return {offsets, {}, {}};
   KokkosSparse::spgemm_numeric(handle, left, false, right, false, result);
   Kokkos::fence();
-  quadriga::detail::copy_bytes(exec, offsets.data(), result.graph.row_map.data(),
-                               length(offsets) * Index{sizeof(Index)});
+  copy_bytes(exec, offsets.data(), result.graph.row_map.data(), length(offsets) * Index{sizeof(Index)});
   exec.fence();
   return {offsets, result.graph.entries, result.values};
 }
+
+}  // namespace detail
 
 Vector<std::int32_t> distant_vertices(Exec const& exec, Vector<Index> const& offsets,
                                       Vector<std::int32_t> const& neighbours) {
@@ -57,4 +62,4 @@ Vector<std::int32_t> distant_vertices(Exec const& exec, Vector<Index> const& off
   return vertices;
 }
 
-}  // namespace quadriga::sparse::detail
+}  // namespace quadriga::sparse

@@ -2,6 +2,9 @@
 
 #include <limits>
 
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/device/search.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
 #include "quadriga/core/sparse/detail/numbering.hpp"
@@ -10,13 +13,12 @@ namespace quadriga::sparse {
 namespace {
 
 using detail::Block;
-using detail::LocalRows;
 using detail::Numbering;
 
 /// The offsets of the entries in the rank's own columns, or of those in the others.
 Vector<Index> offsets_of_side(Exec const& exec, Vector<Index> const& offsets, Vector<Index> const& indices,
                               Numbering const& numbering, bool own) {
-  return detail::offsets_of(
+  return device::offsets_of(
       exec, "quadriga::sparse::offsets"_label, length(offsets) - 1, KOKKOS_LAMBDA(Index row) {
         Index count = 0;
         for (Index k = offsets(row); k < offsets(row + 1); ++k) count += numbering.owns(indices(k)) == own ? 1 : 0;
@@ -37,7 +39,7 @@ LocalRows<T> take_foreign(Exec const& exec, Rows<T> const& rows, Numbering const
       "quadriga::sparse::take_foreign"_label, range(exec, length(offsets) - 1), QUADRIGA_LAMBDA(Index row) {
         for (Index k = offsets(row), next = side.offsets(row); k < offsets(row + 1); ++k) {
           if (numbering.owns(indices(k))) continue;
-          side.columns(next) = detail::count_less(numbering.foreign, indices(k));
+          side.columns(next) = device::lower_bound(numbering.foreign, indices(k));
           side.values(next++) = values(k);
         }
       });
@@ -60,7 +62,7 @@ Vector<To> take_runs(Exec const& exec, std::string const& label, Vector<From> co
 
 /// Where the rank's own columns begin in each row.
 Vector<Index> own_starts(Exec const& exec, Vector<Index> const& offsets, Vector<Index> const& indices, Index first) {
-  return detail::tabulate<Index>(
+  return device::tabulate<Index>(
       exec, "quadriga::sparse::own_starts"_label, length(offsets) - 1, KOKKOS_LAMBDA(Index row) {
         Index k = offsets(row);
         while (k < offsets(row + 1) && indices(k) < first) ++k;
@@ -69,7 +71,7 @@ Vector<Index> own_starts(Exec const& exec, Vector<Index> const& offsets, Vector<
 }
 
 Vector<std::int32_t> narrowed(Exec const& exec, Vector<Index> const& indices, Index first) {
-  auto columns = detail::tabulate<std::int32_t>(
+  auto columns = device::tabulate<std::int32_t>(
       exec, "quadriga::sparse::columns"_label, length(indices), KOKKOS_LAMBDA(Index k) { return indices(k) - first; });
   exec.fence();
   return columns;
@@ -128,8 +130,8 @@ void list_places(Exec const& exec, detail::ByRows const& by_rows, detail::ByDiag
         }
         Index const row = k / (slice * diagonals) * slice + k % slice;
         Index const column = row + by_diagonals.shifts(k / slice % diagonals);
-        rows(k) = first_row + detail::lesser(row, height - 1);
-        columns(k) = first_column + (column < 0 ? 0 : detail::lesser(column, width - 1));
+        rows(k) = first_row + lesser(row, height - 1);
+        columns(k) = first_column + (column < 0 ? 0 : lesser(column, width - 1));
       });
 }
 
@@ -158,33 +160,37 @@ Matrix<T>::Matrix(Context const& context, Rows<T>&& rows, Partition column_share
     foreign_ = lay_out(exec, take_foreign(exec, rows, numbering), length(foreign_columns_), true);
   }
   own_ = lay_out(exec, take_own(exec, rows, numbering), column_shares_.count(context.rank()), false);
-  halo_.emplace(context, column_shares_, foreign_columns_);
+  halo_.emplace(context, column_shares_, foreign_columns_, Index{sizeof(T)});
 }
 
 template <class T>
-void Matrix<T>::multiply(ConstVector<T> const& x, Vector<T> const& y) const {
+void Matrix<T>::spmv(ConstVector<T> const& x, Vector<T> const& y) const {
   Exec const& exec = context_->exec();
   halo_->start(x);
-  own_.is_by_diagonals() ? detail::multiply_by_diagonals(exec, own_, x, y) : detail::multiply_by_rows(exec, own_, x, y);
-  detail::multiply_by_rows(exec, foreign_, halo_->finish(), y);
+  own_.is_by_diagonals() ? detail::spmv_by_diagonals(exec, own_, x, y) : detail::spmv_by_rows(exec, own_, x, y);
+  halo_->finish();
+  detail::spmv_by_rows<T>(exec, foreign_, halo_->ghosts<T>(), y);
 }
 
 template <class T>
-void Matrix<T>::add_magnitudes(MagnitudeProduct const& product, ConstVector<double> const& x,
+void Matrix<T>::add_magnitudes(dense::MagnitudeProduct const& product, ConstVector<double> const& x,
                                Vector<double> const& y) const {
   Exec const& exec = context_->exec();
-  if (!magnitude_halo_) magnitude_halo_.emplace(*context_, column_shares_, foreign_columns_);
-  if (!product.transposed) magnitude_halo_->start(x);
+  Vector<double> const ghosts = halo_->ghosts<double>();
+  product.transposed ? zero(exec, ghosts) : halo_->start(x);
   detail::add_magnitudes(exec, own_, product, x, y);
-  if (!product.transposed) return detail::add_magnitudes(exec, foreign_, product, magnitude_halo_->finish(), y);
-  detail::add_magnitudes(exec, foreign_, product, x, magnitude_halo_->contributions());
-  magnitude_halo_->add_to_owners(y);
+  if (product.transposed) {
+    detail::add_magnitudes(exec, foreign_, product, x, ghosts);
+    return halo_->reduce_to_owners<Reduce::sum>(y);
+  }
+  halo_->finish();
+  detail::add_magnitudes(exec, foreign_, product, ghosts, y);
 }
 
 template <class T>
-MagnitudeRange Matrix<T>::magnitude_range() const {
-  MagnitudeRange const own = sparse::magnitude_range(*context_, own_.values);
-  return own.with(sparse::magnitude_range(*context_, foreign_.values));
+dense::MagnitudeRange Matrix<T>::magnitude_range() const {
+  dense::MagnitudeRange const own = dense::magnitude_range(*context_, own_.values);
+  return own.with(dense::magnitude_range(*context_, foreign_.values));
 }
 
 template <class T>

@@ -2,7 +2,11 @@
 
 #include <limits>
 
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/comm/halo.hpp"
+#include "quadriga/core/device/atomic.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/device/scan.hpp"
 #include "quadriga/core/device/sort.hpp"
 
 namespace quadriga::sparse::detail {
@@ -10,7 +14,7 @@ namespace quadriga::sparse::detail {
 Numbering number_columns(Context const& context, Vector<Index> const& indices, Partition const& shares) {
   Exec const& exec = context.exec();
   Numbering const own{shares.first(context.rank()), shares.first(context.rank() + 1), {}};
-  Index const count = sum_over(
+  Index const count = device::sum_over(
       exec, "quadriga::sparse::count_foreign"_label, context.ranks() > 1 ? length(indices) : 0,
       KOKKOS_LAMBDA(Index k) { return own.owns(indices(k)) ? 0 : 1; });
   Numbering numbering = own;
@@ -18,14 +22,14 @@ Numbering number_columns(Context const& context, Vector<Index> const& indices, P
     auto found = allocate<Index>("quadriga::sparse::foreign_columns"_label, count);
     // Kokkos 3.4 adds to a signed 64-bit counter by compare-and-swap, which on a GPU takes time quadratic in the
     // threads.
-    auto const next = zeros<unsigned long long>(exec, "quadriga::sparse::foreign_found"_label, 1);
+    auto const next = zeros<std::uint64_t>(exec, "quadriga::sparse::foreign_found"_label, 1);
     Kokkos::parallel_for(
         "quadriga::sparse::list_foreign"_label, range(exec, length(indices)), QUADRIGA_LAMBDA(Index k) {
-          if (!own.owns(indices(k))) found(Kokkos::atomic_fetch_add(next.data(), 1ULL)) = indices(k);
+          if (!own.owns(indices(k))) found(device::atomic_add(next.data(), 1ULL)) = indices(k);
         });
-    sort_keys(exec, found, bits_for(shares.total()));
-    Vector<Index> const starts = run_starts(exec, found);
-    numbering.foreign = tabulate<Index>(
+    device::sort_keys(exec, found, device::bits_for(shares.total()));
+    Vector<Index> const starts = device::run_starts(exec, found);
+    numbering.foreign = device::tabulate<Index>(
         exec, "quadriga::sparse::halo_columns"_label, length(starts) - 1,
         KOKKOS_LAMBDA(Index k) { return found(starts(k)); });
     numbering.left = split_sorted(exec, numbering.foreign, shares).first(context.rank());

@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
+#include "quadriga/core/device/search.hpp"
 #include "quadriga/core/runtime/context.hpp"
-#include "quadriga/core/sparse/detail/runs.hpp"
+#include "quadriga/core/sparse/rows.hpp"
 
 namespace quadriga::sparse::detail {
 
@@ -18,21 +19,13 @@ struct Numbering {
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION std::int32_t local(Index column) const {
     if (owns(column)) return std::int32_t(left + column - first);
-    return std::int32_t(count_less(foreign, column) + (column < first ? 0 : end - first));
+    return std::int32_t(device::lower_bound(foreign, column) + (column < first ? 0 : end - first));
   }
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Index global(Index number) const {
     if (number < left) return foreign(number);
     return number < left + end - first ? first + number - left : foreign(number - (end - first));
   }
-};
-
-/// CSR whose columns are numbered on this rank.
-template <class T>
-struct LocalRows {
-  Vector<Index> offsets;
-  Vector<std::int32_t> columns;
-  Vector<T> values;
 };
 
 /// Numbers the columns in `indices`, which `shares` gives to the ranks.

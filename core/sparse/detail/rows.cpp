@@ -2,16 +2,16 @@
 
 #include <limits>
 
+#include "quadriga/core/comm/router.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/device/sort.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
-#include "quadriga/core/sparse/detail/runs.hpp"
-#include "quadriga/core/comm/router.hpp"
-#include "quadriga/core/device/sort.hpp"
 
 namespace quadriga::sparse {
 namespace {
-
-using detail::tabulate;
 
 /// Where one rank's entries go in its rows.
 struct Placement {
@@ -24,27 +24,27 @@ struct Placement {
 Placement place_entries(Exec const& exec, Vector<Index>& rows, Vector<Index>& columns, Index first, Index height,
                         Index width) {
   Index const count = length(rows);
-  auto places = tabulate<Index>(
+  auto places = device::tabulate<Index>(
       exec, "quadriga::sparse::entry_places"_label, count,
       KOKKOS_LAMBDA(Index i) { return (rows(i) - first) * width + columns(i); });
   exec.fence();
   rows = columns = {};
-  auto order = tabulate<Index>(
+  auto order = device::tabulate<Index>(
       exec, "quadriga::sparse::entry_order"_label, count, KOKKOS_LAMBDA(Index i) { return i; });
-  Index const descents = detail::sum_over(
+  Index const descents = device::sum_over(
       exec, "quadriga::sparse::count_descents"_label, count,
       KOKKOS_LAMBDA(Index i) { return i > 0 && places(i) < places(i - 1) ? 1 : 0; });
-  if (descents > 0) sort_pairs(exec, places, order, bits_for(height * width));
+  if (descents > 0) device::sort_pairs(exec, places, order, device::bits_for(height * width));
 
-  Vector<Index> const starts = detail::run_starts(exec, places);
+  Vector<Index> const starts = device::run_starts(exec, places);
   Index const distinct = length(starts) - 1;
   auto const offsets = allocate<Index>("quadriga::sparse::offsets"_label, height + 1);
   coo_to_csr(exec,
-             tabulate<Index>(
+             device::tabulate<Index>(
                  exec, "quadriga::sparse::entry_rows"_label, distinct,
                  KOKKOS_LAMBDA(Index k) { return places(starts(k)) / width; }),
              offsets);
-  auto const indices = tabulate<Index>(
+  auto const indices = device::tabulate<Index>(
       exec, "quadriga::sparse::global_columns"_label, distinct,
       KOKKOS_LAMBDA(Index k) { return places(starts(k)) % width; });
   exec.fence();
@@ -73,7 +73,7 @@ Rows<T> assemble(Context const& context, Partition const& shares, Index columns,
       place_entries(exec, entries.rows, entries.columns, shares.first(context.rank()), own, columns);
   Vector<Index> const order = placement.order, starts = placement.starts;
   Vector<T> const values = std::exchange(entries.values, {});
-  auto const sums = tabulate<T>(
+  auto const sums = device::tabulate<T>(
       exec, "quadriga::sparse::values"_label, length(placement.indices), KOKKOS_LAMBDA(Index k) {
         T sum = 0;
         for (Index i = starts(k); i < starts(k + 1); ++i) sum += values(order(i));

@@ -1,7 +1,12 @@
-// The product of two distributed matrices. Each rank fetches the rows of B that its rows of A need, and multiplies.
+// SpGEMM, the product of two distributed matrices. Each rank fetches the rows of B that its rows of A need, and
+// multiplies.
 #include <limits>
 
 #include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/comm/halo.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/device/scan.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/algebra.hpp"
 #include "quadriga/core/sparse/detail/kokkos_kernels.hpp"
@@ -10,10 +15,7 @@
 namespace quadriga::sparse {
 namespace {
 
-using detail::LocalRows;
 using detail::Numbering;
-using detail::offsets_of;
-using detail::tabulate;
 
 /// `others` with `own` put in after its first `left` elements.
 template <class T>
@@ -34,18 +36,18 @@ Rows<T> fetch_rows(Context const& context, Rows<T> const& b, Numbering const& wa
   Exec const& exec = context.exec();
   Vector<Index> const offsets = b.offsets, indices = b.indices;
   Vector<T> const values = b.values;
-  Partition const asking = detail::split_sorted(exec, wanted.foreign, b.shares);
+  Partition const asking = split_sorted(exec, wanted.foreign, b.shares);
   Partition const answering = context.comm().incoming(asking);
   Vector<Index> const asked = deliver(context, wanted.foreign, asking);
   Index const first = wanted.first;
 
-  auto const own_lengths = tabulate<Index>(
+  auto const own_lengths = device::tabulate<Index>(
       exec, "quadriga::sparse::row_lengths"_label, length(offsets) - 1,
       KOKKOS_LAMBDA(Index row) { return offsets(row + 1) - offsets(row); });
-  auto const sent_lengths = tabulate<Index>(
+  auto const sent_lengths = device::tabulate<Index>(
       exec, "quadriga::sparse::row_lengths"_label, length(asked),
       KOKKOS_LAMBDA(Index i) { return own_lengths(asked(i) - first); });
-  Vector<Index> const sent_offsets = offsets_of(
+  Vector<Index> const sent_offsets = device::offsets_of(
       exec, "quadriga::sparse::offsets"_label, length(asked), KOKKOS_LAMBDA(Index i) { return sent_lengths(i); });
   std::vector<Index> borders;
   for (Index const row : answering.offsets()) borders.push_back(read_element(exec, sent_offsets, row));
@@ -61,7 +63,7 @@ Rows<T> fetch_rows(Context const& context, Rows<T> const& b, Numbering const& wa
       });
 
   Vector<Index> const lengths = spliced(exec, deliver(context, sent_lengths, answering), wanted.left, own_lengths);
-  Vector<Index> const all_offsets = offsets_of(
+  Vector<Index> const all_offsets = device::offsets_of(
       exec, "quadriga::sparse::offsets"_label, length(lengths), KOKKOS_LAMBDA(Index row) { return lengths(row); });
   Index const left = read_element(exec, all_offsets, wanted.left);
   return {b.shares, b.columns, all_offsets, spliced(exec, deliver(context, sent_indices, outgoing), left, indices),
@@ -69,7 +71,7 @@ Rows<T> fetch_rows(Context const& context, Rows<T> const& b, Numbering const& wa
 }
 
 Vector<std::int32_t> numbered(Exec const& exec, Vector<Index> const& indices, Numbering const& numbering) {
-  return tabulate<std::int32_t>(
+  return device::tabulate<std::int32_t>(
       exec, "quadriga::sparse::columns"_label, length(indices),
       KOKKOS_LAMBDA(Index k) { return numbering.local(indices(k)); });
 }
@@ -124,19 +126,19 @@ void sort_rows(Exec const& exec, LocalRows<double> const& rows) {
 /// At most how many entries the product has.
 Index most_entries(Exec const& exec, Vector<Index> const& offsets, Vector<std::int32_t> const& columns,
                    Vector<Index> const& b_offsets, Index width) {
-  return detail::sum_over(
+  return device::sum_over(
       exec, "quadriga::sparse::bound_product"_label, length(offsets) - 1, KOKKOS_LAMBDA(Index row) {
         Index terms = 0;
         for (Index k = offsets(row); k < offsets(row + 1); ++k)
           terms += b_offsets(columns(k) + 1) - b_offsets(columns(k));
-        return detail::lesser(terms, width);
+        return lesser(terms, width);
       });
 }
 
 }  // namespace
 
 template <Scalar T>
-Rows<T> product(Context const& context, Rows<T> const& a, Rows<T> const& b, Partition const& column_shares) {
+Rows<T> spgemm(Context const& context, Rows<T> const& a, Rows<T> const& b, Partition const& column_shares) {
   Exec const& exec = context.exec();
   Numbering const inner = detail::number_columns(context, a.indices, b.shares);
   Rows<T> const needed = fetch_rows(context, b, inner);
@@ -153,26 +155,26 @@ Rows<T> product(Context const& context, Rows<T> const& a, Rows<T> const& b, Part
 
   LocalRows<double> real;
   if constexpr (is_complex<T>) {
-    real = detail::local_product(exec, real_form(exec, left, false), real_form(exec, right, true), 2 * outer.size());
+    real = detail::local_spgemm(exec, real_form(exec, left, false), real_form(exec, right, true), 2 * outer.size());
   } else {
-    real = detail::local_product(exec, left, right, outer.size());
+    real = detail::local_spgemm(exec, left, right, outer.size());
   }
   sort_rows(exec, real);
   Index const count = length(real.values) / parts<T>;
   Rows<T> result{a.shares, b.columns, {}, {}, allocate<T>("quadriga::sparse::values"_label, count)};
   copy(exec, viewed_as<double>(result.values), real.values);
-  result.offsets = tabulate<Index>(
+  result.offsets = device::tabulate<Index>(
       exec, "quadriga::sparse::offsets"_label, length(real.offsets),
       KOKKOS_LAMBDA(Index row) { return real.offsets(row) / parts<T>; });
-  result.indices = tabulate<Index>(
+  result.indices = device::tabulate<Index>(
       exec, "quadriga::sparse::global_columns"_label, count,
       KOKKOS_LAMBDA(Index k) { return outer.global(real.columns(parts<T> * k) / parts<T>); });
   exec.fence();
   return result;
 }
 
-template Rows<double> product(Context const&, Rows<double> const&, Rows<double> const&, Partition const&);
-template Rows<ComplexDouble> product(Context const&, Rows<ComplexDouble> const&, Rows<ComplexDouble> const&,
-                                     Partition const&);
+template Rows<double> spgemm(Context const&, Rows<double> const&, Rows<double> const&, Partition const&);
+template Rows<ComplexDouble> spgemm(Context const&, Rows<ComplexDouble> const&, Rows<ComplexDouble> const&,
+                                    Partition const&);
 
 }  // namespace quadriga::sparse

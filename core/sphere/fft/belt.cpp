@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "quadriga/core/sphere/detail/cells.hpp"
+#include "quadriga/core/device/launch.hpp"
 
 namespace quadriga::sphere::detail {
 
@@ -39,8 +39,8 @@ void Belt::to_map(RingPhases const& phases, double* map) const {
     Index const first = batch.first_row;
     Complex* const spectra = direct_ ? phases.data + first * half : spectra_.data();
     if (!direct_) {
-      for_each_cell(
-          "quadriga::sphere::fold_belt"_label, exec_, batch.count, half, QUADRIGA_LAMBDA(Index i, int k) {
+      device::for_each_cell(
+          exec_, "quadriga::sphere::fold_belt"_label, batch.count, half, QUADRIGA_LAMBDA(Index i, int k) {
             Row const row = rows[first + i];
             Complex const sum = phases.aliased(first + i, row, k);
             spectra[i * half + k] = row.shifted ? sum * shifts[k] : sum;
@@ -63,8 +63,8 @@ void Belt::from_map(double const* map, RingPhases const& phases) const {
     if (!is_aligned(map)) copy(exec_, aligned_, rings);
     batch.fft->forward(is_aligned(map) ? rings.data() : aligned_.data(), spectra);
     if (direct_) continue;
-    for_each_cell(
-        "quadriga::sphere::unfold_belt"_label, exec_, batch.count, mmax_ + 1, QUADRIGA_LAMBDA(Index i, int m) {
+    device::for_each_cell(
+        exec_, "quadriga::sphere::unfold_belt"_label, batch.count, mmax_ + 1, QUADRIGA_LAMBDA(Index i, int m) {
           Row const row = rows[first + i];
           if (m > row.reach) return;
           int const turns = (m + (row.size - 1) / 2) / row.size, nearest = m - turns * row.size;

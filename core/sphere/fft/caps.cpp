@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "quadriga/core/sphere/detail/cells.hpp"
+#include "quadriga/core/device/launch.hpp"
 
 namespace quadriga::sphere::detail {
 namespace {
@@ -37,20 +37,20 @@ void fill_tables(Exec const& exec, Caps::Batch const& batch, CapPair const* all_
                  Complex* responses, Complex* sequences, Complex* spectra) {
   CapPair const* const pairs = all_pairs + batch.first;
   int const padded = static_cast<int>(batch.padded);
-  for_each_cell(
-      "quadriga::sphere::fill_chirps"_label, exec, batch.count, batch.longest + 1, QUADRIGA_LAMBDA(Index i, Index j) {
+  device::for_each_cell(
+      exec, "quadriga::sphere::fill_chirps"_label, batch.count, batch.longest + 1, QUADRIGA_LAMBDA(Index i, Index j) {
         Index const n = pairs[i].north.size, k = j - n / 2 - 1;
         if (j <= n) chirps[pairs[i].chirps + j] = half_turns(k < 0 ? j * j : k * (k + 1), n);
       });
-  for_each_cell(
-      "quadriga::sphere::wrap_chirps"_label, exec, batch.count, padded, QUADRIGA_LAMBDA(Index i, int j) {
+  device::for_each_cell(
+      exec, "quadriga::sphere::wrap_chirps"_label, batch.count, padded, QUADRIGA_LAMBDA(Index i, int j) {
         Chirps const chirp(chirps, pairs[i]);
         int const distance = 2 * j <= padded ? j : padded - j;
         sequences[i * padded + j] = distance < chirp.n ? conj(chirp.w(distance)) * (1.0 / padded) : Complex(0);
       });
   batch.fft->forward(sequences, spectra);
-  for_each_cell(
-      "quadriga::sphere::keep_responses"_label, exec, batch.count, padded / 2 + 1,
+  device::for_each_cell(
+      exec, "quadriga::sphere::keep_responses"_label, batch.count, padded / 2 + 1,
       QUADRIGA_LAMBDA(Index i, int q) { responses[pairs[i].response + q] = spectra[i * padded + q]; });
 }
 
@@ -58,8 +58,8 @@ void apply_responses(Exec const& exec, Caps::Batch const& batch, CapPair const* 
                      bool conjugate, Complex* spectra) {
   CapPair const* const pairs = all_pairs + batch.first;
   int const padded = static_cast<int>(batch.padded);
-  for_each_cell(
-      "quadriga::sphere::apply_responses"_label, exec, batch.count, padded / 2 + 1, QUADRIGA_LAMBDA(Index i, int q) {
+  device::for_each_cell(
+      exec, "quadriga::sphere::apply_responses"_label, batch.count, padded / 2 + 1, QUADRIGA_LAMBDA(Index i, int q) {
         Complex const stored = responses[pairs[i].response + q], response = conjugate ? conj(stored) : stored;
         spectra[i * padded + q] *= response;
         if (q > 0 && 2 * q < padded) spectra[i * padded + padded - q] *= response;
@@ -107,8 +107,8 @@ void Caps::to_map(RingPhases const& phases, double* map) const {
   Complex* const sequences = sequences_.data();
   for (Batch const& batch : batches_) {
     Index const first = batch.first, padded = batch.padded;
-    for_each_cell(
-        "quadriga::sphere::fold_caps"_label, exec_, batch.count, padded, QUADRIGA_LAMBDA(Index i, int k) {
+    device::for_each_cell(
+        exec_, "quadriga::sphere::fold_caps"_label, batch.count, padded, QUADRIGA_LAMBDA(Index i, int k) {
           Index const row = first + i;
           Row const& ring = pairs[row].north;
           Complex value = 0;
@@ -119,8 +119,8 @@ void Caps::to_map(RingPhases const& phases, double* map) const {
           sequences[i * padded + k] = value;
         });
     convolve(batch, false);
-    for_each_cell(
-        "quadriga::sphere::split_caps"_label, exec_, batch.count, batch.longest, QUADRIGA_LAMBDA(Index i, int j) {
+    device::for_each_cell(
+        exec_, "quadriga::sphere::split_caps"_label, batch.count, batch.longest, QUADRIGA_LAMBDA(Index i, int j) {
           CapPair const& pair = pairs[first + i];
           if (j >= pair.north.size) return;
           Complex const z = sequences[i * padded + j] * Chirps(chirps, pair).w(j);
@@ -136,8 +136,8 @@ void Caps::from_map(double const* map, RingPhases const& phases) const {
   Complex* const sequences = sequences_.data();
   for (Batch const& batch : batches_) {
     Index const first = batch.first, padded = batch.padded;
-    for_each_cell(
-        "quadriga::sphere::join_caps"_label, exec_, batch.count, padded, QUADRIGA_LAMBDA(Index i, int j) {
+    device::for_each_cell(
+        exec_, "quadriga::sphere::join_caps"_label, batch.count, padded, QUADRIGA_LAMBDA(Index i, int j) {
           CapPair const& pair = pairs[first + i];
           Complex value = 0;
           if (j < pair.north.size) {
@@ -146,8 +146,8 @@ void Caps::from_map(double const* map, RingPhases const& phases) const {
           sequences[i * padded + j] = value;
         });
     convolve(batch, true);
-    for_each_cell(
-        "quadriga::sphere::unfold_caps"_label, exec_, batch.count, batch.reach + 1, QUADRIGA_LAMBDA(Index i, int m) {
+    device::for_each_cell(
+        exec_, "quadriga::sphere::unfold_caps"_label, batch.count, batch.reach + 1, QUADRIGA_LAMBDA(Index i, int m) {
           Index const row = first + i;
           if (m > pairs[row].north.reach) return;
           Chirps const chirp(chirps, pairs[row]);

@@ -4,8 +4,8 @@
 
 #include "quadriga/core/comm/exchange.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/core/sphere/legendre/legendre.hpp"
 #include "quadriga/core/sphere/fft/ring_phases.hpp"
+#include "quadriga/core/sphere/legendre/legendre.hpp"
 
 namespace quadriga::sphere::detail {
 

@@ -8,7 +8,7 @@
 #include <numbers>
 #include <vector>
 
-#include "quadriga/core/sphere/detail/cells.hpp"
+#include "quadriga/core/device/launch.hpp"
 
 namespace quadriga::sphere::detail {
 namespace {
@@ -76,8 +76,8 @@ void Resampling::apply(OrderPhases const& phases, int fields, Index spin) const 
     for (Index first = 0; first < share.orders(); first += shape.count) {
       Index const count = std::min(shape.count, share.orders() - first);
       Complex* const columns = phases.data + field * phases.field_stride + first;
-      for_each_cell(
-          "quadriga::sphere::continue_phases"_label, exec_, shape.count, coarse, QUADRIGA_LAMBDA(Index i, int j) {
+      device::for_each_cell(
+          exec_, "quadriga::sphere::continue_phases"_label, shape.count, coarse, QUADRIGA_LAMBDA(Index i, int j) {
             bool const odd = (share.order(first + i) + spin) % 2 == 1, beyond = j >= shape.rings;
             bool const vanishes = i >= count || (odd && (2 * j + shape.offset) % shape.coarse == 0);
             Index const row = rows[beyond ? coarse - shape.offset - j : j];
@@ -85,26 +85,26 @@ void Resampling::apply(OrderPhases const& phases, int fields, Index spin) const 
                 vanishes ? Complex(0) : (odd && beyond ? -1.0 : 1.0) * columns[row * row_stride + i];
           });
       coarse_->forward(samples, waves);
-      for_each_cell(
-          "quadriga::sphere::pad_waves"_label, exec_, shape.count, fine, QUADRIGA_LAMBDA(Index i, int k) {
+      device::for_each_cell(
+          exec_, "quadriga::sphere::pad_waves"_label, shape.count, fine, QUADRIGA_LAMBDA(Index i, int k) {
             Index const size = 2 * k < fine ? k : fine - k;
             double const part = 2 * size < coarse ? 1 : 0.5;  // The highest wave stands for both of its signs.
             samples[i * fine + k] =
                 2 * size > coarse ? Complex(0) : part * waves[i * coarse + (size == k ? k : coarse - size)];
           });
       fine_->backward(samples, waves);
-      for_each_cell(
-          "quadriga::sphere::weigh_circle"_label, exec_, shape.count, fine,
+      device::for_each_cell(
+          exec_, "quadriga::sphere::weigh_circle"_label, shape.count, fine,
           QUADRIGA_LAMBDA(Index i, int j) { waves[i * fine + j] *= weights[j]; });
       fine_->forward(waves, samples);
-      for_each_cell(
-          "quadriga::sphere::cut_waves"_label, exec_, shape.count, coarse, QUADRIGA_LAMBDA(Index i, int k) {
+      device::for_each_cell(
+          exec_, "quadriga::sphere::cut_waves"_label, shape.count, coarse, QUADRIGA_LAMBDA(Index i, int k) {
             Index const size = 2 * k < coarse ? k : coarse - k;
             waves[i * coarse + k] = size > shape.lmax ? Complex(0) : samples[i * fine + (size == k ? k : fine - size)];
           });
       coarse_->backward(waves, samples);
-      for_each_cell(
-          "quadriga::sphere::restore_phases"_label, exec_, shape.rings, count, QUADRIGA_LAMBDA(int j, Index i) {
+      device::for_each_cell(
+          exec_, "quadriga::sphere::restore_phases"_label, shape.rings, count, QUADRIGA_LAMBDA(int j, Index i) {
             Complex const value = ((2 * j + shape.offset) % shape.coarse == 0 ? 1.0 : 2.0) * samples[i * coarse + j];
             columns[rows[j] * row_stride + i] = share.order(first + i) == 0 ? Complex(value.real()) : value;
           });

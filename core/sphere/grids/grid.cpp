@@ -7,8 +7,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "quadriga/core/runtime/detail/host.hpp"
 #include "quadriga/core/runtime/error.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sphere/grids/equiangular_nodes.hpp"
 #include "quadriga/core/sphere/grids/gauss_nodes.hpp"
 
@@ -33,8 +33,8 @@ Band::Band(Index lmax, Index mmax) : lmax_(lmax), mmax_(mmax) {
   if (lmax > largest_degree) {
     throw InputError(fmt::format(
         "lmax is {}, but must be from 0 to {}; all its coefficients would need {} of memory, and this node has {} free",
-        lmax, largest_degree, quadriga::detail::describe_bytes(8 * std::pow(static_cast<double>(lmax), 2)),
-        quadriga::detail::describe_bytes(quadriga::detail::free_host_bytes())));
+        lmax, largest_degree, describe_bytes(8 * std::pow(static_cast<double>(lmax), 2)),
+        describe_bytes(free_host_bytes())));
   }
   require_within("lmax", lmax, 0, largest_degree);
   if (mmax < 0 || mmax > lmax) {

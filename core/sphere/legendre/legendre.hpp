@@ -109,10 +109,10 @@ struct LegendreKernels {
   void (*accumulate)(Exec const&, RecurrenceTables const&, OrderPhases const&, Terms<Complex> const&);
 };
 
-/// In Kokkos alone.
+/// On the warps of the device layer.
 [[nodiscard]] LegendreKernels portable_legendre();
 
-/// In CPU vectors on the host, in warps and tensor cores on CUDA, and the portable form on any other device.
+/// In CPU vectors on the host, and on CUDA in tensor cores if there are several fields. Otherwise the portable form.
 [[nodiscard]] LegendreKernels native_legendre();
 
 }  // namespace quadriga::sphere::detail

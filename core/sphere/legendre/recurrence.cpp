@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "quadriga/core/runtime/kernel_lambda.hpp"
-
 namespace quadriga::sphere::detail {
 namespace {
 

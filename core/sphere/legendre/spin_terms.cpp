@@ -9,7 +9,7 @@
 #include <cmath>
 #include <vector>
 
-#include "quadriga/core/sphere/detail/cells.hpp"
+#include "quadriga/core/device/launch.hpp"
 
 namespace quadriga::sphere::detail {
 namespace {
@@ -113,8 +113,8 @@ void SpinTerms::set(Entries<Complex const> const& alm) const {
   Index const wigner_orders = wigner_orders_, size = share.size();
   Ladder const lower{lowering_.data(), roots_.data(), spin, ladder_degrees(share)};
   auto const lowered = legendre<Complex>(alm.count), paired = wigner<Complex>(alm.count);
-  for_each_cell(
-      "quadriga::sphere::make_spin_terms"_label, exec_, Index{alm.count} * orders, lmax + 1 + highest_lowered_spin,
+  device::for_each_cell(
+      exec_, "quadriga::sphere::make_spin_terms"_label, Index{alm.count} * orders, lmax + 1 + highest_lowered_spin,
       QUADRIGA_LAMBDA(int row, int degree) {
         int const entry = row / orders, slot = row % orders, m = static_cast<int>(share.order(slot)), l = m + degree;
         if (l > lmax + spin) return;
@@ -142,8 +142,8 @@ void SpinTerms::get(Entries<Complex> const& alm, bool add) const {
   Index const wigner_orders = wigner_orders_, size = share.size();
   Ladder const raise{raising_.data(), roots_.data(), spin, ladder_degrees(share)};
   auto const lowered = legendre<Complex const>(alm.count), paired = wigner<Complex const>(alm.count);
-  for_each_cell(
-      "quadriga::sphere::gather_spin_terms"_label, exec_, Index{alm.count} * orders, lmax + 1,
+  device::for_each_cell(
+      exec_, "quadriga::sphere::gather_spin_terms"_label, Index{alm.count} * orders, lmax + 1,
       QUADRIGA_LAMBDA(int row, int degree) {
         int const entry = row / orders, slot = row % orders, m = static_cast<int>(share.order(slot)), l = m + degree;
         if (l > lmax) return;
@@ -178,8 +178,8 @@ template <class Visit>
 void for_each_phase(std::string const& label, Exec const& exec, OrderPhases const& phases, Index pairs, Index columns,
                     int entries, Visit const& visit) {
   int const rings = static_cast<int>(2 * pairs);
-  for_each_cell(
-      label, exec, Index{entries} * rings, columns, QUADRIGA_LAMBDA(int i, int slot) {
+  device::for_each_cell(
+      exec, label, Index{entries} * rings, columns, QUADRIGA_LAMBDA(int i, int slot) {
         bool const southern = i % 2 == 1;
         PairRows const pair = phases.rows[i % rings / 2];
         int const row = southern ? pair.south : pair.north;

@@ -1,5 +1,5 @@
 // Finds where each recurrence starts to matter, by following it from its first degree with an exponent of its own.
-#include "quadriga/core/runtime/kernel_lambda.hpp"
+#include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/sphere/legendre/recurrence.hpp"
 
 namespace quadriga::sphere::detail {
@@ -124,7 +124,7 @@ Vector<int> find_group_starts(Exec const& exec, RecurrenceTables const& tables, 
         for (int k = 0; k < order.steps; k += chunk_steps) {
           if (!mattered) climb.advance(order.step + k);
           if (mattered || climb.any_matters()) {
-            Kokkos::atomic_fetch_min(&starts(slot * groups + first / group), k / chunk_steps);
+            device::atomic_min(&starts(slot * groups + first / group), k / chunk_steps);
             return;
           }
         }

@@ -4,8 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "quadriga/core/runtime/kernel_lambda.hpp"
-#include "quadriga/core/sparse/detail/kernels.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/sphere/fft/resampling.hpp"
 
 namespace quadriga::sphere {
@@ -25,7 +24,7 @@ void combine(Exec const& exec, double a, std::type_identity_t<ConstVector<T>> co
 double magnification(double squares) { return squares < 1e-200 ? 0x1p600 : 1; }
 
 double sum_of_squares(Context const& context, ConstVector<double> const& map, double factor = 1) {
-  double const own = sparse::detail::sum_over<double>(
+  double const own = device::sum_over<double>(
       context.exec(), "quadriga::sphere::sum_squares"_label, length(map),
       QUADRIGA_LAMBDA(Index i) { return (factor * map(i)) * (factor * map(i)); });
   return context.comm().all_reduce(own, Reduce::sum);
@@ -45,7 +44,7 @@ double inner_product(Transform const& transform, ConstVector<Complex> const& x, 
                      double factor = 1) {
   Context const& context = transform.context();
   Index const zonal = context.rank() == 0 ? transform.band().lmax() + 1 : 0, size = transform.band_share().size();
-  double const own = sparse::detail::sum_over<double>(
+  double const own = device::sum_over<double>(
       context.exec(), "quadriga::sphere::inner_product"_label, length(x), QUADRIGA_LAMBDA(Index i) {
         Complex const a = factor * x(i), b = factor * y(i);
         double const real = a.real() * b.real();

@@ -4,7 +4,7 @@
 #include <array>
 #include <chrono>
 
-#include "quadriga/core/runtime/detail/device.hpp"
+#include "quadriga/core/runtime/backend.hpp"
 
 namespace quadriga::sphere {
 namespace {
@@ -30,7 +30,7 @@ struct BatchStream::Side {
       : buffering(shape, copies),
         size(entry_size),
         chunk(shape.chunk),
-        queue(buffering.overlaps ? quadriga::detail::make_stream() : nullptr),
+        queue(buffering.overlaps ? make_stream() : nullptr),
         exec(queue ? queue->exec() : main),
         staged(allocate<double, PinnedMemory>("quadriga::sphere::staged_entries", buffering.staged_entries * size)) {
     chunks[0] = zeros<double>(main, "quadriga::sphere::chunk", chunk * size);
@@ -51,7 +51,7 @@ struct BatchStream::Side {
 
   Buffering buffering;
   Index size, chunk;
-  std::unique_ptr<quadriga::detail::Stream> queue;
+  std::unique_ptr<Stream> queue;
   Exec exec;
   PinnedVector<double> staged;
   std::array<Vector<double>, 2> chunks;

@@ -1,8 +1,8 @@
 // Visiting a rank's coefficients, and the random bits of each.
 #pragma once
 
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/runtime/random.hpp"
-#include "quadriga/core/sphere/detail/cells.hpp"
 #include "quadriga/core/sphere/fields.hpp"
 
 namespace quadriga::sphere::detail {
@@ -12,8 +12,8 @@ template <class Visit>
 void for_each_mode(std::string const& label, Exec const& exec, LocalBand const& share, Index entries,
                    Visit const& visit) {
   int const orders = static_cast<int>(share.orders());
-  for_each_cell(
-      label, exec, entries * orders, share.lmax() + 1, QUADRIGA_LAMBDA(int row, Index degree) {
+  device::for_each_cell(
+      exec, label, entries * orders, share.lmax() + 1, QUADRIGA_LAMBDA(int row, Index degree) {
         Index const slot = row % orders, m = share.order(slot);
         if (degree < share.degrees(slot)) visit(row / orders, share.first(slot) + degree, m + degree, m);
       });

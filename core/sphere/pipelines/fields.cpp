@@ -3,9 +3,10 @@
 #include <utility>
 #include <vector>
 
-#include "quadriga/core/sparse/detail/kernels.hpp"
-#include "quadriga/core/sphere/pipelines/draws.hpp"
+#include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/sphere/grids/unseen.hpp"
+#include "quadriga/core/sphere/pipelines/draws.hpp"
 
 namespace quadriga::sphere {
 
@@ -41,8 +42,8 @@ void randomize(Context const& context, Grid const& grid, Draw draw, Vector<doubl
   }
   auto const rows = to_device(context.exec(), "quadriga::sphere::row_places", places);
   Index const size = share.size(), count = components.count();
-  detail::for_each_cell(
-      "quadriga::sphere::draw_pixels"_label, context.exec(), share.rows(), grid.nphi(),
+  device::for_each_cell(
+      context.exec(), "quadriga::sphere::draw_pixels"_label, share.rows(), grid.nphi(),
       QUADRIGA_LAMBDA(Index row, Index j) {
         for (Index c = 0; c < count && j < rows(row).size; ++c) {
           map(c * size + rows(row).in_share + j) = 2 * detail::field_bits(draw, c, rows(row).in_map + j).uniform() - 1;
@@ -88,7 +89,7 @@ CleaningResult Cleaning::run(ConstVector<double> const& map, Vector<double> cons
   Index const components = options_.components.count(), pixels = pixels_, row_size = row_size_;
   for (std::size_t const size : {map.size(), clean.size()}) detail::require_share("pixels", size, components * pixels);
   auto const total = [&](auto const& term) {
-    double const own = sparse::detail::sum_over<double>(exec, "quadriga::sphere::sum_pixels"_label, pixels, term);
+    double const own = device::sum_over<double>(exec, "quadriga::sphere::sum_pixels"_label, pixels, term);
     return context_->comm().all_reduce(own, Reduce::sum);
   };
   ConstVector<double> const mask = options_.mask, areas = row_areas_;

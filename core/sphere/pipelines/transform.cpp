@@ -8,9 +8,9 @@
 
 #include "quadriga/core/sphere/fft/belt.hpp"
 #include "quadriga/core/sphere/fft/caps.hpp"
-#include "quadriga/core/sphere/legendre/legendre_stage.hpp"
 #include "quadriga/core/sphere/fft/phases.hpp"
 #include "quadriga/core/sphere/fft/resampling.hpp"
+#include "quadriga/core/sphere/legendre/legendre_stage.hpp"
 
 namespace quadriga::sphere {
 namespace {

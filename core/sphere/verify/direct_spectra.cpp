@@ -1,7 +1,7 @@
 // The checks of DirectSum that work on coefficients alone.
-#include "quadriga/core/sphere/verify/worst.hpp"
-#include "quadriga/core/sphere/verify/direct_sum.hpp"
 #include "quadriga/core/sphere/grids/shares.hpp"
+#include "quadriga/core/sphere/verify/direct_sum.hpp"
+#include "quadriga/core/sphere/verify/worst.hpp"
 
 namespace quadriga::sphere {
 namespace {

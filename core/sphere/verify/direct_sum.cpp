@@ -6,9 +6,9 @@
 
 #include "quadriga/core/runtime/host_threads.hpp"
 #include "quadriga/core/sphere/grids/gauss_nodes.hpp"
+#include "quadriga/core/sphere/grids/shares.hpp"
 #include "quadriga/core/sphere/verify/wigner.hpp"
 #include "quadriga/core/sphere/verify/worst.hpp"
-#include "quadriga/core/sphere/grids/shares.hpp"
 
 namespace quadriga::sphere {
 namespace {
@@ -232,11 +232,12 @@ struct FieldCheck {
     std::mt19937_64 random(direct.seed);
     detail::Worst worst;
     for (Index const m : sample(direct.band.mmax() + 1, 3, random)) {
-      Sums const along = total(comm, 2 * grid.rings(), count * rows.rows(), [&](Index element, std::vector<Wide>& sums) {
-        Index const row = element / count, c = element % count, start = c * rows.size() + rows.first(row);
-        sums[2 * rows.ring(row) + c] = ring_sum(
-            grid, rows.ring(row), m, [&](Index j) { return map[start + j] - (fit.empty() ? 0 : fit[start + j]); });
-      });
+      Sums const along =
+          total(comm, 2 * grid.rings(), count * rows.rows(), [&](Index element, std::vector<Wide>& sums) {
+            Index const row = element / count, c = element % count, start = c * rows.size() + rows.first(row);
+            sums[2 * rows.ring(row) + c] = ring_sum(
+                grid, rows.ring(row), m, [&](Index j) { return map[start + j] - (fit.empty() ? 0 : fit[start + j]); });
+          });
       Sums const expected = integrate(m, along, weights);
       for (Index c = 0; c < count && m % comm.size() == comm.rank(); ++c) {
         for (Index i = 0; i <= direct.band.lmax() - m; ++i) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "quadriga/core/runtime/kernel_lambda.hpp"
-
 namespace quadriga::io::detail {
 
 EdgeCollector::EdgeCollector(Context const& context, std::string name, Index first_end)

@@ -24,7 +24,7 @@ class EdgeCollector {
   void make_room(Index count, bool weighted);
 
   Context const* context_;
-  quadriga::detail::MemoryShare memory_;
+  MemoryShare memory_;
   std::string name_;
   Index first_end_, count_ = 0;
   Vector<Index> ends_;

@@ -56,7 +56,7 @@ std::filesystem::path ldbc_vertex_file(std::filesystem::path const& edges) {
 
 void require_declared_memory(Communicator const& comm, TextFile const& file, Index line, Index entries,
                              MemoryNeed each) {
-  quadriga::detail::MemoryShare const memory(comm);
+  MemoryShare const memory(comm);
   double const own = static_cast<double>(entries) / comm.size();
   comm.agree([&] {
     memory.require({own * each.device, own * each.host},

@@ -28,8 +28,7 @@ TextTable::TextTable(std::filesystem::path const& path, std::vector<std::string>
   if (!table_.has_rows()) file_.fail(table_.heading().header.number, "no row of numbers follows this header");
 }
 
-std::vector<std::vector<double>> TextTable::read(std::vector<int> const& columns,
-                                                 quadriga::detail::MemoryShare const& memory) {
+std::vector<std::vector<double>> TextTable::read(std::vector<int> const& columns, MemoryShare const& memory) {
   std::vector<std::vector<double>> values(columns.size());
   Index rows = 0;
   table_.for_each_row([&](Cells const& cells) {

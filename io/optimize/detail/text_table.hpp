@@ -18,8 +18,7 @@ class TextTable {
 
   [[nodiscard]] std::vector<std::string> const& names() const { return table_.names(); }
 
-  [[nodiscard]] std::vector<std::vector<double>> read(std::vector<int> const& columns,
-                                                      quadriga::detail::MemoryShare const& memory);
+  [[nodiscard]] std::vector<std::vector<double>> read(std::vector<int> const& columns, MemoryShare const& memory);
 
   [[nodiscard]] Notes notes() const { return table_.notes(); }
 

@@ -1,19 +1,20 @@
-#include <cub/device/device_scan.cuh>
-
-#include "quadriga/core/runtime/detail/check_cuda.hpp"
 #include "quadriga/core/device/scan.hpp"
 
-namespace quadriga::sparse {
+#include <cub/device/device_scan.cuh>
+
+#include "quadriga/core/device/backends/native/api.hpp"
+
+namespace quadriga::device {
 
 template <class T>
 void exclusive_scan(Exec const& exec, Vector<T> const& elements, Workspace& workspace) {
   if (length(elements) == 0) return;
-  Region const region("quadriga::sparse::scan"_label);
+  Region const region("quadriga::device::scan"_label);
   std::size_t bytes = 0;
   auto const scan = [&](void* storage) {
-    quadriga::detail::check_cuda(
-        cub::DeviceScan::ExclusiveSum(storage, bytes, elements.data(), elements.data(), length(elements), exec.cuda_stream()),
-        "cub::DeviceScan::ExclusiveSum");
+    api::check(cub::DeviceScan::ExclusiveSum(storage, bytes, elements.data(), elements.data(), length(elements),
+                                             exec.cuda_stream()),
+               "cub::DeviceScan::ExclusiveSum");
   };
   scan(nullptr);  // Only sets `bytes`.
   scan(workspace.take<char>(static_cast<Index>(bytes)));
@@ -22,4 +23,4 @@ void exclusive_scan(Exec const& exec, Vector<T> const& elements, Workspace& work
 template void exclusive_scan(Exec const&, Vector<std::int32_t> const&, Workspace&);
 template void exclusive_scan(Exec const&, Vector<std::int64_t> const&, Workspace&);
 
-}  // namespace quadriga::sparse
+}  // namespace quadriga::device

@@ -1,12 +1,13 @@
 // Least-significant-digit radix sort. Each thread counts the digits in its own run of keys, a scan over
 // (digit, run) tells it where they go, and it moves them in order, which keeps the sort stable.
-#include <algorithm>
-
-#include "quadriga/core/runtime/partition.hpp"
-#include "quadriga/core/device/scan.hpp"
 #include "quadriga/core/device/sort.hpp"
 
-namespace quadriga::sparse::detail {
+#include <algorithm>
+
+#include "quadriga/core/device/scan.hpp"
+#include "quadriga/core/runtime/partition.hpp"
+
+namespace quadriga::device::detail {
 namespace {
 
 /// A thread's counters fit its first-level cache on a CPU, and its local memory on a GPU.
@@ -26,17 +27,18 @@ struct Pass {
 
 void count_digits(Exec const& exec, Pass const& pass, Vector<Index> const& places) {
   Kokkos::parallel_for(
-      "quadriga::sparse::count_digits"_label, range(exec, pass.runs), KOKKOS_LAMBDA(Index run) {
+      "quadriga::device::count_digits"_label, range(exec, pass.runs), KOKKOS_LAMBDA(Index run) {
         Pass const own = pass;  // A local copy cannot alias the counters.
         Index counts[digits] = {};
-        for (Index i = own.start(run), end = own.start(run + 1); i < end; ++i) ++counts[own.digit(own.keys.elements[i])];
+        for (Index i = own.start(run), end = own.start(run + 1); i < end; ++i)
+          ++counts[own.digit(own.keys.elements[i])];
         for (int digit = 0; digit < digits; ++digit) places(digit * own.runs + run) = counts[digit];
       });
 }
 
 void move_by_digit(Exec const& exec, Pass const& pass, Vector<Index> const& places) {
   Kokkos::parallel_for(
-      "quadriga::sparse::move_by_digit"_label, range(exec, pass.runs), KOKKOS_LAMBDA(Index run) {
+      "quadriga::device::move_by_digit"_label, range(exec, pass.runs), KOKKOS_LAMBDA(Index run) {
         Pass const own = pass;
         Index next[digits];
         for (int digit = 0; digit < digits; ++digit) next[digit] = places(digit * own.runs + run);
@@ -72,4 +74,4 @@ bool radix_sort(Exec const& exec, Buffers<std::uint64_t> keys, Buffers<Payload> 
   return passes % 2 == 1;
 }
 
-}  // namespace quadriga::sparse::detail
+}  // namespace quadriga::device::detail

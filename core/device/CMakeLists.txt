@@ -1,0 +1,12 @@
+quadriga_library(device SOURCES detail/replay.cpp detail/runs.cpp LINK Quadriga::runtime)
+
+if(Kokkos_ENABLE_CUDA OR QUADRIGA_NATIVE_KERNELS)
+  target_sources(quadriga_device PRIVATE backends/native/queue.cpp)
+else()
+  target_sources(quadriga_device PRIVATE backends/portable/queue.cpp)
+endif()
+if(Kokkos_ENABLE_CUDA AND QUADRIGA_NATIVE_KERNELS)
+  target_sources(quadriga_device PRIVATE backends/cuda/scan.cpp backends/cuda/sort.cpp)
+else()
+  target_sources(quadriga_device PRIVATE backends/portable/scan.cpp backends/portable/sort.cpp)
+endif()

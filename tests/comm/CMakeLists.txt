@@ -1,0 +1,1 @@
+quadriga_test(comm SOURCES exchange_test.cpp)
