@@ -10,7 +10,7 @@ if(QUADRIGA_PROGRAMS)
   install(TARGETS ${programs})
   install(DIRECTORY inputs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/quadriga USE_SOURCE_PERMISSIONS)
 endif()
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/quadriga)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/quadriga)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/quadriga)
 
 get_target_property(libraries quadriga_all INTERFACE_LINK_LIBRARIES)

@@ -70,6 +70,12 @@ def test_installed_programs_run_their_decks(launch, prefix):
     check_programs(launch, prefix)
 
 
+def test_the_installed_readme_has_what_it_links_to(prefix):
+    folder = prefix / "share/doc/quadriga"
+    for name in re.findall(r"\]\((?!https?:)([^)#\s]+)", (folder / "README.md").read_text()):
+        assert (folder / name).exists(), name
+
+
 def test_installed_package_does_not_refer_to_the_checkout(prefix):
     files = list(prefix.glob("lib*/**/cmake/Quadriga/*.cmake"))
     assert len(files) >= 4
