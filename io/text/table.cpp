@@ -37,7 +37,9 @@ Table::Table(TextFile& file, TableRules const& rules) : file_(&file), heading_(r
   sample_rows();
   std::size_t const found = find_width();
   columns_.resize(rules.needs_header ? names().size() : found);
-  if (columns_.empty() && has_rows()) file.fail(heading_.first_row, "expected a row, but found no values");
+  if (columns_.empty() && !rules.needs_header && has_rows()) {
+    file.fail(heading_.first_row, "expected a row, but found no values");
+  }
   for (std::string const& line : lines_) {
     Cells& cells = sample_.emplace_back();
     divide(line, columns_.size(), cells);
