@@ -45,8 +45,9 @@ void trace_levels(Job& job, std::vector<graph::Level> const& levels) {
   }
 }
 
-void report_levels(Job& job, std::vector<graph::Level> const& levels) {
-  auto const entry_of = [kept = std::make_shared<std::vector<graph::Level>>(levels)](Index depth) {
+void report_levels(Job& job, std::shared_ptr<std::vector<graph::Level> const> const& kept) {
+  std::vector<graph::Level> const& levels = *kept;
+  auto const entry_of = [kept](Index depth) {
     graph::Level const& level = (*kept)[depth];
     Summary entry;
     entry.set("frontier", level.frontier).set("edges", level.arcs).set("direction", direction_name(level));
@@ -103,14 +104,15 @@ class BfsCommand : public SourceCommand {
     job.compute([&] { result = &search.run(source, progress); });
 
     job.summary().set("reached", result->reached);
-    report_levels(job, result->levels);
     if (options_.trace) trace_levels(job, result->levels);
     job.verify([&] { return graph::verify_bfs(context, graph, source, *result); });
+    auto const levels = std::make_shared<std::vector<graph::Level> const>(search.take_levels());
+    report_levels(job, levels);
     job.write([&](io::ResultFile& file) {
       io::write_bfs(file, context, graph, *result);
       file.set_integer("source", source_id());
     });
-    job.plot([&] { return frontier_chart(input(), source_id(), result->levels); });
+    job.plot([&] { return frontier_chart(input(), source_id(), *levels); });
   }
 
  private:

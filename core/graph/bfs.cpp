@@ -147,4 +147,6 @@ BfsResult const& Bfs::run(Vector<Vertex> const& own_sources) {
   return state_->result;
 }
 
+std::vector<Level> Bfs::take_levels() { return std::exchange(state_->result.levels, {}); }
+
 }  // namespace quadriga::graph

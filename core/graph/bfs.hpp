@@ -32,6 +32,9 @@ class Bfs {
   /// From many sources at once. Each rank names distinct vertices of its own.
   BfsResult const& run(Vector<Vertex> const& own_sources);
 
+  /// Moves the levels out of the last result. Those of a long path take more memory than the graph.
+  [[nodiscard]] std::vector<Level> take_levels();
+
  private:
   struct State;
   std::unique_ptr<State> state_;
