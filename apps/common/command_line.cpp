@@ -73,7 +73,7 @@ std::string overview(Program const& program) {
   std::string text = fmt::format("{}\nUsage: {} COMMAND [OPTIONS]\n\nCommands:\n", program.purpose, program.name);
   for (auto const& command : program.commands) {
     CommandHelp const help = command->help();
-    text += fmt::format("  {:<11}{}\n  {:<11}Example: {}\n", help.name, help.purpose, "", example(program, help));
+    text += fmt::format("  {:<13}{}\n  {:<13}Example: {}\n", help.name, help.purpose, "", example(program, help));
   }
   return text + fmt::format("\n'{} COMMAND --help' lists a command's options.\n", program.name);
 }

@@ -67,6 +67,7 @@ class SampleCommand : public GraphCommand {
       listed = job.read([&] { return io::read_vertices(context, seeds_, graph.ids, seeds_column_, &notes); });
     for (std::string const& note : notes) job.note(note);
     auto const batches = job.setup([&] { return graph::make_batches(context, graph, listed, batch_options_); });
+    if (listed && batches.total == 0) job.note(seeds_ + " gives no seeds, so the sample is empty");
     auto const in = job.setup([&] { return graph::in_arcs(context, graph); });
     auto sampler = job.setup([&] { return graph::Sampler(context, graph, in, options_); });
     Progress const progress = job.progress("batches");

@@ -26,7 +26,7 @@ def test_the_summary_has_the_common_keys(run, ranks):
 def test_help_is_printed_once_with_an_example_for_each_command(launch, program):
     result = launch("mpirun", "-n", 2, BIN / f"quadriga-{program}", "--help")
     assert result.code == 0 and result.stdout.count("Usage:") == 1
-    commands = re.findall(r"^  ([a-z]+) ", result.stdout.partition("Commands:")[2], re.MULTILINE)
+    commands = re.findall(r"^  (\S+) ", result.stdout.partition("Commands:")[2], re.MULTILINE)
     for command in commands or [""]:
         assert f"mpirun -n 2 quadriga-{program} {command}" in result.stdout
 

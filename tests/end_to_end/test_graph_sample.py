@@ -103,3 +103,4 @@ def test_repeated_seeds_seeds_without_in_arcs_and_no_seeds(graph, write, load, s
     result = graph("sample", write("arcs.txt", "1 8\n3 8\n8 9\n"), "--seeds", write("seeds.txt", seeds), "--fanout", 5,
                    "-o", "out.h5", ranks=3)
     assert load()["batch_0/layer_0/src"].tolist() == src and result["layers"][0]["edges"] == len(src)
+    assert any("no seeds" in note for note in result["notes"]) == (seeds == "")
