@@ -119,7 +119,8 @@ def test_a_run_stops_between_right_hand_sides(run, tmp_path):
     with h5py.File(tmp_path / "in.h5", "w") as file:
         file["A"], file["b"] = 2 * np.eye(4), np.arange(1.0, 13).reshape(4, 3)
     words = ["solve", "in.h5:/A", "--rhs", "in.h5:/b", "-o", "x.h5", *STOP]
-    assert [run(*words, code=code)["iterations"] for code in (75, 75, 0)] == [1, 2, 3]
+    # The second run tests the rank, once for all three.
+    assert [run(*words, code=code)["iterations"] for code in (75, 75, 75, 0)] == [1, 1, 2, 3]
     np.testing.assert_allclose(datasets(tmp_path / "x.h5")["x"], np.arange(1.0, 13).reshape(4, 3) / 2)
 
 

@@ -140,7 +140,7 @@ def test_bad_input_exits_2_and_leaves_the_output(graph, write, arguments, messag
     write("negative.txt", "10 20 1\n20 30 -0.5\n")
     write("seeds.txt", "1\n77\n")
     output = write("out.h5", "as it was")
-    result = graph(*arguments, "-o", output, ranks=3, code=2)
+    result = graph(*arguments, "-o", output, "--overwrite", ranks=3, code=2)
     assert result["status"] == "error" and message in result["message"]
     assert output.read_text() == "as it was"
 

@@ -75,3 +75,10 @@ def test_a_preconditioner_that_outgrows_ulimit_is_refused_first(launch, run, pre
 def test_gigabytes_of_gzipped_blank_lines_are_not_read_through(run, tmp_path, program, name, start):
     (tmp_path / name).write_bytes(gzip.compress(start.encode()) + gzip.compress(b"\n" * 2**23) * 2**10)
     assert "blank lines in a row" in run(*program, name, ranks=2, code=2)["message"]
+
+
+def test_a_line_of_many_megabytes_is_refused_by_every_reader(run, tmp_path):
+    (tmp_path / "line.gz").write_bytes(gzip.compress(b"1 " * 2**22) * 32)
+    for command in ["graph bfs", "solve", "solve gen:poisson3d:2 --rhs", "sht simulate",
+                    "optimize --fit y=b1*x --bounds=0:1 --data"]:
+        assert "a line of more than 64 MiB" in run(*command.split(), "line.gz", code=2)["message"]

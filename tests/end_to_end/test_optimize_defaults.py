@@ -1,12 +1,14 @@
 """With no options, constraints are followed, names mean one thing, and a plugin loses nothing."""
 
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
-from batch_support import datasets
+from batch_support import datasets, running
 from conftest import RANKS, ROOT
 
 sys.path.append(str(ROOT / "bench"))
@@ -65,6 +67,7 @@ PLUGIN = r"""
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include "plugin.h"
 static long long scored, last;
 static double least = 1e300;
@@ -76,6 +79,7 @@ int quadriga_plugin_open(quadriga_plugin_setup* setup) {
   return 0;
 }
 int quadriga_plugin_score(void* state, quadriga_plugin_batch const* batch) {
+  while (getenv("HANG")) fputs("hanging\n", stderr), sleep(1);
   if (scored + batch->count > last) return strcpy(batch->message, "the licence has run out") != 0;
   for (int i = 0; i < batch->count; ++i, ++scored) {
     batch->values[i] = 0;
@@ -118,6 +122,15 @@ def test_a_plugin_that_fails_leaves_its_best_point_and_a_checkpoint(run, bowl, t
         assert datasets(tmp_path / name)["best_value"] == least
     result = run(*words, "--resume")
     assert result["resumed"] and result["best_point"] == pytest.approx([0, 1, 2], abs=1e-8)
+
+
+def test_sigterm_ends_a_plugin_that_hangs(bowl, tmp_path, monkeypatch):
+    monkeypatch.setenv("HANG", "1")
+    with running(tmp_path, *bowl) as job:
+        job.wait_for("hanging")
+        os.kill(job.ranks()[0], signal.SIGTERM)
+        ended = job.end()
+    assert ended.code not in (0, 75) and "stopped by SIGTERM in the middle of a step" in ended.stderr
 
 
 def test_no_output_replaces_the_file_that_a_plugin_is_given(run, bowl, tmp_path):

@@ -314,14 +314,14 @@ def faulty(tmp_path):
     ("synthesis gen:random --grid healpix:65536 --lmax 65535 --spin 3", "memory", 3)])
 def test_a_fault_is_named_and_nothing_is_written(run, faulty, tmp_path, arguments, message, count):
     (tmp_path / "out.h5").write_text("kept")
-    assert message in run("sht", *arguments.split(), "-o", "out.h5", ranks=count, code=2)["message"]
+    assert message in run("sht", *arguments.split(), "-o", "out.h5", "--overwrite", ranks=count, code=2)["message"]
     assert (tmp_path / "out.h5").read_text() == "kept"
 
 
 @pytest.mark.parametrize("arguments, message", [
     ("synthesis gen:random --lmax 4", "FITS holds HEALPix maps"),
     ("synthesis gen:random:2 --grid healpix:2", "not a batch of 2"),
-    ("analysis gen:random --grid healpix:2", "only maps are written as FITS")])
+    ("analysis gen:random --grid healpix:2", "analysis writes no .fits file")])
 def test_fits_output_is_for_one_healpix_map(run, tmp_path, arguments, message):
     assert message in run("sht", *arguments.split(), "-o", "out.fits", code=2)["message"]
     assert not list(tmp_path.iterdir())
