@@ -1,21 +1,49 @@
 """What the tests of maps' metadata share: NetCDF-4 files, and fields that are known at every point."""
 
+import h5py
 import numpy as np
-import pytest
 from scipy.special import lpmv
 
 from sky_files import random_alm
+
+try:
+    import netCDF4
+except ImportError:
+    netCDF4 = None
 
 LMAX = 5
 RINGS = {"cc": np.linspace(90, -90, 9), "f1": np.arange(78.75, -90, -22.5),
          "gl": np.degrees(np.arcsin(np.polynomial.legendre.leggauss(8)[0]))[::-1]}
 EAST = np.arange(0, 360, 30.0)
+DEFAULT_FILLS = {"int16": -32767}
+
+
+def write_as_netcdf_would(path, variables):
+    """For a host without the library. A dimension is a scale, and an empty one if no variable has its name."""
+    with h5py.File(path, "w") as file:
+        file.attrs["_NCProperties"] = "version=2"
+        for name, (_, values, *more) in variables.items():
+            values = np.asarray(values)
+            values = values.astype(h5py.string_dtype()) if values.dtype.kind == "U" else values
+            fill = dict(*more).get("_FillValue", DEFAULT_FILLS.get(values.dtype.name))
+            file.create_dataset(name, data=values, fillvalue=fill).attrs.update(dict(*more))
+        for name, (dimensions, *_) in variables.items():
+            for axis, dimension in enumerate(dimensions.split()):
+                if dimension not in file:
+                    file.create_dataset(dimension, file[name].shape[axis:axis + 1], "f4").make_scale(
+                        "This is a netCDF dimension but not a netCDF variable.")
+                elif not h5py.h5ds.is_scale(file[dimension].id):
+                    file[dimension].make_scale(dimension)
+                if dimension != name:
+                    file[name].dims[axis].attach_scale(file[dimension])
+    return path
 
 
 def write_netcdf(path, **variables):
     """Each variable is (dimensions, values), or that and its attributes. The values are stored as they are."""
-    netcdf = pytest.importorskip("netCDF4")
-    with netcdf.Dataset(path, "w") as file:
+    if netCDF4 is None:
+        return write_as_netcdf_would(path, variables)
+    with netCDF4.Dataset(path, "w") as file:
         for name, (dimensions, values, *more) in variables.items():
             values, attributes = np.asarray(values), dict(*more)
             for dimension, extent in zip(dimensions.split(), values.shape):

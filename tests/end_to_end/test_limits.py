@@ -55,7 +55,7 @@ def folder(tmp_path_factory):
 ]))
 def test_the_message_has_the_need_and_what_is_free(run, folder, number, command):
     result = run(*command.split(), ranks=RANKS[number % len(RANKS)], code=2, cwd=folder)
-    assert re.search(r"needs? [\d.]+ TiB of .*memory.* has [\d.]+ [MGT]iB free", result["message"])
+    assert re.search(r"needs? [\d.]+ [TP]iB of .*memory.* has [\d.]+ [MGT]iB free", result["message"])
     assert result["peak_memory_bytes"] < 2e9
 
 

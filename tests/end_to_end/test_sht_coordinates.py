@@ -5,6 +5,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
+import scipy.io
 
 from conftest import RANKS
 from netcdf_files import EAST, LMAX, RINGS, field_at, write_field, write_netcdf
@@ -160,12 +161,14 @@ def test_what_is_not_a_known_globe_is_refused(run, faulty, arguments, message, c
 
 
 def as_netcdf4(source, folder):
-    netcdf = pytest.importorskip("netCDF4")
-    with netcdf.Dataset(source) as file:
-        file.set_auto_maskandscale(False)
+    def attributes(variable):
+        return {key: value.decode() if isinstance(value, bytes) else value
+                for key, value in variable._attributes.items()}
+
+    with scipy.io.netcdf_file(source, mmap=False) as file:
         return write_netcdf(folder / source.name, **{
-            name: (" ".join(variable.dimensions), variable[:], variable.__dict__)
-            for name, variable in file.variables.items()})
+            name: (" ".join(variable.dimensions), variable.data.astype(variable.data.dtype.newbyteorder("=")),
+                   attributes(variable)) for name, variable in file.variables.items()})
 
 
 def test_ncar_s_files_match_ducc(sht, data, tmp_path):
