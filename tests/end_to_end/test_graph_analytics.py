@@ -65,6 +65,11 @@ def test_sampled_betweenness_is_scaled_and_names_its_sources(graph, write, load)
     assert len(set(load()["sources"])) == 4 and load()["centrality"].tolist() == [0] * 9 + [36]
 
 
+def test_a_lone_source_is_said_to_have_no_score(graph):
+    assert "no estimate of its own" in graph("betweenness", "gen:grid:3", "--sources", 1)["notes"][0]
+    assert graph("betweenness", "gen:grid:3", "--sources", 2)["notes"] == []
+
+
 def test_declared_vertices_are_components(graph, write, load):
     path = write("ten.mtx", "%%MatrixMarket matrix coordinate pattern general\n10 10 7\n"
                             "1 8\n2 6\n2 9\n3 8\n4 8\n8 8\n9 8\n")
