@@ -41,14 +41,14 @@ TEST(Advance, RefusesALaunchPastTheLimit) {
 /// Adds up at each vertex who points at it, and claims it every time.
 struct AddSources {
   Adjacency out;
-  Vector<detail::Counter> sums;
+  Vector<device::Counter> sums;
 
   [[nodiscard]] KOKKOS_FUNCTION static bool wants(Vertex /*target*/) { return true; }
   [[nodiscard]] KOKKOS_FUNCTION Index message(Vertex source, Index arc) const {
     return arc >= out.first_arc(source) && arc < out.first_arc(source + 1) ? 1000000 + source : 0;
   }
   [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index message) const {
-    if (out.owns(target)) device::atomic_add(&sums(target - out.first), static_cast<detail::Counter>(message));
+    if (out.owns(target)) device::atomic_add(&sums(target - out.first), static_cast<device::Counter>(message));
     return true;
   }
 };
@@ -57,7 +57,7 @@ TEST(Advance, VisitsEveryArcOnceAndListsEveryTargetOnce) {
   Entries entries = random_entries(9, 3000, 8000);
   for (auto const& entry : star(2500)) entries.push_back(entry);
   PlainRows const rows = plain_rows(entries, true);
-  std::vector<detail::Counter> expected(rows.size());
+  std::vector<device::Counter> expected(rows.size());
   std::set<Vertex> targets;
   for (std::size_t source = 0; source < rows.size(); source += 3) {
     for (auto const& [target, weight] : rows[source]) {
@@ -72,7 +72,7 @@ TEST(Advance, VisitsEveryArcOnceAndListsEveryTargetOnce) {
   for (LaunchOptions launch : launch_shapes()) {
     for (Balance const balance : balances) {
       launch.balance = balance;
-      AddSources const visitor{graph.out, zeros<detail::Counter>(exec(), "quadriga::test::sums", graph.out.rows())};
+      AddSources const visitor{graph.out, zeros<device::Counter>(exec(), "quadriga::test::sums", graph.out.rows())};
       EXPECT_EQ(Advance(context(), graph, launch)(from, to, visitor).balance, balance);
       EXPECT_EQ(whole(visitor.sums), expected);
       EXPECT_TRUE(std::ranges::equal(members(to), targets));
@@ -88,7 +88,7 @@ TEST(Advance, ABrokenPromiseIsAnErrorAndNoOverflow) {
   Entries complete;
   for (Index pair = 0; pair < 400; ++pair) complete.push_back({pair / 20, pair % 20, 1});
   Graph const graph = make_graph(complete, true);
-  BreaksItsPromise const visitor{{graph.out, zeros<detail::Counter>(exec(), "quadriga::test::sums", 20)}};
+  BreaksItsPromise const visitor{{graph.out, zeros<device::Counter>(exec(), "quadriga::test::sums", 20)}};
   Frontier from(context(), graph), to(context(), graph);
   from.assign_all();
   EXPECT_THROW(Advance(context(), graph)(from, to, visitor), std::logic_error);
