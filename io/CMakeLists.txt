@@ -1,6 +1,6 @@
 quadriga_library(io
   HOST files/checkpoint.cpp files/earlier_result.cpp files/file_names.cpp files/file_signature.cpp files/generator.cpp files/location.cpp files/staged_file.cpp
-       files/descriptor.cpp files/file_lock.cpp
+       files/checkpoint_file.cpp files/descriptor.cpp files/file_lock.cpp
        hdf5/checksums.cpp hdf5/contents.cpp hdf5/library.cpp hdf5/links.cpp hdf5/lzf.cpp hdf5/packing.cpp
        hdf5/parallel_file.cpp hdf5/reader.cpp hdf5/reader_dimensions.cpp hdf5/reader_items.cpp hdf5/result_file.cpp
        hdf5/seal.cpp hdf5/trial_read.cpp

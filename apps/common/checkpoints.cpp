@@ -7,6 +7,7 @@
 #include <cmath>
 #include <csignal>
 
+#include "quadriga/io/files/checkpoint_file.hpp"
 #include "quadriga/io/files/file_signature.hpp"
 #include "quadriga/io/files/generator.hpp"
 #include "quadriga/io/hdf5/checksums.hpp"
@@ -70,6 +71,19 @@ std::optional<io::Hdf5Object> Checkpoints::resume() {
   return checkpoint;
 }
 
+RunControl Checkpoints::control(std::string units) {
+  earlier_ = resume();
+  return {job_.progress(std::move(units)), pause(), this};
+}
+
+bool Checkpoints::restore(Read const& read) {
+  if (!earlier_) return false;
+  io::Hdf5Reader reader(comm_of(job_.context()), *earlier_);
+  job_.read([&] { read(reader); });
+  earlier_.reset();
+  return true;
+}
+
 Checkpoints::Reason Checkpoints::own_reason(double now) const {
   if (int const number = stop_signal(); number != 0) {
     return number == SIGTERM ? Reason::termination : number == SIGINT ? Reason::interruption : Reason::request;
@@ -131,10 +145,11 @@ void Checkpoints::commit(io::ResultFile& file) {
   owned_ = true;
 }
 
-bool Checkpoints::save(std::function<void(io::ResultFile&)> const& fill) {
-  return attempt([&] {
+void Checkpoints::save(Write const& write) {
+  attempt([&] {
     auto const file = create();
-    fill(*file);
+    io::Hdf5Writer writer(comm_of(job_.context()), *file);
+    write(writer);
     commit(*file);
   });
 }
@@ -146,7 +161,7 @@ void Checkpoints::warn(SystemError const& error) {
   next_try_ = job_.elapsed() + retry_delay_;
 }
 
-bool Checkpoints::attempt(std::function<void()> const& write) {
+void Checkpoints::attempt(std::function<void()> const& write) {
   try {
     job_.writing(write);
   } catch (SystemError const& error) {
@@ -163,7 +178,6 @@ bool Checkpoints::attempt(std::function<void()> const& write) {
   }
   reason_ = Reason::none;
   last_save_ = job_.elapsed();
-  return !stopped_;
 }
 
 }  // namespace quadriga::app

@@ -8,20 +8,15 @@
 
 #include "apps/common/job.hpp"
 #include "apps/common/stop_signals.hpp"
-#include "quadriga/core/runtime/pause.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 #include "quadriga/io/files/checkpoint.hpp"
 
 namespace quadriga::app {
 
 /// The checkpoints of one long loop: when they are due, where they go, and which one a run goes on from.
-/// A command makes this once its input is read, and then runs
-///
-///     if (auto const earlier = checkpoints.resume()) restore(*earlier);
-///     job.compute([&] { while (!advance(checkpoints.pause()) && checkpoints.save(write_state)) {} });
-///     if (checkpoints.stopped()) return;
-///
-/// where advance() takes at least one step, and says whether the work is finished. All is collective.
-class Checkpoints {
+/// A command makes this once its input is read, and gives control() to the library call that does the work.
+/// All is collective.
+class Checkpoints final : public CheckpointStore {
  public:
   /// `describe` gives all that a resumed run must have in common with this one, alike on any number of ranks, beside
   /// the contents of `files`. Of those, empty names and generators are passed over.
@@ -31,25 +26,33 @@ class Checkpoints {
   /// until one is written or this is called.
   Summary const& problem();
 
+  /// Shows progress in `units`, pauses at a signal or the time limit, and keeps the state here. Under --resume it opens
+  /// the checkpoint, as resume() does.
+  [[nodiscard]] RunControl control(std::string units);
+
   /// Under --resume, the checkpoint if there is one. Throws InputError if it is of another problem, or damaged.
   [[nodiscard]] std::optional<io::Hdf5Object> resume();
 
-  /// Whether to save now. It is meant for every step: where steps are short, ranks confer only at every 16th.
-  [[nodiscard]] bool due();
+  /// Whether to stop now. It is meant for every step: where steps are short, ranks confer only at every 16th.
   [[nodiscard]] Pause pause() {
-    return [this] { return due(); };
+    return [this] { return due() && stopping(); };
   }
+
+  /// As the last call of pause() found.
+  [[nodiscard]] bool save_is_due() override { return reason_ != Reason::none; }
 
   /// Whether the checkpoint that is due ends the run.
   [[nodiscard]] bool stopping() const { return reason_ > Reason::interval; }
 
-  /// Replaces the checkpoint by what `fill` writes. Returns whether to go on. If not, the run's status is set.
-  /// If the run is to go on, a failure to write is only a warning.
-  bool save(std::function<void(io::ResultFile&)> const& fill);
+  /// If the run is stopping, this sets its status. If not, a failure to write is only a warning.
+  void save(Write const& write) override;
+
+  /// Reads the checkpoint that control() opened, and closes it.
+  bool restore(Read const& read) override;
 
   /// The parts of save(), for a loop that keeps its checkpoint open. attempt() runs `write` and concludes as save()
   /// does. commit() replaces only this run's own checkpoint, and moves location() away from anything else.
-  bool attempt(std::function<void()> const& write);
+  void attempt(std::function<void()> const& write);
   [[nodiscard]] std::unique_ptr<io::ResultFile> create();
   void commit(io::ResultFile& file);
   void warn(SystemError const& error);
@@ -61,6 +64,7 @@ class Checkpoints {
  private:
   enum class Reason { none, interval, time_limit, request, termination, interruption };
 
+  [[nodiscard]] bool due();
   [[nodiscard]] Reason own_reason(double now) const;
   [[nodiscard]] std::optional<std::string> objection(io::Location const& place) const;
 
@@ -70,6 +74,7 @@ class Checkpoints {
   std::function<Summary()> describe_;
   std::vector<std::string> files_;
   std::optional<Summary> problem_;
+  std::optional<io::Hdf5Object> earlier_;
   std::optional<TerminationDelay> delay_;
   Reason reason_ = Reason::none;
   bool stopped_ = false;

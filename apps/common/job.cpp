@@ -43,9 +43,9 @@ void Job::compute(std::function<void()> const& work) {
     work();
     after = traffic_so_far();
   };
-  double const written = seconds().write;
+  double const in_files = seconds().read + seconds().write;
   double const all = options_->repeat ? median_seconds(*context_, *options_->repeat, counted) : time(counted);
-  outcome_->seconds.compute += std::max(0.0, all - (seconds().write - written));
+  outcome_->seconds.compute += std::max(0.0, all - (seconds().read + seconds().write - in_files));
   for (auto const count : traffic_counts) outcome_->traffic.*count += after.*count - before.*count;
   meter_.clear();
 }

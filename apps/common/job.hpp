@@ -10,8 +10,8 @@
 #include "apps/common/progress_meter.hpp"
 #include "apps/common/stop_signals.hpp"
 #include "apps/common/summary.hpp"
-#include "quadriga/core/runtime/progress.hpp"
 #include "quadriga/core/comm/traffic.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 #include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/plot/chart.hpp"
 
@@ -78,7 +78,7 @@ class Job {
   }
 
   /// Runs the whole computation: once, or under --repeat N once to warm up and then N times, keeping the median time.
-  /// So `work` starts from scratch each time. What it writes, such as a checkpoint, counts as writing. Collective.
+  /// So `work` starts from scratch each time. Reading or writing a checkpoint counts for those stages. Collective.
   void compute(std::function<void()> const& work);
 
   /// For a computation that times itself, as a benchmark does.

@@ -145,27 +145,8 @@ class Graph500Command : public GraphCommand {
     if (options_.trace) trace_levels(job, levels);
 
     Checkpoints checkpoints(job, [&] { return std::move(describe_graph(job, graph).set("roots", std::ssize(roots))); });
-    graph::Graph500Result result;
-    if (auto const earlier = checkpoints.resume()) {
-      context.comm().agree([&] {
-        Index const done = io::saved_count(*earlier, "done", std::ssize(roots));
-        result = {earlier->dataset("seconds").read<double>(0, done), earlier->dataset("edges").read<Index>(0, done)};
-        result.valid = earlier->integer_attribute("valid") == 1;
-      });
-    }
-    auto const write_searches = [&](io::ResultFile& file) {
-      file.write_whole("seconds", {std::ssize(result.seconds)}, result.seconds);
-      file.write_whole("edges", {std::ssize(result.edges)}, result.edges);
-    };
-    auto const write_state = [&](io::ResultFile& file) {
-      write_searches(file);
-      file.set_integer("done", std::ssize(result.edges));
-      file.set_integer("valid", result.valid ? 1 : 0);
-    };
-    graph::Graph500Options const timing{job.options().repeat, job.progress("roots"), checkpoints.pause()};
-    do {
-      result = graph::graph500(context, graph, search, roots, timing, std::move(result));
-    } while (result.edges.size() < roots.size() && checkpoints.save(write_state));
+    graph::Graph500Result const result =
+        graph::graph500(context, graph, search, roots, job.options().repeat, checkpoints.control("roots"));
     job.computed(result.total_seconds);
     if (checkpoints.stopped()) return job.report_progress(std::ssize(result.edges), std::ssize(roots));
 
@@ -175,13 +156,14 @@ class Graph500Command : public GraphCommand {
     if (!result.valid) job.miss("verification_failed", "a search failed its validation");
     job.write([&](io::ResultFile& file) {
       io::write_vertex_list(file, context, graph, "root", roots);
-      write_searches(file);
+      file.write_whole("seconds", {std::ssize(result.seconds)}, result.seconds);
+      file.write_whole("edges", {std::ssize(result.edges)}, result.edges);
     });
   }
 
  private:
   SearchOptions options_;
-  Index roots_ = 64;
+  Index roots_ = graph::Graph500Options().roots;
 };
 
 }  // namespace

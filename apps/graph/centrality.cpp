@@ -3,7 +3,6 @@
 #include "apps/graph/graph_command.hpp"
 #include "quadriga/core/graph/algorithms/betweenness.hpp"
 #include "quadriga/core/graph/algorithms/pagerank.hpp"
-#include "quadriga/core/graph/storage/roots.hpp"
 #include "quadriga/core/graph/algorithms/statistics.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 
@@ -36,7 +35,7 @@ class PageRankCommand : public GraphCommand {
 
   void run(Job& job) override {
     Context const& context = job.context();
-    graph::Graph const graph = load(job, options_.weighted ? Weights::flows : Weights::unused);
+    graph::Graph const graph = load(job, options_.weighted ? std::optional(io::WeightUse::flows) : std::nullopt);
     auto ranker = job.setup([&] { return graph::PageRank(context, graph, options_); });
     Progress const progress = job.progress("iterations");
     graph::PageRankResult const* result = nullptr;
@@ -63,7 +62,8 @@ class BetweennessCommand : public GraphCommand {
 
   void define(Options& options) override {
     define_input(options);
-    options.integer("--sources", sources_, {1}, "Estimate it from this many random sources; by default it is exact");
+    options.integer("--sources", options_.sources, {1},
+                    "Estimate it from this many random sources; by default it is exact");
   }
 
   [[nodiscard]] bool has_checkpoints() const override { return true; }
@@ -71,35 +71,15 @@ class BetweennessCommand : public GraphCommand {
   void run(Job& job) override {
     Context const& context = job.context();
     graph::Graph const graph = load(job);
-    auto const sources = job.setup([&] {
-      return graph::random_roots(context, graph, sources_.value_or(graph.ids.count()), graph::Among::all_vertices,
-                                 job.options().seed);
-    });
+    options_.seed = job.options().seed;
+    auto const sources = job.setup([&] { return graph::betweenness_sources(context, graph, options_); });
     auto betweenness = job.setup([&] { return graph::Betweenness(context, graph, sources); });
-    Progress const progress = job.progress("sources");
     Index const count = std::ssize(sources);
 
     Checkpoints checkpoints(job, [&] { return std::move(describe_graph(job, graph).set("--sources", count)); });
-    std::optional<graph::BetweennessResult> earlier;
-    if (auto const saved = checkpoints.resume()) {
-      earlier = context.comm().agree([&] {
-        Index const done = io::saved_count(*saved, "done", count - 1);
-        auto const sums = saved->dataset("sums").read<double>(graph.out.first, graph.out.rows());
-        return graph::BetweennessResult{to_device(context.exec(), "quadriga::graph::saved_sums"_label, sums), done};
-      });
-    }
+    RunControl const control = checkpoints.control("sources");
     graph::BetweennessResult const* result = nullptr;
-    auto const write_state = [&](io::ResultFile& file) {
-      file.write_shares("sums", to_host(context.exec(), result->centrality));
-      file.set_integer("done", result->done);
-    };
-    job.compute([&] {
-      Pause const pause = checkpoints.pause();
-      result = earlier ? &betweenness.resume(*earlier, progress, pause) : &betweenness.run(progress, pause);
-      while (result->done < count && checkpoints.save(write_state)) {
-        result = &betweenness.resume(*result, progress, pause);
-      }
-    });
+    job.compute([&] { result = &betweenness.run(control); });
     job.summary().set("sources", count);
     if (checkpoints.stopped()) return job.report_progress(result->done, count);
 
@@ -108,12 +88,12 @@ class BetweennessCommand : public GraphCommand {
     job.verify([&] { return graph::verify_betweenness(context, graph, sources, centrality); });
     job.write([&](io::ResultFile& file) {
       io::write_values(file, context, graph, "centrality", centrality);
-      if (sources_) io::write_vertex_list(file, context, graph, "sources", sources);
+      if (options_.sources) io::write_vertex_list(file, context, graph, "sources", sources);
     });
   }
 
  private:
-  std::optional<Index> sources_;
+  graph::BetweennessOptions options_;
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ class ConvertCommand : public GraphCommand {
   }
 
   void run(Job& job) override {
-    graph::Graph const graph = load(job, Weights::stored);
+    graph::Graph const graph = load(job, io::WeightUse::stored);
     job.summary().set("arcs", graph.arcs.total()).set("weighted", graph.weights.has_value());
     job.summary().set("to", layout_ == graph::Layout::coo ? "coo" : "csr").set("index_bits", index_bits_);
     if (index_bits_ == 32) {

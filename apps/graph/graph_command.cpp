@@ -1,7 +1,6 @@
 #include "apps/graph/graph_command.hpp"
 
 #include "quadriga/core/comm/fingerprint.hpp"
-#include "quadriga/io/files/generator.hpp"
 #include "quadriga/io/graph/read_graph.hpp"
 #include "quadriga/io/text/fields.hpp"
 
@@ -51,18 +50,20 @@ void GraphCommand::define_input(Options& options) {
                  "The weight of a repeated edge; auto is min for lengths and sum for flows");
 }
 
-graph::Graph GraphCommand::load(Job& job, Weights weights) const {
+graph::Graph GraphCommand::load(Job& job, std::optional<io::WeightUse> weights) const {
   if (directed_ && undirected_) throw InputError("--directed and --undirected exclude each other");
-  io::GraphReadOptions options{format_,  std::nullopt, weights != Weights::unused, job.options().seed,
-                               columns_, bipartite_};
+  io::GraphReadOptions options{format_,
+                               std::nullopt,
+                               weights.has_value(),
+                               job.options().seed,
+                               columns_,
+                               bipartite_,
+                               weights.value_or(io::WeightUse::lengths)};
   if (directed_ || undirected_) options.directed = directed_;
   io::GraphReport report;
   graph::EdgeList edges = job.read([&] { return io::read_graph(job.context(), input_, options, &report); });
   for (std::string const& note : report.notes) job.note(note);
-  // A generator's repeats are accidents of its draws, which Graph500 merges to the least weight.
-  if (weights == Weights::flows && !io::Generator::is_named_by(input_)) edges.duplicates = graph::Duplicates::sum;
-  if (weights == Weights::stored && !io::Generator::is_named_by(input_)) edges.duplicates = graph::Duplicates::refuse;
-  if (weights != Weights::unused) edges.duplicates = duplicates_.value_or(edges.duplicates);
+  if (weights) edges.duplicates = duplicates_.value_or(edges.duplicates);
   graph::Graph graph = job.setup([&] { return graph::build(job.context(), std::move(edges)); });
   if (graph.uneven_edges > 0) {
     job.note(input_ + ": edges have one weight each way (" + std::to_string(graph.uneven_edges) +

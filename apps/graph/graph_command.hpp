@@ -20,13 +20,10 @@ class GraphCommand : public Command {
   [[nodiscard]] std::vector<std::string> inputs() const override;
 
  protected:
-  /// What a command takes weights for, which decides how repeats are merged.
-  enum class Weights { unused, lengths, flows, stored };
-
   void define_input(Options& options);
 
-  /// Reads and builds the graph, and puts its size in the summary.
-  [[nodiscard]] graph::Graph load(Job& job, Weights weights = Weights::unused) const;
+  /// Reads and builds the graph, and puts its size in the summary. Without a use, weights are dropped.
+  [[nodiscard]] graph::Graph load(Job& job, std::optional<io::WeightUse> weights = {}) const;
 
   [[nodiscard]] std::string const& input() const { return input_; }
 

@@ -2,7 +2,6 @@
 #include "apps/graph/graph_command.hpp"
 #include "quadriga/core/comm/fingerprint.hpp"
 #include "quadriga/io/graph/read_graph.hpp"
-#include "quadriga/io/graph/saved_sample.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 #include "quadriga/io/text/fields.hpp"
 
@@ -60,7 +59,7 @@ class SampleCommand : public GraphCommand {
   void run(Job& job) override {
     Context const& context = job.context();
     options_.seed = batch_options_.seed = job.options().seed;
-    graph::Graph const graph = load(job, options_.weighted ? Weights::flows : Weights::unused);
+    graph::Graph const graph = load(job, options_.weighted ? std::optional(io::WeightUse::flows) : std::nullopt);
     std::optional<Vector<Index>> listed;
     io::Notes notes;
     if (seeds_ != "all")
@@ -69,24 +68,11 @@ class SampleCommand : public GraphCommand {
     auto const batches = job.setup([&] { return graph::make_batches(context, graph, listed, batch_options_); });
     auto const in = job.setup([&] { return graph::in_arcs(context, graph); });
     auto sampler = job.setup([&] { return graph::Sampler(context, graph, in, options_); });
-    Progress const progress = job.progress("batches");
 
     Checkpoints checkpoints(job, [&] { return describe(job, graph, listed); });
-    std::optional<graph::Sample> earlier;
-    if (auto const saved = checkpoints.resume()) {
-      earlier = job.read(
-          [&] { return io::read_saved_sample(context, *saved, graph, std::ssize(options_.fanouts), batches.count()); });
-    }
+    RunControl const control = checkpoints.control("batches");
     graph::Sample const* sample = nullptr;
-    job.compute([&] {
-      Pause const pause = checkpoints.pause();
-      sample = earlier ? &sampler.resume(*earlier, batches, progress, pause) : &sampler.run(batches, progress, pause);
-      earlier.reset();
-      while (sample->batches() < batches.count() &&
-             checkpoints.save([&](io::ResultFile& file) { io::save_sample(file, context, *sample); })) {
-        sample = &sampler.resume(*sample, batches, progress, pause);
-      }
-    });
+    job.compute([&] { sample = &sampler.run(batches, control); });
     if (checkpoints.stopped()) return job.report_progress(sample->batches(), batches.count());
 
     std::vector<Summary> layers;

@@ -21,7 +21,7 @@ class SsspCommand : public SourceCommand {
   void run(Job& job) override {
     Context const& context = job.context();
     graph::require_launch(launch_);
-    graph::Graph const graph = load(job, Weights::lengths);
+    graph::Graph const graph = load(job, io::WeightUse::lengths);
     graph::Vertex const source = find_source(job, graph);
     auto search = job.setup([&] { return graph::Sssp(context, graph, launch_); });
     graph::SsspResult const* result = nullptr;

@@ -96,7 +96,7 @@ class CdlpCommand : public GraphCommand {
   }
 
  private:
-  Index iterations_ = 10;
+  Index iterations_ = graph::LabelPropagation::default_iterations;
 };
 
 class KCoreCommand : public GraphCommand {

@@ -1,4 +1,4 @@
 quadriga_program(quadriga-optimize bin
   SOURCES search.cpp
-  HOST main.cpp plugin_output.cpp problem.cpp report.cpp request.cpp verify.cpp
+  HOST main.cpp plugin_output.cpp problem.cpp report.cpp request.cpp
   LINK Quadriga::app Quadriga::optimize_io)

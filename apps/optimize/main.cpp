@@ -28,7 +28,6 @@ class Optimize final : public Command {
   void run(Job& job) override {
     request_.complete();
     request_.search.seed = job.options().seed;
-    request_.search.progress = job.progress("evaluations");
     search_for_optimum(job, request_);
   }
 

@@ -94,9 +94,9 @@ std::optional<Index> stated_dimension(OptimizeRequest const& request) {
   return std::nullopt;
 }
 
-OptimizeProblem load_problem(Job& job, OptimizeRequest const& request, Index plugin_dimension,
-                             Bounds const& plugin_bounds) {
-  OptimizeProblem problem;
+optimize::Problem load_problem(Job& job, OptimizeRequest const& request, optimize::Objective<double> const* plugin,
+                               Index plugin_dimension, Bounds const& plugin_bounds) {
+  optimize::Problem problem{.atoms = request.atoms, .objective = plugin, .prefers_single = request.single};
   std::optional<Index> const stated = stated_dimension(request);
   std::optional<optimize::Function> const function = request.test_function();
   Index dimension = plugin_dimension;
@@ -118,7 +118,7 @@ OptimizeProblem load_problem(Job& job, OptimizeRequest const& request, Index plu
     problem.model = job.read([&] { return load_model(job, request); });
     dimension = problem.model->residual().dimension();
   }
-  char const letter = problem.letter();
+  char const letter = letter_of(problem);
   problem.bounds = complete_bounds(request.bounds, dimension, usual);
   problem.bounds.integers = integer_variables(request.integers, letter, dimension);
   if (!request.constraints.empty()) {
@@ -126,10 +126,7 @@ OptimizeProblem load_problem(Job& job, OptimizeRequest const& request, Index plu
       return Expression::violation(request.constraints, dimension, letter, request.constraint_tolerance);
     });
   }
-  bool const needs_double =
-      problem.model || !request.plugin.empty() || (problem.violation && problem.violation->has_equalities());
-  if (request.single && needs_double) job.note("fits, plugins and equalities always work in double precision");
-  problem.single = request.single && !needs_double;
+  if (request.single && !problem.single()) job.note("fits, plugins and equalities always work in double precision");
   if (function) {
     problem.landscape =
         job.setup([&] { return optimize::make_landscape(*function, problem.bounds, request.instance.value_or(0)); });
@@ -137,7 +134,7 @@ OptimizeProblem load_problem(Job& job, OptimizeRequest const& request, Index plu
   return problem;
 }
 
-Summary identity_of(OptimizeRequest const& request, OptimizeProblem const& problem) {
+Summary identity_of(OptimizeRequest const& request, optimize::Problem const& problem) {
   optimize::OptimizeOptions const& search = request.search;
   optimize::BeesOptions const& bees = search.bees;
   auto const text = [](auto const& option) { return option ? fmt::to_string(*option) : "unset"; };

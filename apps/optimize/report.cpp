@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "quadriga/core/optimize/local/active.hpp"
+#include "quadriga/io/files/checkpoint_file.hpp"
 
 namespace quadriga::app {
 namespace {
@@ -28,7 +29,7 @@ std::vector<double> side_values(optimize::Model const& model, Side side, std::sp
   return values;
 }
 
-void name_outcome(Job& job, OptimizeRequest const& request, OptimizeProblem const& problem,
+void name_outcome(Job& job, OptimizeRequest const& request, optimize::Problem const& problem,
                   OptimizeResult const& result) {
   if (!std::isfinite(result.best_value)) {
     job.miss("no_valid_point", "the objective was not finite at any point that was tried; check the bounds");
@@ -45,11 +46,11 @@ void name_outcome(Job& job, OptimizeRequest const& request, OptimizeProblem cons
   }
 }
 
-void summarise_active(Job& job, OptimizeProblem const& problem, OptimizeResult const& result) {
+void summarise_active(Job& job, optimize::Problem const& problem, OptimizeResult const& result) {
   constexpr std::size_t most_in_a_note = 10;
   std::vector<std::string> active;
   for (auto const [d, is_upper] : optimize::active_bounds(problem.bounds, result.best_point)) {
-    active.push_back(fmt::format("{}{} {} {}", problem.letter(), d + 1,
+    active.push_back(fmt::format("{}{} {} {}", letter_of(problem), d + 1,
                                  is_upper ? "<=" : ">=", is_upper ? problem.bounds.upper[d] : problem.bounds.lower[d]));
   }
   if (!active.empty()) {
@@ -64,7 +65,7 @@ void summarise_active(Job& job, OptimizeProblem const& problem, OptimizeResult c
   job.summary().set("active", active);
 }
 
-void summarise_fit(Job& job, OptimizeRequest const& request, OptimizeProblem const& problem,
+void summarise_fit(Job& job, OptimizeRequest const& request, optimize::Problem const& problem,
                    optimize::Uncertainty const& uncertainty) {
   job.summary().set("standard_errors", uncertainty.standard_errors);
   if (!request.sigma.empty()) job.summary().set("unscaled_errors", uncertainty.unscaled_errors);
@@ -157,14 +158,7 @@ void summarise_search(Job& job, OptimizeRequest const& request, OptimizeResult c
       .set("invalid_evaluations", result.invalid_evaluations);
 }
 
-void write_best(io::ResultFile& file, OptimizeResult const& result) {
-  file.write_whole("best_point", {std::ssize(result.best_point)}, as_vector(result.best_point));
-  file.write_whole<double>("best_value", {}, {result.best_value});
-  file.set_integer("evaluations", result.evaluations);
-  file.set_integer("feasible", result.feasible ? 1 : 0);
-}
-
-void report_optimum(Job& job, OptimizeRequest const& request, OptimizeProblem const& problem,
+void report_optimum(Job& job, OptimizeRequest const& request, optimize::Problem const& problem,
                     OptimizeResult const& result, std::optional<optimize::Uncertainty> const& uncertainty) {
   name_outcome(job, request, problem, result);
   summarise_search(job, request, result);
@@ -174,7 +168,8 @@ void report_optimum(Job& job, OptimizeRequest const& request, OptimizeProblem co
     job.summary().set("standard_errors", std::vector<double>(result.best_point.size(), NAN));
   job.write([&](io::ResultFile& file) {
     Index const n = problem.bounds.dimension();
-    write_best(file, result);
+    io::Hdf5Writer writer(comm_of(job.context()), file);
+    optimize::write_best(writer, result);
     file.write_whole("history", {std::ssize(result.history)}, as_vector(result.history));
     if (uncertainty) write_fit(file, *problem.model, result, *uncertainty);
     if (problem.landscape && !problem.landscape->optimum.empty())

@@ -7,13 +7,10 @@ namespace quadriga::app {
 
 /// Fills the summary, names the outcome, and writes the result and its chart. Only a fit has an uncertainty.
 /// Collective.
-void report_optimum(Job& job, OptimizeRequest const& request, OptimizeProblem const& problem,
+void report_optimum(Job& job, OptimizeRequest const& request, optimize::Problem const& problem,
                     optimize::OptimizeResult const& result, std::optional<optimize::Uncertainty> const& uncertainty);
 
 /// The keys that a stopped run has too.
 void summarise_search(Job& job, OptimizeRequest const& request, optimize::OptimizeResult const& result);
-
-/// The datasets that a checkpoint has too.
-void write_best(io::ResultFile& file, optimize::OptimizeResult const& result);
 
 }  // namespace quadriga::app

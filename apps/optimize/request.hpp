@@ -19,7 +19,7 @@ struct OptimizeRequest {
   std::vector<std::string> constraints, integers;
   std::optional<double> constraint_tolerance;
   bool single = false;
-  optimize::OptimizeOptions search{.method = optimize::Method::automatic};
+  optimize::OptimizeOptions search;
   std::string bees_option;  ///< The last that was given.
 
   void define(Options& options);

@@ -1,4 +1,3 @@
 quadriga_program(quadriga-sht bin
-  SOURCES analysis.cpp batch_output.cpp from_maps.cpp grouping.cpp synthesis.cpp task.cpp
-  HOST inputs.cpp main.cpp pictures.cpp
+  HOST batch_output.cpp inputs.cpp main.cpp pictures.cpp products.cpp report.cpp run.cpp
   LINK Quadriga::app Quadriga::sphere_io)

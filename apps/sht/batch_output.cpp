@@ -1,18 +1,15 @@
 #include "apps/sht/batch_output.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "quadriga/io/files/file_names.hpp"
 
 namespace quadriga::app::sht {
 namespace {
 
-/// The dataset `progress` has the entries that are done, then these, then the CRC of those entries, and last that of
-/// all these numbers. In an older checkpoint it lacks both.
-constexpr std::array tally_members{&Tally::iterations, &Tally::unconverged, &Tally::residual, &Tally::unseen_pixels,
-                                   &Tally::monopole,   &Tally::deviation,   &Tally::verified, &Tally::error};
-constexpr Index older_progress_size = 1 + std::ssize(tally_members), progress_size = older_progress_size + 2;
+/// The dataset `progress` has the pipeline's numbers, then the CRC of the entries that are done, and last that of all
+/// these numbers. In an older checkpoint it lacks both.
+constexpr Index older_progress_size = sphere::Pipeline::saved_numbers, progress_size = older_progress_size + 2;
 
 double crc_of_progress(std::span<double const> progress) {
   return io::crc32_of(std::as_bytes(progress.first(progress_size - 1)));
@@ -49,10 +46,12 @@ Summary describe_batch(Job const& job, Request const& request, io::SkyLayout con
 
 }  // namespace
 
-BatchOutput::BatchOutput(Job& job, Request const& request, Task& task)
+BatchOutput::BatchOutput(Job& job, Request const& request, io::SkyLayout const& layout, Product const& product,
+                         bool loads)
     : job_(job),
-      task_(task),
-      layout_(task.shape().layout),
+      layout_(layout),
+      product_(product),
+      loads_(loads),
       target_(io::Location::parse(job.options().output)),
       checkpoints_(
           job, [this, &request] { return describe_batch(job_, request, layout_); }, request.files()) {
@@ -67,12 +66,34 @@ BatchOutput::~BatchOutput() {
 }
 
 Index BatchOutput::resume() {
+  Index const done = open_checkpoint();
+  // A batch that goes to FITS is a few scalars, which become its columns. It is done in one run, as one map is.
+  if (layout_.entries() > 1 && stores() && io::names_fits(target_)) {
+    if (done > 0) throw InputError(target_.str() + ": a checkpoint can only be resumed into HDF5");
+    job_.writing([&] { columns_.emplace(job_.context(), target_, layout_, job_.options().command_line); });
+  }
+  return done;
+}
+
+RunControl BatchOutput::control() {
+  if (columns_) return {job_.progress("percent")};
+  return {job_.progress("percent"), checkpoints_.pause(), this};
+}
+
+bool BatchOutput::restore(Read const& read) {
+  if (state_.empty()) return false;
+  MemoryCheckpoint numbers(comm_of(job_.context()));
+  numbers.save([&](CheckpointWriter& writer) { writer.write_whole("progress", {older_progress_size}, state_); });
+  return blaming(checkpoints_.location().str(), [&] { return numbers.restore(read); });
+}
+
+Index BatchOutput::open_checkpoint() {
   Communicator const& comm = comm_of(job_.context());
   io::Location const& location = checkpoints_.location();
   std::optional<io::Hdf5Object> earlier = checkpoints_.resume();
   if (!earlier) return 0;
   std::vector<double> const saved = comm.agree([&] {
-    for (std::string const& name : stores() ? task_.datasets() : std::vector<std::string>()) {
+    for (std::string const& name : stores() ? product_.datasets : std::vector<std::string>()) {
       if (earlier->dataset(name).size() % layout_.entries() != 0) io::refuse_as_damaged(location, name);
     }
     io::Hdf5Object const numbers = earlier->dataset("progress");
@@ -87,14 +108,14 @@ Index BatchOutput::resume() {
   if (older && stores() && done > 0) done = trusted_entries(*earlier, done);
   earlier.reset();
   if (done == 0) return 0;
-  for (std::size_t i = 0; i < tally_members.size(); ++i) task_.tally.*tally_members[i] = saved[i + 1];
+  state_.assign(saved.begin(), saved.begin() + older_progress_size);
   if (!stores()) return done;
 
   comm.barrier();  // Every rank has closed it.
   file_ = std::make_unique<io::ResultFile>(comm, location, io::ResultFile::in_place);
   if (!older) {
     job_.read([&] { extend_checksum(*file_, done); });
-    if (double(checked_.crc) != saved[older_progress_size]) io::refuse_as_damaged(location, task_.datasets().front());
+    if (double(checked_.crc) != saved[older_progress_size]) io::refuse_as_damaged(location, product_.datasets.front());
   }
   place_ = older ? Place::older_checkpoint : Place::checkpoint;
   return done;
@@ -103,7 +124,7 @@ Index BatchOutput::resume() {
 /// All that can be checked of an older checkpoint is that the last entry which it counts was stored.
 Index BatchOutput::trusted_entries(io::Hdf5Object const& older, Index done) const {
   Communicator const& comm = comm_of(job_.context());
-  std::vector<std::string> const names = task_.datasets();
+  std::vector<std::string> const& names = product_.datasets;
   auto const is_blank = [&](Index entry) {
     auto const in = [&](std::string const& name) {
       return is_blank_entry(older.dataset(name), entry, layout_.entries());
@@ -116,7 +137,7 @@ Index BatchOutput::trusted_entries(io::Hdf5Object const& older, Index done) cons
     return done;
   }
   // Random entries are zero only if all are, but one that comes from a file may be so by itself.
-  if (!task_.shape().loads && !is_blank(0)) io::refuse_as_damaged(older.location(), "progress");
+  if (!loads_ && !is_blank(0)) io::refuse_as_damaged(older.location(), "progress");
   job_.note(name + " ends with an entry of zeros, which may never have been stored, so starting afresh");
   return 0;
 }
@@ -124,17 +145,15 @@ Index BatchOutput::trusted_entries(io::Hdf5Object const& older, Index done) cons
 /// Reads only the entries that are new, so that all of a run's checkpoints together read each once.
 void BatchOutput::extend_checksum(io::ResultFile& file, Index done) {
   Checked next{done, checked_.crc};
-  for (std::string const& name : task_.datasets()) {
+  for (std::string const& name : product_.datasets) {
     next.crc ^= file.crc32_of_parts(name, checked_.entries, done, layout_.entries());
   }
   checked_ = next;
 }
 
-std::vector<double> BatchOutput::progress(Index done) const {
-  Tally const tally = done > 0 ? task_.tally : Tally();
-  std::vector<double> numbers(progress_size);
-  numbers[0] = static_cast<double>(done);
-  for (std::size_t i = 0; i < tally_members.size(); ++i) numbers[i + 1] = tally.*tally_members[i];
+std::vector<double> BatchOutput::progress() const {
+  std::vector<double> numbers = state_;
+  numbers.resize(progress_size);
   numbers[older_progress_size] = checked_.crc;
   numbers.back() = crc_of_progress(numbers);
   return numbers;
@@ -143,15 +162,15 @@ std::vector<double> BatchOutput::progress(Index done) const {
 void BatchOutput::write_progress(io::ResultFile& file, Index done) {
   file.flush();
   extend_checksum(file, done);
-  std::vector<double> const numbers = comm_of(job_.context()).rank() == 0 ? progress(done) : std::vector<double>();
+  std::vector<double> const numbers = comm_of(job_.context()).rank() == 0 ? progress() : std::vector<double>();
   file.write_into<double>("progress", {{0, numbers}});
 }
 
 void BatchOutput::bring_entries(io::ResultFile& next, Index done) {
-  task_.create(next);
+  product_.create(next);
   if (done == 0) return;
   file_->flush();
-  for (std::string const& name : task_.datasets()) next.copy_from(*file_, name, done, layout_.entries());
+  for (std::string const& name : product_.datasets) next.copy_from(*file_, name, done, layout_.entries());
 }
 
 void BatchOutput::move_to_output(Index done) {
@@ -174,6 +193,7 @@ void BatchOutput::move_to_checkpoint(Index done) {
 
 void BatchOutput::store(Index entry, std::span<double const> output) {
   job_.writing([&] {
+    if (columns_) return columns_->store(entry, output);
     if (io::names_fits(target_)) {
       return io::write_fits_map(job_.context(), {job_.destination(target_.file)}, layout_, output,
                                 job_.options().command_line);
@@ -182,23 +202,27 @@ void BatchOutput::store(Index entry, std::span<double const> output) {
     if (file_ ? place_ != Place::output : may_stop) {
       try {
         if (!file_) move_to_checkpoint(0);
-        return task_.store(job_.context(), *file_, entry, output);
+        return product_.store(*file_, entry, output);
       } catch (SystemError const& error) {
         failure_ = error.what();
         checkpoints_.warn(error);
       }
     }
     if (!file_ || place_ != Place::output) move_to_output(entry);
-    task_.store(job_.context(), *file_, entry, output);
+    product_.store(*file_, entry, output);
   });
 }
 
-bool BatchOutput::checkpoint(Index done) {
+void BatchOutput::save(Write const& write) {
+  MemoryCheckpoint numbers(comm_of(job_.context()));
+  numbers.save(write);
+  numbers.restore([&](CheckpointReader& reader) { state_ = reader.read<double>("progress", 0, older_progress_size); });
   if (!stores()) {
     return checkpoints_.save(
-        [&](io::ResultFile& file) { file.write_whole("progress", {progress_size}, progress(done)); });
+        [&](CheckpointWriter& writer) { writer.write_whole("progress", {progress_size}, progress()); });
   }
-  return checkpoints_.attempt([&] {
+  auto const done = static_cast<Index>(state_[0]);
+  checkpoints_.attempt([&] {
     // After a failure, all entries are copied again only to stop, and not into the file that the output has locked.
     if (failure_ && (!checkpoints_.stopping() || io::is_same_file(target_.file, checkpoints_.location().file))) {
       throw SystemError(*failure_);
@@ -215,9 +239,10 @@ bool BatchOutput::checkpoint(Index done) {
   });
 }
 
-void BatchOutput::commit() {
+void BatchOutput::commit(Write const& write) {
+  if (columns_) job_.writing([&] { columns_->commit_as(job_.destination(job_.options().output)); });
   if (!file_) return;
-  if (place_ == Place::checkpoint) checkpoint(layout_.entries());
+  if (place_ == Place::checkpoint) save(write);
   job_.writing([&] {
     if (place_ != Place::output) move_to_output(layout_.entries());
     job_.commit(*file_);

@@ -137,10 +137,11 @@ class SkyCommand : public Command {
  public:
   enum class Writes { hdf5, hdf5_or_fits };
   using Define = void (*)(Options&, Request&);
-  using Work = void (*)(Job&, Request const&);
 
-  SkyCommand(CommandHelp help, Define definition, Work work, Writes writes, Picture picture)
-      : help_(std::move(help)), define_(definition), work_(work), writes_(writes), picture_(picture) {}
+  SkyCommand(CommandHelp help, Define definition, sphere::Operation operation, Writes writes, Picture picture)
+      : help_(std::move(help)), define_(definition), writes_(writes), picture_(picture) {
+    request_.operation = operation;
+  }
 
   [[nodiscard]] CommandHelp help() const override { return help_; }
 
@@ -153,12 +154,11 @@ class SkyCommand : public Command {
     return writes_ == Writes::hdf5_or_fits ? std::vector<std::string>{".fits"} : std::vector<std::string>();
   }
 
-  void run(Job& job) override { work_(job, request_); }
+  void run(Job& job) override { run_request(job, request_); }
 
  private:
   CommandHelp help_;
   Define define_;
-  Work work_;
   Writes writes_;
   Picture picture_;
   Request request_;
@@ -166,28 +166,29 @@ class SkyCommand : public Command {
 
 Program program() {
   using enum SkyCommand::Writes;
+  using sphere::Operation;
   Program made{
       "quadriga-sht", "Spherical harmonic transforms at any spin, on HEALPix and latitude-longitude grids", {}};
-  auto const add = [&](CommandHelp help, SkyCommand::Define define, SkyCommand::Work work, SkyCommand::Writes writes,
-                       Picture picture) {
-    made.commands.push_back(std::make_unique<SkyCommand>(std::move(help), define, work, writes, picture));
+  auto const add = [&](CommandHelp help, SkyCommand::Define define, sphere::Operation operation,
+                       SkyCommand::Writes writes, Picture picture) {
+    made.commands.push_back(std::make_unique<SkyCommand>(std::move(help), define, operation, writes, picture));
   };
   add({"synthesis", "Coefficients to a map", "synthesis alm.h5 --grid healpix:512 -o map.fits"}, define_synthesis,
-      run_synthesis, hdf5_or_fits, Picture::map);
+      Operation::synthesis, hdf5_or_fits, Picture::map);
   add({"analysis", "A map to coefficients", "analysis map.fits --lmax 1024 -o alm.h5"}, define_analysed_maps,
-      run_analysis, hdf5, Picture::none);
+      Operation::analysis, hdf5, Picture::none);
   add({"adjoint", "The adjoint of synthesis: a sum over pixels with no weights", "adjoint map.h5 -o alm.h5"},
-      define_maps, run_adjoint, hdf5, Picture::none);
+      define_maps, Operation::adjoint, hdf5, Picture::none);
   add({"spectrum", "The power spectra of a map, or the cross spectra of two",
        "spectrum map.fits --mask mask.fits --remove-monopole -o cl.h5"},
-      define_spectrum, run_spectrum, hdf5, Picture::curves);
+      define_spectrum, Operation::spectrum, hdf5, Picture::curves);
   add({"smooth", "A map convolved with a beam", "smooth map.fits --fwhm 30arcmin -o smooth.fits"}, define_smooth,
-      run_smooth, hdf5_or_fits, Picture::map);
+      Operation::smooth, hdf5_or_fits, Picture::map);
   add({"simulate", "Gaussian skies with given spectra",
        "simulate cls.txt --grid healpix:512 --count 100 --seed 1 -o skies.h5"},
-      define_simulate, run_simulate, hdf5_or_fits, Picture::map);
+      define_simulate, Operation::simulate, hdf5_or_fits, Picture::map);
   add({"wind", "Vorticity, divergence, stream function and velocity potential", "wind uwnd.nc vwnd.nc -o flow.h5"},
-      define_wind, run_wind, hdf5, Picture::map);
+      define_wind, Operation::wind, hdf5, Picture::map);
   return made;
 }
 

@@ -18,8 +18,8 @@ double decade_above(double value) { return std::pow(10.0, std::ceil(std::log10(2
 std::string last_resort(Request const& request) {
   if (request.single) return "use --precision double";
   if (request.method != Method::automatic)
-    return request.precond ? "use --method auto and no --precond" : "use --method auto";
-  return request.precond ? "try another --precond, or none" : "try --precond ilu, or regularise it with --damp";
+    return request.preconditioner ? "use --method auto and no --precond" : "use --method auto";
+  return request.preconditioner ? "try another --precond, or none" : "try --precond ilu, or regularise it with --damp";
 }
 
 std::string for_ill_conditioning(Request const& request, krylov::SolveResult const& result) {
@@ -36,11 +36,11 @@ std::string for_ill_conditioning(Request const& request, krylov::SolveResult con
 
 std::string advice(Request const& request, krylov::SolveResult const& result) {
   bool const named = request.method != Method::automatic;
-  std::string const least_squares = request.precond ? "and no --precond" : "for the least-squares solution";
+  std::string const least_squares = request.preconditioner ? "and no --precond" : "for the least-squares solution";
   switch (result.cause) {
     case Cause::none:
       return fmt::format("; {}{}raise --max-iterations, or go on from the result with --x0",
-                         named ? "use --method auto, " : "", request.precond ? "" : "try a --precond, ");
+                         named ? "use --method auto, " : "", request.preconditioner ? "" : "try a --precond, ");
     case Cause::rounding: {
       double const reachable = decade_above(std::max(result.relative_residual, request.solve.rtol));
       return fmt::format(", and {} keeps it there; {}{}", request.single ? "single precision" : "rounding",

@@ -11,7 +11,7 @@ namespace quadriga::app {
 namespace {
 
 template <class W>
-io::MatrixRowsOf<W> generate(Job& job, std::string const& name) {
+krylov::MatrixRows<W> generate(Job& job, std::string const& name) {
   Context const& context = job.context();
   auto const generator = io::Generator::parse(name, {"poisson3d:N", "dense-symmetric:N"});
   Index const size = generator.size.value();
@@ -45,30 +45,30 @@ bool is_complex_request(Context const& context, Request const& request) {
 }
 
 template <Scalar W>
-Systems<W> load(Job& job, Request const& request) {
+krylov::System<W> load(Job& job, Request const& request) {
   Context const& context = job.context();
-  Systems<W> systems;
+  krylov::System<W> system;
   job.read([&] {
-    systems.matrix = io::Generator::is_named_by(request.matrix)
-                         ? generate<W>(job, request.matrix)
-                         : io::read_matrix<W>(context, io::Location::parse(request.matrix));
+    system.matrix = io::Generator::is_named_by(request.matrix)
+                        ? generate<W>(job, request.matrix)
+                        : io::read_matrix<W>(context, io::Location::parse(request.matrix));
   });
-  if (auto* const rows = std::get_if<sparse::Rows<W>>(&systems.matrix)) {
+  if (auto* const rows = std::get_if<sparse::Rows<W>>(&system.matrix)) {
     job.setup([&] { *rows = sparse::balanced(context, *rows); });
   }
-  Partition const shares = std::visit([](auto const& rows) { return rows.shares; }, systems.matrix);
-  Index const columns = std::visit([](auto const& rows) { return rows.columns; }, systems.matrix);
-  Index const entries = std::visit([](auto const& rows) { return length(rows.values); }, systems.matrix);
+  Partition const shares = std::visit([](auto const& rows) { return rows.shares; }, system.matrix);
+  Index const columns = std::visit([](auto const& rows) { return rows.columns; }, system.matrix);
+  Index const entries = std::visit([](auto const& rows) { return length(rows.values); }, system.matrix);
 
   job.read([&] {
-    systems.b = request.rhs.empty() ? std::vector{converted<W>(context.exec(), krylov::constant(context, shares, 1))}
-                                    : read_columns<W>(job, request.rhs, "b", shares);
+    system.b = request.rhs.empty() ? std::vector{converted<W>(context.exec(), krylov::constant(context, shares, 1))}
+                                   : read_columns<W>(job, request.rhs, "b", shares);
     if (request.guess.empty()) return;
-    systems.guesses = read_columns<W>(job, request.guess, "x", sparse::column_shares(shares, columns));
-    if (systems.guesses.size() == 1) systems.guesses.assign(systems.b.size(), Vector<W>(systems.guesses.front()));
-    if (systems.guesses.size() != systems.b.size()) {
+    system.guesses = read_columns<W>(job, request.guess, "x", sparse::column_shares(shares, columns));
+    if (system.guesses.size() == 1) system.guesses.assign(system.b.size(), Vector<W>(system.guesses.front()));
+    if (system.guesses.size() != system.b.size()) {
       throw InputError(fmt::format("{}: holds {} guesses, but there are {} right-hand sides; give one, or one for each",
-                                   request.guess, systems.guesses.size(), systems.b.size()));
+                                   request.guess, system.guesses.size(), system.b.size()));
     }
   });
   job.summary()
@@ -76,11 +76,11 @@ Systems<W> load(Job& job, Request const& request) {
       .set("columns", columns)
       .set("entries", context.comm().all_reduce(entries, Reduce::sum))
       .set("most_entries_on_a_rank", context.comm().all_reduce(entries, Reduce::max));
-  job.write(request.saved_matrix, [&](io::ResultFile& file) { io::write_matrix<W>(context, file, systems.matrix); });
-  return systems;
+  job.write(request.saved_matrix, [&](io::ResultFile& file) { io::write_matrix<W>(context, file, system.matrix); });
+  return system;
 }
 
-template Systems<double> load(Job&, Request const&);
-template Systems<ComplexDouble> load(Job&, Request const&);
+template krylov::System<double> load(Job&, Request const&);
+template krylov::System<ComplexDouble> load(Job&, Request const&);
 
 }  // namespace quadriga::app

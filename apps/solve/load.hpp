@@ -5,19 +5,11 @@
 
 namespace quadriga::app {
 
-/// The systems of one run, on the device. W is double or ComplexDouble.
-template <class W>
-struct Systems {
-  io::MatrixRowsOf<W> matrix;
-  std::vector<Vector<W>> b;
-  std::vector<Vector<W>> guesses;  ///< None, or one for each b.
-};
-
 /// Whether any input is complex, which makes all so.
 [[nodiscard]] bool is_complex_request(Context const& context, Request const& request);
 
 /// Reads or generates the inputs, balances a sparse matrix, saves it if that is asked, and reports its size.
 template <Scalar W>
-[[nodiscard]] Systems<W> load(Job& job, Request const& request);
+[[nodiscard]] krylov::System<W> load(Job& job, Request const& request);
 
 }  // namespace quadriga::app

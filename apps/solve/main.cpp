@@ -13,14 +13,14 @@ class Solve final : public Command {
 
   void define(Options& options) override {
     krylov::SolveOptions& solve = request_.solve;
-    krylov::PreconditionerOptions& precond = request_.precond_options;
+    krylov::PreconditionerOptions& precond = request_.preconditioner_options;
     options.required("matrix", request_.matrix,
                      "Matrix Market, FILE.h5[:/path], FILE.mat, gen:poisson3d:N or gen:dense-symmetric:N");
     options.text("--rhs", "FILE", request_.rhs,
                  "Right-hand sides, as columns: Matrix Market, text or HDF5. By default, ones");
     options.text("--x0", "FILE", request_.guess, "The starting guess. By default, zeros");
     options.choice("--method", request_.method, method_names, "auto chooses by shape and symmetry, and says why");
-    options.choice("--precond", request_.precond, precond_names, "The preconditioner");
+    options.choice("--precond", request_.preconditioner, precond_names, "The preconditioner");
     options.real("--rtol", solve.rtol, {.least = 0},
                  "Stop once |b - Ax| <= atol + rtol |b|, whatever the units of the rows");
     options.real("--atol", solve.atol, {.least = 0}, "See --rtol");

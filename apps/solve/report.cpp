@@ -66,7 +66,7 @@ SolveResult overall(std::vector<SolveResult> const& results) {
 
 void summarise(Summary& summary, Request const& request, SolveResult const& result) {
   summary.set("method", word_for(method_names, result.method))
-      .set("precond", word_for(precond_names, result.preconditioned ? request.precond : std::nullopt))
+      .set("precond", word_for(precond_names, result.preconditioned ? request.preconditioner : std::nullopt))
       .set("iterations", result.iterations)
       .set("check_iterations", result.check_iterations)
       .set("residual_norm", result.residual_norm)
@@ -83,7 +83,7 @@ void summarise(Summary& summary, Request const& request, SolveResult const& resu
 
 }  // namespace
 
-void report(Job& job, Request const& request, Solved const& solved, bool finished) {
+void report(Job& job, Request const& request, krylov::SystemResult const& solved) {
   std::vector<SolveResult> const& results = solved.results;
   std::set<std::string> said;
   std::vector<Summary> systems;
@@ -98,7 +98,7 @@ void report(Job& job, Request const& request, Solved const& solved, bool finishe
   job.summary().set("precision", request.single ? "single" : "double");
   summarise(job.summary(), request, all);
   if (results.size() > 1) job.summary().set("systems", systems);
-  if (!finished) return;
+  if (!solved.finished) return;
   auto const first = std::ranges::find_if(results, failed);
   if (first == results.end()) return job.succeed(name_of(all.stop));
   std::string const which =
@@ -110,12 +110,12 @@ void report(Job& job, Request const& request, Solved const& solved, bool finishe
                                           first->relative_residual, first->iterations, advice(request, *first)));
 }
 
-io::Chart convergence_chart(Request const& request, Solved const& solved) {
+io::Chart convergence_chart(Request const& request, krylov::SystemResult const& solved) {
   constexpr std::size_t most_curves = 6;
   SolveResult const all = overall(solved.results);
   std::string title =
       std::filesystem::path(request.matrix).filename().string() + ": " + word_for(method_names, all.method);
-  if (all.preconditioned) title += " with " + word_for(precond_names, request.precond);
+  if (all.preconditioned) title += " with " + word_for(precond_names, request.preconditioner);
   std::size_t const count = solved.results.size();
   if (count > most_curves) title += fmt::format(", first {} of {} systems", most_curves, count);
   io::Chart chart{title, {"Iteration"}, {"Residual |b - Ax|", true}, {}};
@@ -130,20 +130,7 @@ io::Chart convergence_chart(Request const& request, Solved const& solved) {
   return chart;
 }
 
-void write_histories(Communicator const& comm, io::ResultFile& file, Solved const& solved) {
-  Index const count = std::ssize(solved.histories);
-  Index const longest =
-      comm.all_reduce(Index(std::ranges::max_element(solved.histories, {}, std::ranges::size)->size()), Reduce::max);
-  std::vector<double> table(comm.rank() == 0 ? longest * count : 0, NAN);
-  for (Index column = 0; column < count; ++column) {
-    std::vector<double> const& history = solved.histories[column];
-    for (Index row = 0; row < std::ssize(history); ++row) table[row * count + column] = history[row];
-  }
-  file.write_whole("residual_history", count == 1 ? std::vector{longest} : std::vector{longest, count}, table);
-}
-
-void write_report(Communicator const& comm, io::ResultFile& file, Solved const& solved) {
-  write_histories(comm, file, solved);
+void write_report(io::ResultFile& file, krylov::SystemResult const& solved) {
   SolveResult const all = overall(solved.results);
   file.set_text("status", name_of(all.stop));
   file.set_text("method", word_for(method_names, all.method));

@@ -7,20 +7,13 @@
 
 namespace quadriga::app {
 
-/// An item for each right-hand side. A run that was stopped has results for those that it began.
-struct Solved {
-  std::vector<krylov::SolveResult> results;
-  std::vector<std::vector<double>> histories;  ///< Only rank 0 has their items.
-};
-
-/// Sets the summary and says what was chosen. If the run is `finished`, sets the status, and after a failure says what
+/// Sets the summary and says what was chosen. If the run is finished, sets the status, and after a failure says what
 /// to try.
-void report(Job& job, Request const& request, Solved const& solved, bool finished);
+void report(Job& job, Request const& request, krylov::SystemResult const& solved);
 
-[[nodiscard]] io::Chart convergence_chart(Request const& request, Solved const& solved);
+[[nodiscard]] io::Chart convergence_chart(Request const& request, krylov::SystemResult const& solved);
 
-/// Writes the residual histories: alone, or with the result's attributes. Collective.
-void write_histories(Communicator const& comm, io::ResultFile& file, Solved const& solved);
-void write_report(Communicator const& comm, io::ResultFile& file, Solved const& solved);
+/// Writes the result's attributes. Collective.
+void write_report(io::ResultFile& file, krylov::SystemResult const& solved);
 
 }  // namespace quadriga::app

@@ -11,15 +11,8 @@ namespace quadriga::app {
 class Job;
 
 /// What the user asked of quadriga-solve.
-struct Request {
+struct Request : krylov::SystemOptions {
   std::string matrix, rhs, guess, saved_matrix;
-  krylov::Method method = krylov::Method::automatic;
-  krylov::SolveOptions solve;
-  std::optional<krylov::Preconditioning> precond;
-  krylov::PreconditionerOptions precond_options;
-  Index restart = 30;
-  double shift = 0, damp = 0;
-  bool single = false, single_reduction = false;
 };
 
 inline Choices<krylov::Method> const method_names{

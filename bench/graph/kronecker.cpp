@@ -4,10 +4,10 @@
 #include "bench/graph/peers.hpp"
 #include "bench/graph/roots.hpp"
 #include "bench/graph/workloads.hpp"
-#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/graph/algorithms/graph500.hpp"
-#include "quadriga/core/graph/sampling/sample.hpp"
 #include "quadriga/core/graph/algorithms/sssp.hpp"
+#include "quadriga/core/graph/sampling/sample.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/runtime/stopwatch.hpp"
 
 namespace quadriga::bench {
@@ -39,7 +39,7 @@ bool search(Context const& context, int scale) {
   for (std::optional<graph::Direction> const direction :
        {std::optional<graph::Direction>(), {graph::Direction::push}}) {
     graph::Bfs bfs(context, graph, {}, direction);
-    graph::Graph500Result const result = graph::graph500(context, graph, bfs, roots, {.runs = 3});
+    graph::Graph500Result const result = graph::graph500(context, graph, bfs, roots, 3);
     report(context, direction ? "BFS, push only" : "BFS", scale, result.seconds, result.valid);
     right = right && result.valid;
   }

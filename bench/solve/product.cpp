@@ -62,7 +62,7 @@ bool shuffled_product(Context const& context, Index side) {
 }
 
 bool file_product(Context const& context, std::string const& name) {
-  io::MatrixRowsOf<double> const matrix = io::read_matrix(context, io::Location::parse(name));
+  krylov::MatrixRows<double> const matrix = io::read_matrix(context, io::Location::parse(name));
   if (auto const* const rows = std::get_if<sparse::Rows<double>>(&matrix)) return time_product(context, name, *rows);
   throw InputError(name + " is dense");
 }

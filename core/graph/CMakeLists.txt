@@ -11,7 +11,7 @@ endif()
 quadriga_library(graph
   SOURCES sampling/batches.cpp algorithms/betweenness.cpp verify/betweenness.cpp algorithms/bfs.cpp verify/bfs.cpp algorithms/cdlp.cpp verify/cdlp.cpp
           algorithms/components.cpp verify/components.cpp algorithms/graph500.cpp algorithms/kcore.cpp verify/kcore.cpp algorithms/pagerank.cpp verify/pagerank.cpp
-          algorithms/partition.cpp verify/partition.cpp sampling/sample.cpp verify/sample.cpp algorithms/sssp.cpp verify/sssp.cpp algorithms/triangles.cpp
+          algorithms/partition.cpp verify/partition.cpp sampling/sample.cpp sampling/saved_sample.cpp verify/sample.cpp algorithms/sssp.cpp verify/sssp.cpp algorithms/triangles.cpp
           verify/triangles.cpp sampling/inclusion.cpp storage/copies.cpp algorithms/gather.cpp algorithms/label_agreement.cpp
           algorithms/oriented.cpp algorithms/pending.cpp
   HOST algorithms/metis.cpp

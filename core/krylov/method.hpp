@@ -3,9 +3,9 @@
 
 #include <cmath>
 #include <optional>
+#include <vector>
 
-#include "quadriga/core/runtime/pause.hpp"
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::krylov {
 
@@ -103,6 +103,26 @@ struct SolveResult {
   Index check_iterations = 0;   ///< Beside `iterations`: those that tested the rank and estimated the error.
 
   [[nodiscard]] Position position() const { return {iterations, attempt, method}; }
+};
+
+/// The options of SystemSolver, and of quadriga-solve.
+struct SystemOptions {
+  Method method = Method::automatic;
+  std::optional<Preconditioning> preconditioner = {};
+  SolveOptions solve = {};                            ///< The run control takes the place of `progress` and `pause`.
+  PreconditionerOptions preconditioner_options = {};  ///< `kind` and `positive` follow from the members above.
+  Index restart = 30;                                 ///< Of GMRES and FGMRES.
+  double shift = 0;                                   ///< The matrix is A - shift I.
+  double damp = 0;                                    ///< Minimise |b - Ax|^2 + damp^2 |x|^2.
+  bool single = false;            ///< Iterate in single precision. Residuals are always checked in double.
+  bool single_reduction = false;  ///< CG takes one global reduction an iteration, where it otherwise takes two.
+};
+
+/// An element for each right-hand side. A run that was paused has results only for those that it began.
+struct SystemResult {
+  std::vector<SolveResult> results;
+  std::vector<std::vector<double>> histories;  ///< Solver::residual_history(). Only rank 0 has the numbers.
+  bool finished = false;
 };
 
 /// A solve goes on past its tolerance while the relative error of x could be this many times the relative tolerance.

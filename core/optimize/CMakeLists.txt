@@ -13,11 +13,11 @@ if(Kokkos_ENABLE_CUDA AND QUADRIGA_CUDA_KERNELS)
 endif()
 
 quadriga_library(optimize
-  SOURCES driver/optimizer.cpp
+  SOURCES driver/optimizer.cpp driver/problem.cpp
           driver/device_engine.cpp driver/islands.cpp driver/evaluator.cpp local/quasi_newton.cpp methods/ranking.cpp
           local/sqp_relaxer.cpp
           methods/bees.cpp methods/bees_simple.cpp methods/cmaes.cpp methods/de.cpp methods/exhaustive.cpp
           methods/hopping.cpp
   HOST driver/check_options.cpp driver/driver.cpp driver/plan.cpp local/quadratic_program.cpp
-       local/restoration.cpp local/sqp.cpp
+       local/restoration.cpp local/sqp.cpp verify/problem.cpp
   LINK Quadriga::objectives)

@@ -7,7 +7,7 @@
 #include "quadriga/core/optimize/options.hpp"
 #include "quadriga/core/optimize/state.hpp"
 #include "quadriga/core/runtime/context.hpp"
-#include "quadriga/core/runtime/pause.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::optimize {
 
@@ -25,10 +25,14 @@ class Optimizer {
   Optimizer(Optimizer&&) noexcept;
   ~Optimizer();
 
-  /// Searches from scratch, to the end.
-  OptimizeResult run();
+  /// Searches from scratch or from the control's saved state, to the end or until the control pauses it. Neither a
+  /// pause nor a save changes the final result.
+  OptimizeResult run(RunControl const& control = {});
 
-  /// The same in parts, which changes no result. start() goes back to the beginning. advance() takes at least one step,
+  /// What a run saves, for use after it has thrown ObjectiveError: the state, and the best point so far.
+  void save(CheckpointWriter& writer);
+
+  /// A run in parts, which changes no result. start() goes back to the beginning. advance() takes at least one step,
   /// goes on until the end or until `pause` says so, and returns whether the run has ended.
   void start();
   bool advance(Pause const& pause = {});

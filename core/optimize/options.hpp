@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::optimize {
 
@@ -33,7 +33,7 @@ struct BeesOptions {
 };
 
 struct OptimizeOptions {
-  Method method = Method::bees;
+  Method method = Method::automatic;
   /// Over all islands and ranks. If it is unset, the method chooses it, and a restart may raise it.
   std::optional<Index> population = {};
   /// The run stops at the first of these that is given; `evaluations` is never exceeded. With neither count, the method
@@ -42,7 +42,7 @@ struct OptimizeOptions {
   std::optional<double> target = {};
   std::uint64_t seed = 0;
   BeesOptions bees = {};
-  Progress progress = {};  ///< In evaluations.
+  Progress progress = {};  ///< In evaluations. A run control that has one takes its place.
   Index islands = 1;
   Index migration_interval = 50;  ///< The iterations after which each island sends its best point to the next.
   bool polish = false;            ///< Refine the best point locally. For a cluster, this implies `relax`.
@@ -65,6 +65,7 @@ struct OptimizeResult {
   double violation = 0;  ///< Of the constraints, at the best point.
   Index restarts = 0;
   Method found_by = Method::bees;  ///< Whose search gave the best point, or the start of its polish.
+  bool finished = true;            ///< False while the run is paused.
 };
 
 }  // namespace quadriga::optimize

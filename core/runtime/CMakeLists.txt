@@ -1,6 +1,6 @@
 quadriga_library(runtime
   SOURCES detail/context.cpp ../comm/detail/exchange.cpp detail/host_threads.cpp detail/memory.cpp ../device/detail/replay.cpp detail/session.cpp detail/stopwatch.cpp
-  HOST ../comm/detail/communicator.cpp detail/error.cpp ../comm/detail/traffic.cpp ../comm/detail/world.cpp detail/host.cpp
+  HOST detail/checkpoint.cpp ../comm/detail/communicator.cpp detail/error.cpp ../comm/detail/traffic.cpp ../comm/detail/world.cpp detail/host.cpp
   LINK Kokkos::kokkos MPI::MPI_CXX Random123::Random123)
 target_link_libraries(quadriga_runtime PRIVATE fmt::fmt)
 

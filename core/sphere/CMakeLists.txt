@@ -1,5 +1,6 @@
 quadriga_library(sphere
   SOURCES pipelines/analysis.cpp pipelines/batch_stream.cpp pipelines/coefficients.cpp pipelines/fields.cpp pipelines/transform.cpp
+          pipelines/from_coefficients.cpp pipelines/from_maps.cpp pipelines/grouping.cpp pipelines/map_tasks.cpp pipelines/pipeline.cpp
           fft/belt.cpp fft/caps.cpp fft/fft_portable.cpp legendre/legendre_portable.cpp legendre/legendre_stage.cpp
           fft/phases.cpp legendre/recurrence.cpp fft/resampling.cpp legendre/spin_terms.cpp legendre/starts.cpp
   HOST verify/direct_spectra.cpp verify/direct_sum.cpp pipelines/filters.cpp grids/grid.cpp grids/meridian.cpp grids/mollweide.cpp grids/nested.cpp grids/shares.cpp pipelines/spectra.cpp

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 #include "quadriga/core/sphere/transform.hpp"
 
 namespace quadriga::sphere {

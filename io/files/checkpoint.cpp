@@ -28,12 +28,6 @@ std::string problem_of(Hdf5Object const& checkpoint) {
   return *problem;
 }
 
-Index saved_count(Hdf5Object const& checkpoint, std::string const& attribute, Index most) {
-  Index const count = checkpoint.integer_attribute(attribute).value_or(-1);
-  if (count < 0 || count > most) refuse_as_damaged(checkpoint.location(), attribute);
-  return count;
-}
-
 void refuse_as_damaged(Location const& checkpoint, std::string const& part) {
   throw InputError(
       fmt::format("{}: is damaged, in '{}'; remove it, or name another --checkpoint", checkpoint.str(), part));

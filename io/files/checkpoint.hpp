@@ -16,9 +16,6 @@ void require_intact(Communicator const& comm, Location const& checkpoint);
 /// The attribute `problem`. Throws unless the object is a checkpoint that this version can read.
 [[nodiscard]] std::string problem_of(Hdf5Object const& checkpoint);
 
-/// The whole number in an attribute, such as the steps that are `done`. Throws unless it is from 0 to `most`.
-[[nodiscard]] Index saved_count(Hdf5Object const& checkpoint, std::string const& attribute, Index most);
-
 /// For one whose contents cannot be right. `part` is the dataset or attribute at fault.
 [[noreturn]] void refuse_as_damaged(Location const& checkpoint, std::string const& part);
 

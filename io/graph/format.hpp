@@ -17,6 +17,13 @@ struct EdgeColumnNames {
   std::string weight;  ///< It may also be "none".
 };
 
+/// What the weights are for, which decides how those of a repeated edge are merged.
+enum class WeightUse {
+  lengths,  ///< The least counts.
+  flows,    ///< They add up, as PageRank and sampling need.
+  stored,   ///< They are only copied, so a repeat is an error.
+};
+
 struct GraphReadOptions {
   std::optional<GraphFormat> format;  ///< Unset: go by the file's content and name.
   std::optional<bool> directed;       ///< Unset: as the file says, and directed if it does not say.
@@ -24,6 +31,7 @@ struct GraphReadOptions {
   std::uint64_t seed = 0;             ///< For a generated graph.
   EdgeColumnNames columns = {};
   bool bipartite = false;  ///< The ids of an edge list's two columns are different vertices.
+  WeightUse use = WeightUse::lengths;
 };
 
 /// A column that was read.

@@ -250,6 +250,9 @@ EdgeList read_graph(Context const& context, std::string const& input, GraphReadO
   EdgeList edges = generated ? generate(context, input, options)
                              : Reader(context, Location::parse(input), options, report ? *report : unread).read();
   if (options.directed) edges.directed = *options.directed;
+  // A generator's repeats are accidents of its draws, which Graph500 merges to the least weight.
+  if (!generated && options.use == WeightUse::flows) edges.duplicates = graph::Duplicates::sum;
+  if (!generated && options.use == WeightUse::stored) edges.duplicates = graph::Duplicates::refuse;
   return edges;
 }
 

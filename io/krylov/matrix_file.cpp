@@ -55,7 +55,7 @@ void require_pairs_once(Context const& context, Location const& location, Entrie
 }  // namespace
 
 template <Scalar T>
-MatrixRowsOf<T> read_matrix(Context const& context, Location const& location) {
+krylov::MatrixRows<T> read_matrix(Context const& context, Location const& location) {
   Communicator const& comm = context.comm();
   if (!comm.agree([&] { return is_hdf5(location); })) {
     Entries entries = read_matrix_market(context, location.file, detail::numbers_for<T>);
@@ -90,7 +90,7 @@ bool holds_complex_matrix(Context const& context, Location const& location) {
 }
 
 template <Scalar T>
-void write_matrix(Context const& context, ResultFile& file, MatrixRowsOf<T> const& matrix) {
+void write_matrix(Context const& context, ResultFile& file, krylov::MatrixRows<T> const& matrix) {
   Exec const& exec = context.exec();
   if (auto const* const dense = std::get_if<krylov::DenseRows<T>>(&matrix)) {
     std::vector<T> const values = to_host(exec, dense->values);
@@ -110,9 +110,9 @@ void write_matrix(Context const& context, ResultFile& file, MatrixRowsOf<T> cons
   file.set_text("encoding-version", "0.1.0");
 }
 
-template MatrixRowsOf<double> read_matrix<double>(Context const&, Location const&);
-template MatrixRowsOf<ComplexDouble> read_matrix<ComplexDouble>(Context const&, Location const&);
-template void write_matrix<double>(Context const&, ResultFile&, MatrixRowsOf<double> const&);
-template void write_matrix<ComplexDouble>(Context const&, ResultFile&, MatrixRowsOf<ComplexDouble> const&);
+template krylov::MatrixRows<double> read_matrix<double>(Context const&, Location const&);
+template krylov::MatrixRows<ComplexDouble> read_matrix<ComplexDouble>(Context const&, Location const&);
+template void write_matrix<double>(Context const&, ResultFile&, krylov::MatrixRows<double> const&);
+template void write_matrix<ComplexDouble>(Context const&, ResultFile&, krylov::MatrixRows<ComplexDouble> const&);
 
 }  // namespace quadriga::io

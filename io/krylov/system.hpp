@@ -2,21 +2,16 @@
 // can be read as either. All is collective.
 #pragma once
 
-#include <variant>
-
-#include "quadriga/core/krylov/operator.hpp"
-#include "quadriga/io/hdf5/result_file.hpp"
+#include "quadriga/core/krylov/system.hpp"
 #include "quadriga/io/files/location.hpp"
+#include "quadriga/io/hdf5/result_file.hpp"
 #include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {
 
-template <class T>
-using MatrixRowsOf = std::variant<sparse::Rows<T>, krylov::DenseRows<T>>;
-
 /// From Matrix Market, where an array is dense, or from HDF5, where a 2-D dataset is. The rows are shared evenly.
 template <Scalar T = double>
-[[nodiscard]] MatrixRowsOf<T> read_matrix(Context const& context, Location const& location);
+[[nodiscard]] krylov::MatrixRows<T> read_matrix(Context const& context, Location const& location);
 
 /// Vectors as the columns of a matrix whose rows are split by `shares`: from Matrix Market, HDF5, or a table of real
 /// numbers under an optional header. One vector may also be a row. In an HDF5 group they are the dataset `name`, or
@@ -32,7 +27,7 @@ template <Scalar T>
 
 /// Writes a sparse matrix as the CSR group of SciPy and AnnData, and a dense one as the dataset `matrix`.
 template <Scalar T>
-void write_matrix(Context const& context, ResultFile& file, MatrixRowsOf<T> const& matrix);
+void write_matrix(Context const& context, ResultFile& file, krylov::MatrixRows<T> const& matrix);
 
 /// Writes vectors as the columns of a dataset, which has one axis if there is one vector.
 template <Scalar T>

@@ -2,6 +2,7 @@
 
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/io/files/checkpoint_file.hpp"
 #include "quadriga/io/krylov/detail/table.hpp"
 #include "quadriga/io/krylov/detail/to_device.hpp"
 #include "quadriga/io/krylov/system.hpp"
@@ -71,15 +72,8 @@ bool holds_complex_vectors(Context const& context, Location const& location, std
 template <Scalar T>
 void write_vectors(Context const& context, ResultFile& file, std::string const& name,
                    std::vector<Vector<T>> const& vectors) {
-  if (vectors.size() == 1) return file.write_shares(name, to_host(context.exec(), vectors.front()));
-  Index const count = std::ssize(vectors), own = length(vectors.at(0));
-  std::vector<T> table(own * count);
-  for (Index column = 0; column < count; ++column) {
-    std::vector<T> const share = to_host(context.exec(), vectors[column]);
-    for (Index row = 0; row < own; ++row) table[row * count + column] = share[row];
-  }
-  Partition const shares = context.comm().partition(own);
-  file.write_pieces<T>(name, {shares.total(), count}, {{shares.first(context.rank()) * count, table}});
+  Hdf5Writer writer(context.comm(), file);
+  krylov::write_columns(context, writer, name, vectors);
 }
 
 template krylov::DenseRows<double> read_vectors(Context const&, Location const&, std::string const&, Partition const&,

@@ -5,5 +5,4 @@ target_link_libraries(quadriga_table_io PRIVATE fmt::fmt HDF5::HDF5)
 
 quadriga_library(optimize_io
   SOURCES plugin_file.cpp
-  HOST state_file.cpp
   LINK Quadriga::table_io Quadriga::optimize ${CMAKE_DL_LIBS})

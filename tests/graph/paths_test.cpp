@@ -7,10 +7,11 @@
 #include <set>
 
 #include "quadriga/core/graph/algorithms/betweenness.hpp"
-#include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/core/graph/algorithms/pagerank.hpp"
-#include "quadriga/core/graph/storage/roots.hpp"
 #include "quadriga/core/graph/algorithms/sssp.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
+#include "quadriga/core/runtime/checkpoint.hpp"
 #include "tests/graph/plain_graph.hpp"
 
 namespace quadriga::graph {
@@ -131,15 +132,22 @@ TEST(Betweenness, IsItsDefinitionFromAllSourcesOrSome) {
   }
 }
 
-TEST(Betweenness, ResumesFromItsOwnResultOrAnother) {
+TEST(Betweenness, ResumesFromSavedSums) {
   // On a path the first source has a dependency of 1 at the middle, and so has the last.
   Graph const graph = make_graph(path(3), false);
   Betweenness betweenness(context(), graph, {0, 2});
-  BetweennessResult const& result = betweenness.resume({own_share<double>(graph, {0, 1, 0}), 1});
+  auto const resume = [&](Index done) {
+    MemoryCheckpoint saved(context().comm());
+    saved.save([&](CheckpointWriter& writer) {
+      writer.write_whole<double>("sums", {3}, {0, 5, 0});
+      writer.write_integer("done", done);
+    });
+    return betweenness.run({.checkpoints = &saved});
+  };
+  BetweennessResult const result = resume(1);
   EXPECT_EQ(result.done, 2);
-  EXPECT_EQ(whole(result.centrality), (std::vector<double>{0, 1, 0}));
-  EXPECT_EQ(whole(betweenness.resume(result).centrality), (std::vector<double>{0, 1, 0}));
-  EXPECT_THROW(betweenness.resume({result.centrality, 3}), InputError);
+  EXPECT_EQ(whole(result.centrality), (std::vector<double>{0, 3, 0}));
+  EXPECT_THROW(resume(3), InputError);
 }
 
 TEST(Betweenness, CountsMorePathsThanADoubleHolds) {

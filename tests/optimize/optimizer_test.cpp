@@ -2,9 +2,9 @@
 #include <random>
 
 #include "quadriga/core/optimize/built_in.hpp"
-#include "quadriga/core/optimize/methods/ranking.hpp"
 #include "quadriga/core/optimize/formula.hpp"
 #include "quadriga/core/optimize/functor.hpp"
+#include "quadriga/core/optimize/methods/ranking.hpp"
 #include "tests/optimize/support.hpp"
 
 namespace quadriga::optimize {
@@ -23,7 +23,8 @@ TEST(Optimizer, MeritsOrderValuesThenViolationsThenInvalidPoints) {
     fitnesses.push_back(fitness_of(value));
     EXPECT_EQ(detail::value_of(fitnesses.back()), value);
   }
-  for (double const violation : {least, 1e-300, 1.0, 1.001, HUGE_VAL}) fitnesses.push_back(fitness_of(-most, violation));
+  for (double const violation : {least, 1e-300, 1.0, 1.001, HUGE_VAL})
+    fitnesses.push_back(fitness_of(-most, violation));
   fitnesses.push_back(detail::invalid_fitness);
   EXPECT_EQ(std::adjacent_find(fitnesses.begin(), fitnesses.end(), std::greater_equal()), fitnesses.end());
   for (double const value : {HUGE_VAL, -HUGE_VAL, std::nan("")}) EXPECT_EQ(fitness_of(value), detail::invalid_fitness);
@@ -44,7 +45,8 @@ TEST(Optimizer, RankingIsAStableSortOfEachIsland) {
       int const first = islands.first(island);
       auto const own = std::span(expected).subspan(first, islands.size(island));
       std::iota(own.begin(), own.end(), 0);
-      std::stable_sort(own.begin(), own.end(), [&](int a, int b) { return fitnesses[first + a] < fitnesses[first + b]; });
+      std::stable_sort(own.begin(), own.end(),
+                       [&](int a, int b) { return fitnesses[first + a] < fitnesses[first + b]; });
     }
     detail::Ranking const ranking(islands);
     auto const on_device = to_device(context().exec(), "merits", fitnesses);
@@ -148,7 +150,7 @@ TEST(Optimizer, TheScaleOfTheObjectiveDoesNotMatter) {
 
 TEST(Optimizer, StopsAtTheFirstIterationThatMeetsTheTarget) {
   Watched<double> const bowl([](Point const& x) { return x[0] * x[0] + x[1] * x[1]; });
-  Found const found = minimise(bowl, {{-1, -1}, {1, 1}}, {.target = 1e-9});
+  Found const found = minimise(bowl, {{-1, -1}, {1, 1}}, {.method = Method::bees, .target = 1e-9});
   EXPECT_TRUE(found.result.reached_target);
   EXPECT_EQ(std::count_if(found.history.begin(), found.history.end(), [](double value) { return value <= 1e-9; }), 1);
   EXPECT_EQ(bowl.count([](Point const&) { return true; }), found.result.evaluations);

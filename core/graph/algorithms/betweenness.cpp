@@ -6,14 +6,16 @@
 #include <algorithm>
 #include <span>
 
-#include "quadriga/core/graph/algorithms/bfs.hpp"
-#include "quadriga/core/graph/storage/copies.hpp"
-#include "quadriga/core/graph/storage/local_graph.hpp"
-#include "quadriga/core/graph/detail/lanes.hpp"
-#include "quadriga/core/graph/algorithms/path_counts.hpp"
-#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/comm/router.hpp"
 #include "quadriga/core/device/sort.hpp"
+#include "quadriga/core/graph/algorithms/bfs.hpp"
+#include "quadriga/core/graph/algorithms/path_counts.hpp"
+#include "quadriga/core/graph/detail/lanes.hpp"
+#include "quadriga/core/graph/storage/copies.hpp"
+#include "quadriga/core/graph/storage/local_graph.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
+#include "quadriga/core/runtime/checkpoint.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::graph {
 namespace {
@@ -118,7 +120,9 @@ struct SweepLevel {
   double* totals;
   std::int32_t depth;
 
-  KOKKOS_FUNCTION Index operator()(Index i) const { return offsets[(elements[i] >> 32) + 1] - offsets[elements[i] >> 32]; }
+  KOKKOS_FUNCTION Index operator()(Index i) const {
+    return offsets[(elements[i] >> 32) + 1] - offsets[elements[i] >> 32];
+  }
 
   KOKKOS_FUNCTION void operator()(Index i, detail::Lanes const& lanes) const {
     Index const row = elements[i] >> 32, end = offsets[row + 1];
@@ -204,27 +208,32 @@ class Betweenness::State {
     result_.centrality = allocate<double>("quadriga::graph::centrality"_label, graph.out.rows());
   }
 
-  void restart() {
-    zero(context_->exec(), result_.centrality);
-    result_.done = 0;
-  }
-
-  void restore(BetweennessResult const& earlier) {
-    bool const fits =
-        length(earlier.centrality) == original_.rows() && earlier.done >= 0 && earlier.done <= std::ssize(sources_);
-    if (!context_->comm().all(fits)) throw InputError("the earlier result is of another graph or of other sources");
-    if (earlier.centrality.data() != result_.centrality.data()) {
-      copy(context_->exec(), result_.centrality, earlier.centrality);
+  BetweennessResult const& run(RunControl const& control) {
+    Exec const& exec = context_->exec();
+    bool const restored = control.restore([&](CheckpointReader& reader) {
+      result_.done = reader.read_count("done", std::ssize(sources_) - 1);
+      auto const sums = reader.read<double>("sums", original_.first, original_.rows());
+      copy(exec, result_.centrality, sums);
+      exec.fence();
+    });
+    if (!restored) {
+      zero(exec, result_.centrality);
+      result_.done = 0;
     }
-    result_.done = earlier.done;
+    control.drive([&](Pause const& interrupt) { return advance(control.progress, interrupt); },
+                  [&](CheckpointWriter& writer) {
+                    writer.write_parts("sums", to_host(exec, result_.centrality));
+                    writer.write_integer("done", result_.done);
+                  });
+    return result_;
   }
 
-  BetweennessResult const& advance(Progress const& progress, Pause const& pause) {
+  bool advance(Progress const& progress, Pause const& pause) {
     Region const region("quadriga::graph::betweenness"_label);
     Exec const& exec = context_->exec();
     Index const count = std::ssize(sources_), first = result_.done;
     zero(exec, totals_);
-    while (result_.done < count && !(result_.done > first && pause && pause())) {
+    while (result_.done < count && !(result_.done > first && pause())) {
       auto const batch = std::span(sources_).subspan(result_.done, std::min(copies_, count - result_.done));
       add_dependencies(search_.run(own_copies(batch)));
       add_copies(exec, totals_, result_.centrality);
@@ -232,7 +241,7 @@ class Betweenness::State {
       if (result_.done == count) scale_sums(exec, result_.centrality, scales_);
       if (progress) progress(result_.done, count);
     }
-    return result_;
+    return result_.done == count;
   }
 
  private:
@@ -293,15 +302,15 @@ Betweenness::Betweenness(Context const& context, Graph const& graph, std::vector
 Betweenness::Betweenness(Betweenness&&) noexcept = default;
 Betweenness::~Betweenness() = default;
 
-BetweennessResult const& Betweenness::run(Progress const& progress, Pause const& pause) {
-  state_->restart();
-  return state_->advance(progress, pause);
+BetweennessResult const& Betweenness::run(RunControl const& control) { return state_->run(control); }
+
+std::vector<Vertex> betweenness_sources(Context const& context, Graph const& graph, BetweennessOptions const& options) {
+  return random_roots(context, graph, options.sources.value_or(graph.ids.count()), Among::all_vertices, options.seed);
 }
 
-BetweennessResult const& Betweenness::resume(BetweennessResult const& earlier, Progress const& progress,
-                                             Pause const& pause) {
-  state_->restore(earlier);
-  return state_->advance(progress, pause);
+BetweennessResult betweenness_centrality(Context const& context, Graph const& graph, BetweennessOptions const& options,
+                                         RunControl const& control) {
+  return Betweenness(context, graph, betweenness_sources(context, graph, options)).run(control);
 }
 
 }  // namespace quadriga::graph

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "quadriga/core/graph/storage/graph.hpp"
-#include "quadriga/core/runtime/pause.hpp"
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::graph {
+
+struct BetweennessOptions {
+  std::optional<Index> sources = {};  ///< Estimate it from so many random sources. By default it is exact.
+  std::uint64_t seed = 0;
+};
 
 struct BetweennessResult {
   /// Of this rank's vertices. Until all sources are done, it is the sum over those so far, and is not yet scaled.
@@ -27,16 +32,21 @@ class Betweenness {
   ~Betweenness();
 
   /// The result is valid until the next run. Progress is in sources. After a pause only the first of them are done.
-  BetweennessResult const& run(Progress const& progress = {}, Pause const& pause = {});
-
-  /// Goes on from such a result, which may be this object's own.
-  BetweennessResult const& resume(BetweennessResult const& earlier, Progress const& progress = {},
-                                  Pause const& pause = {});
+  BetweennessResult const& run(RunControl const& control = {});
 
  private:
   class State;
   std::unique_ptr<State> state_;
 };
+
+/// The sources that the options stand for. Collective.
+[[nodiscard]] std::vector<Vertex> betweenness_sources(Context const& context, Graph const& graph,
+                                                      BetweennessOptions const& options);
+
+/// Chooses the sources, and runs Betweenness from them. Collective.
+[[nodiscard]] BetweennessResult betweenness_centrality(Context const& context, Graph const& graph,
+                                                       BetweennessOptions const& options = {},
+                                                       RunControl const& control = {});
 
 /// Gives every vertex a random weight. Whether the weighted sum of `centrality` is what a search on the host finds for
 /// the mean weight inside each pair's shortest paths, which needs no backward pass. Collective.

@@ -5,7 +5,7 @@
 
 #include "quadriga/core/graph/storage/graph.hpp"
 #include "quadriga/core/graph/traversal/launch.hpp"
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::graph {
 

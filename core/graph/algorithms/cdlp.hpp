@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "quadriga/core/graph/storage/graph.hpp"
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::graph {
 
@@ -12,12 +12,14 @@ namespace quadriga::graph {
 /// out-arcs both count, so a neighbour that is joined both ways counts twice. All is collective.
 class LabelPropagation {
  public:
+  static constexpr Index default_iterations = 10;
+
   LabelPropagation(Context const& context, Graph const& graph);
   LabelPropagation(LabelPropagation&&) noexcept;
   ~LabelPropagation();
 
   /// The labels of this rank's vertices, valid until the next run. Progress is in iterations.
-  Vector<Vertex> run(Index iterations, Progress const& progress = {});
+  Vector<Vertex> run(Index iterations = default_iterations, Progress const& progress = {});
 
  private:
   class State;

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "quadriga/core/graph/storage/graph.hpp"
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::graph {
 

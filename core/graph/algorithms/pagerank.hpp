@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "quadriga/core/graph/storage/graph.hpp"
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::graph {
 

@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <string>
 
-#include "quadriga/core/graph/sampling/inclusion.hpp"
+#include "quadriga/core/comm/router.hpp"
 #include "quadriga/core/graph/detail/lanes.hpp"
+#include "quadriga/core/graph/sampling/inclusion.hpp"
+#include "quadriga/core/graph/sampling/saved_sample.hpp"
 #include "quadriga/core/graph/sampling/source_draws.hpp"
 #include "quadriga/core/graph/sampling/vertex_set.hpp"
+#include "quadriga/core/runtime/checkpoint.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/sparse/convert.hpp"
-#include "quadriga/core/comm/router.hpp"
 
 namespace quadriga::graph {
 namespace {
@@ -178,7 +180,8 @@ void write_kept(Exec const& exec, Adjacency const& in, Chunks const& chunks, Vec
           kept.sources(place) = in.neighbors(arc);
           kept.targets(place) = seed;
           kept.ids(place) = arc_ids(arc);
-          if (length(kept.weights) > 0) kept.weights(place) = probabilities.weight_over_probability(chunks.owners(chunk), arc);
+          if (length(kept.weights) > 0)
+            kept.weights(place) = probabilities.weight_over_probability(chunks.owners(chunk), arc);
         }
       });
 }
@@ -230,24 +233,26 @@ class Sampler::State {
     if (options_.method == SampleMethod::labor && has_weights()) probabilities_.emplace(context, graph, in, options_);
   }
 
-  void restart() {
-    sample_.offsets.assign(1, 0);
-    sample_.layers.assign(options_.fanouts.size(), {});
-  }
-
-  void restore(Sample const& earlier) {
-    if (&earlier == &sample_) return;
-    if (earlier.layers.size() != options_.fanouts.size() || earlier.weights.has_value() != has_weights()) {
-      throw InputError("the earlier sample was drawn with other options");
+  Sample const& run(Batches const& batches, RunControl const& control) {
+    if (!control.restore([&](CheckpointReader& reader) { restore(reader, batches); })) {
+      sample_.offsets.assign(1, 0);
+      sample_.layers.assign(options_.fanouts.size(), {});
     }
-    sample_ = earlier;
-    kept_ = {earlier.sources, earlier.targets, earlier.arc_ids, earlier.weights.value_or(Vector<double>())};
+    control.drive([&](Pause const& interrupt) { return advance(batches, control.progress, interrupt); },
+                  [&](CheckpointWriter& writer) { detail::save_sample(*context_, writer, sample_); });
+    return sample_;
   }
 
-  Sample const& advance(Batches const& batches, Progress const& progress, Pause const& pause) {
+  void restore(CheckpointReader const& reader, Batches const& batches) {
+    if (reader.size("weight").has_value() != has_weights()) reader.refuse("weight");
+    sample_ = detail::read_sample(*context_, reader, *graph_, std::ssize(options_.fanouts), batches.count());
+    kept_ = {sample_.sources, sample_.targets, sample_.arc_ids, sample_.weights.value_or(Vector<double>())};
+  }
+
+  bool advance(Batches const& batches, Progress const& progress, Pause const& pause) {
     Index const layers = std::ssize(options_.fanouts), first = sample_.batches();
     if (context_->rank() != 0) sample_.layers.assign(layers, {});  // The sums so far are to count once.
-    for (Index batch = first; batch < batches.count() && !(batch > first && pause && pause()); ++batch) {
+    for (Index batch = first; batch < batches.count() && !(batch > first && pause()); ++batch) {
       Vector<Vertex> seeds = batches.own(batch);
       for (Index layer = 0; layer < layers; ++layer) {
         seeds = distinct(sample_layer(seeds, batch, layer));
@@ -265,7 +270,7 @@ class Sampler::State {
     sample_.targets = all.targets;
     sample_.arc_ids = all.ids;
     if (has_weights()) sample_.weights = all.weights;
-    return sample_;
+    return sample_.batches() == batches.count();
   }
 
  private:
@@ -370,17 +375,16 @@ Sampler::Sampler(Context const& context, Graph const& graph, InArcs const& in, S
 Sampler::Sampler(Sampler&&) noexcept = default;
 Sampler::~Sampler() = default;
 
-Sample const& Sampler::run(Batches const& batches, Progress const& progress, Pause const& pause) {
+Sample const& Sampler::run(Batches const& batches, RunControl const& control) {
   Region const region("quadriga::graph::sample"_label);
-  state_->restart();
-  return state_->advance(batches, progress, pause);
+  return state_->run(batches, control);
 }
 
-Sample const& Sampler::resume(Sample const& earlier, Batches const& batches, Progress const& progress,
-                              Pause const& pause) {
-  Region const region("quadriga::graph::sample"_label);
-  state_->restore(earlier);
-  return state_->advance(batches, progress, pause);
+Epoch sample_epoch(Context const& context, Graph const& graph, SampleOptions const& options,
+                   BatchOptions const& batching, std::optional<Vector<Index>> const& seeds, RunControl const& control) {
+  Batches const batches = make_batches(context, graph, seeds, batching);
+  InArcs const in = in_arcs(context, graph);
+  return {batches, Sampler(context, graph, in, options).run(batches, control)};
 }
 
 }  // namespace quadriga::graph

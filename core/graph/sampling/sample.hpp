@@ -2,16 +2,15 @@
 //
 // In LABOR each source vertex t draws one uniform number r, which all seeds share. The arc t -> s is kept if r is below
 // its probability, which in LABOR-0 is k / d, where k is the fanout and d the in-degree of s. So a seed keeps k arcs on
-// average, and seeds tend to keep the same sources. Iterations of importance sampling move the probabilities towards shared
-// sources, and leave the variance at each seed as it was.
+// average, and seeds tend to keep the same sources. Iterations of importance sampling move the probabilities towards
+// shared sources, and leave the variance at each seed as it was.
 #pragma once
 
 #include <memory>
 #include <vector>
 
 #include "quadriga/core/graph/sampling/batches.hpp"
-#include "quadriga/core/runtime/pause.hpp"
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::graph {
 
@@ -62,16 +61,22 @@ class Sampler {
   ~Sampler();
 
   /// The result is valid until the next run. Progress is in batches. After a pause it has only the first of them.
-  Sample const& run(Batches const& batches, Progress const& progress = {}, Pause const& pause = {});
-
-  /// Goes on from such a result, which may be this sampler's own.
-  Sample const& resume(Sample const& earlier, Batches const& batches, Progress const& progress = {},
-                       Pause const& pause = {});
+  Sample const& run(Batches const& batches, RunControl const& control = {});
 
  private:
   class State;
   std::unique_ptr<State> state_;
 };
+
+struct Epoch {
+  Batches batches;
+  Sample sample;
+};
+
+/// Cuts the seeds into batches as make_batches() does, and samples them all. Collective.
+[[nodiscard]] Epoch sample_epoch(Context const& context, Graph const& graph, SampleOptions const& options = {},
+                                 BatchOptions const& batching = {}, std::optional<Vector<Index>> const& seeds = {},
+                                 RunControl const& control = {});
 
 /// Whether plain loops on the host keep the same arcs with the same weights,
 /// and each arc id names its arc in the graph. Collective.

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "quadriga/core/krylov/system.hpp"
 #include "quadriga/core/krylov/verify/reference.hpp"
 
 namespace quadriga::krylov {
@@ -64,5 +65,21 @@ template bool verify(Context const&, sparse::Rows<double> const&, Claim const&);
 template bool verify(Context const&, DenseRows<double> const&, Claim const&);
 template bool verify(Context const&, sparse::Rows<ComplexDouble> const&, ClaimOf<ComplexDouble> const&);
 template bool verify(Context const&, DenseRows<ComplexDouble> const&, ClaimOf<ComplexDouble> const&);
+
+template <class W>
+bool verify(Context const& context, System<W> const& system, SystemOptions const& options,
+            Solution<W> const& solution) {
+  bool all = solution.finished;
+  for (std::size_t k = 0; k < solution.results.size(); ++k) {
+    ClaimOf<W> const claim{system.b[k],         solution.x[k], options.shift, options.solve,
+                           solution.results[k], options.damp,  options.single};
+    all &= std::visit([&](auto const& rows) { return verify(context, rows, claim); }, system.matrix);
+  }
+  return all;
+}
+
+template bool verify(Context const&, System<double> const&, SystemOptions const&, Solution<double> const&);
+template bool verify(Context const&, System<ComplexDouble> const&, SystemOptions const&,
+                     Solution<ComplexDouble> const&);
 
 }  // namespace quadriga::krylov

@@ -79,9 +79,9 @@ void Driver::start() {
   history_.clear();
 }
 
-bool Driver::advance(Pause const& pause) {
+bool Driver::advance(Progress const& progress, Pause const& pause) {
   while (stage_ != Stage::ended) {
-    step();
+    step(progress);
     engine_.raise_failure();
     if (stage_ != Stage::ended && pause && pause()) return false;
   }
@@ -140,7 +140,7 @@ void Driver::descend_from_start(Index evaluations) {
   engine_.raise_failure();
 }
 
-void Driver::step() {
+void Driver::step(Progress const& progress) {
   Lane& lane = lanes_[turn_];
   Runner& search = runner(lane);
   Index const each = search.evaluations_per_iteration();
@@ -170,7 +170,8 @@ void Driver::step() {
   chunk_ = report.seconds * review_interval < longest_wait * static_cast<double>(count) ? review_interval : 1;
   for (Index i = 0; i < count; ++i) {
     fitness_ = std::min(fitness_, report.fitnesses[(lane.iteration + i) % review_interval]);
-    if (iterations_ + i < longest_history) history_.push_back(options_.maximize ? -value_of(fitness_) : value_of(fitness_));
+    if (iterations_ + i < longest_history)
+      history_.push_back(options_.maximize ? -value_of(fitness_) : value_of(fitness_));
   }
   lane.iteration += count;
   iterations_ += count;
@@ -181,9 +182,9 @@ void Driver::step() {
   } else if (options_.islands > 1 && lane.iteration % interval == 0) {
     collect(lane);
   }
-  if (!options_.progress) return;
+  if (!progress) return;
   double const foreseen = double(evaluations_) / double(iterations_) * double(plan_.iterations);
-  options_.progress(evaluations_, static_cast<Index>(std::min({foreseen, double(plan_.evaluations), 0x1p62})));
+  progress(evaluations_, static_cast<Index>(std::min({foreseen, double(plan_.evaluations), 0x1p62})));
 }
 
 void Driver::review(Lane& lane, bool converged) {
@@ -276,7 +277,8 @@ OptimizeResult Driver::result() {
           .feasible = best_.fitness < first_infeasible,
           .violation = std::max(best_.violation(), 0.0),
           .restarts = restarts,
-          .found_by = found_by_};
+          .found_by = found_by_,
+          .finished = stage_ == Stage::ended};
 }
 
 void Driver::transfer(Transfer const& transfer) {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "quadriga/core/optimize/driver/plan.hpp"
-#include "quadriga/core/runtime/pause.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::optimize::detail {
 
@@ -16,7 +16,7 @@ class Driver {
   Driver(Engine& engine, Plan plan, Bounds const& bounds, OptimizeOptions const& options);
 
   void start();
-  bool advance(Pause const& pause);
+  bool advance(Progress const& progress, Pause const& pause);
   [[nodiscard]] OptimizeResult result();
   void transfer(Transfer const& transfer);
 
@@ -26,7 +26,7 @@ class Driver {
     Entry entry;
     Index population = 0, round = 0, iteration = 0;
     Fitness polished = invalid_fitness;  ///< Of the last leader that was.
-    std::vector<Leader> leaders;     ///< Of each island, in this round.
+    std::vector<Leader> leaders;         ///< Of each island, in this round.
   };
   /// The search leaves some of the budget for the polish, and afterwards spends what that did not.
   enum class Stage { before_polish, after_polish, ended };
@@ -38,7 +38,7 @@ class Driver {
   std::span<double const> migrants(Lane const& lane);
   [[nodiscard]] double reach(Lane const& lane) const;
   void descend_from_start(Index evaluations);
-  void step();
+  void step(Progress const& progress);
   void review(Lane& lane, bool converged);
   void restart(Lane& lane);
   void collect(Lane& lane);
@@ -61,7 +61,7 @@ class Driver {
   Stage stage_ = Stage::before_polish;
   Index turn_ = 0, turn_start_ = 0;
   Index iterations_ = 0, evaluations_ = 0, invalid_ = 0;
-  Index agreeing_ = 0;           ///< Searches that have ended at `agreed_`, which is where the best point was then.
+  Index agreeing_ = 0;  ///< Searches that have ended at `agreed_`, which is where the best point was then.
   Fitness fitness_ = invalid_fitness;  ///< The best so far, which `best_` catches up with at each collect().
   Leader best_, agreed_;
   Method found_by_ = Method::bees;

@@ -1,8 +1,10 @@
 #include "quadriga/core/optimize/optimizer.hpp"
 
 #include "quadriga/core/optimize/driver/check_options.hpp"
-#include "quadriga/core/optimize/driver/driver.hpp"
 #include "quadriga/core/optimize/driver/device_engine.hpp"
+#include "quadriga/core/optimize/driver/driver.hpp"
+#include "quadriga/core/optimize/driver/saved_state.hpp"
+#include "quadriga/core/optimize/problem.hpp"
 
 namespace quadriga::optimize {
 
@@ -38,10 +40,24 @@ template <class T>
 Optimizer<T>::~Optimizer() = default;
 
 template <class T>
-OptimizeResult Optimizer<T>::run() {
-  start();
-  advance();
+OptimizeResult Optimizer<T>::run(RunControl const& control) {
+  bool const restored = control.restore([&](CheckpointReader& reader) {
+    detail::GroupReader state(reader);
+    restore(state);
+  });
+  if (!restored) start();
+  Region const region("quadriga::optimize::run"_label);
+  Progress const& progress = control.progress ? control.progress : implementation_->options.progress;
+  control.drive([&](Pause const& interrupt) { return implementation_->driver.advance(progress, interrupt); },
+                [&](CheckpointWriter& writer) { save(writer); });
   return result();
+}
+
+template <class T>
+void Optimizer<T>::save(CheckpointWriter& writer) {
+  detail::GroupWriter state(writer);
+  save(state);
+  write_best(writer, result());
 }
 
 template <class T>
@@ -52,7 +68,7 @@ void Optimizer<T>::start() {
 template <class T>
 bool Optimizer<T>::advance(Pause const& pause) {
   Region const region("quadriga::optimize::run"_label);
-  return implementation_->driver.advance(pause);
+  return implementation_->driver.advance(implementation_->options.progress, pause);
 }
 
 template <class T>
@@ -68,6 +84,14 @@ void Optimizer<T>::save(StateWriter& writer) {
 template <class T>
 void Optimizer<T>::restore(StateReader& reader) {
   implementation_->driver.transfer(detail::Transfer(reader));
+}
+
+void write_best(CheckpointWriter& writer, OptimizeResult const& result) {
+  writer.write_whole("best_point", {std::ssize(result.best_point)},
+                     std::vector(result.best_point.begin(), result.best_point.end()));
+  writer.write_whole<double>("best_value", {}, {result.best_value});
+  writer.write_integer("evaluations", result.evaluations);
+  writer.write_integer("feasible", result.feasible ? 1 : 0);
 }
 
 template class Optimizer<float>;

@@ -1,4 +1,4 @@
-#include "apps/optimize/verify.hpp"
+#include "quadriga/core/optimize/verify/problem.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,13 +7,13 @@
 #include "quadriga/core/optimize/objectives/cluster.hpp"
 #include "quadriga/core/optimize/verify/optimality.hpp"
 
-namespace quadriga::app {
+namespace quadriga::optimize::detail {
 namespace {
 
 /// Whether a point keeps to the bounds, the integers and, as far as `feasible` says, the constraints.
-bool is_allowed(OptimizeProblem const& problem, std::span<double const> point, bool feasible) {
+bool is_allowed(optimize::Problem const& problem, std::span<double const> point, bool feasible) {
   // In single precision, a range that holds no such number is stood in for by the nearest one.
-  auto const rounded = [&](double bound) { return problem.single ? double(float(bound)) : bound; };
+  auto const rounded = [&](double bound) { return problem.single() ? double(float(bound)) : bound; };
   for (std::size_t d = 0; d < point.size(); ++d) {
     if (!(point[d] >= rounded(problem.bounds.lower[d]) && point[d] <= rounded(problem.bounds.upper[d]))) return false;
   }
@@ -22,32 +22,32 @@ bool is_allowed(OptimizeProblem const& problem, std::span<double const> point, b
          (!feasible || !problem.violation || problem.violation->has_value(point, 0, 0));
 }
 
-/// A run that the user cut short, or that has no polish, gives only the best point that it saw.
-bool claims_a_minimum(optimize::OptimizeOptions const& search) {
-  return (search.method == optimize::Method::automatic || search.polish) && !search.iterations && !search.evaluations &&
-         !search.target;
+/// A run that a limit cut short, or that has no polish, gives only the best point that it saw.
+bool claims_a_minimum(OptimizeOptions const& options) {
+  return (options.method == Method::automatic || options.polish) && !options.iterations && !options.evaluations &&
+         !options.target;
 }
 
 }  // namespace
 
-bool is_right(OptimizeRequest const& request, OptimizeProblem const& problem, optimize::OptimizeResult const& result,
+bool is_right(optimize::Problem const& problem, OptimizeOptions const& options, OptimizeResult const& result,
               PointScore const& score, std::span<double const> correction) {
   double const epsilon =
-      problem.single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
+      problem.single() ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
   auto const has_best_value = [&](std::span<double const> point) {
-    if (problem.landscape) return optimize::has_value(*problem.landscape, point, result.best_value, epsilon);
+    if (problem.landscape) return has_value(*problem.landscape, point, result.best_value, epsilon);
     if (problem.formula) return problem.formula->has_value(point, result.best_value, epsilon);
     if (problem.model) return problem.model->has_value(point, result.best_value, epsilon);
-    if (request.atoms) return optimize::has_energy(point, result.best_value, epsilon);
-    return score(point) == result.best_value;  // A plugin has no second form to be checked against.
+    if (problem.atoms) return has_energy(point, result.best_value, epsilon);
+    return score(point) == result.best_value;  // Any other objective has no second form to be checked against.
   };
   if (!is_allowed(problem, result.best_point, result.feasible) || !has_best_value(result.best_point)) return false;
-  if (!result.feasible || !claims_a_minimum(request.search)) return true;
-  double const sign = request.search.maximize ? -1 : 1;
-  auto const better = optimize::better_neighbour(
+  if (!result.feasible || !claims_a_minimum(options)) return true;
+  double const sign = options.maximize ? -1 : 1;
+  auto const better = better_neighbour(
       [&](std::span<double const> point) { return sign * score(point); }, result.best_point, sign * result.best_value,
-      {problem.bounds, problem.violation ? &*problem.violation : nullptr, correction, problem.single ? 1e-3 : 1e-6});
+      {problem.bounds, problem.violation ? &*problem.violation : nullptr, correction, problem.single() ? 1e-3 : 1e-6});
   return !better || has_best_value(*better);  // In which case only rounding made it look better.
 }
 
-}  // namespace quadriga::app
+}  // namespace quadriga::optimize::detail

@@ -1,0 +1,20 @@
+// Graphs: building them, their algorithms, sampling, and the operators that traversals are written on.
+#pragma once
+
+#include "quadriga/core/graph/advance.hpp"
+#include "quadriga/core/graph/algorithms/betweenness.hpp"
+#include "quadriga/core/graph/algorithms/bfs.hpp"
+#include "quadriga/core/graph/algorithms/cdlp.hpp"
+#include "quadriga/core/graph/algorithms/components.hpp"
+#include "quadriga/core/graph/algorithms/graph500.hpp"
+#include "quadriga/core/graph/algorithms/kcore.hpp"
+#include "quadriga/core/graph/algorithms/pagerank.hpp"
+#include "quadriga/core/graph/algorithms/partition.hpp"
+#include "quadriga/core/graph/algorithms/sssp.hpp"
+#include "quadriga/core/graph/algorithms/statistics.hpp"
+#include "quadriga/core/graph/algorithms/triangles.hpp"
+#include "quadriga/core/graph/sampling/sample.hpp"
+#include "quadriga/core/graph/storage/build.hpp"
+#include "quadriga/core/graph/storage/generate.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
+#include "quadriga/core/runtime/checkpoint.hpp"

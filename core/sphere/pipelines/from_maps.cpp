@@ -1,0 +1,133 @@
+#include "quadriga/core/sphere/pipelines/from_maps.hpp"
+
+namespace quadriga::sphere::detail {
+
+FromMaps::FromMaps(Assignment const& assignment, PipelineResult& result) : Task(assignment, result) {
+  constexpr Index most_steps_to_converge = 1000;
+  if (analyses()) Analysis::require_analysable(grid_, band_);
+  steps_ = {.iterations = options_.converge ? most_steps_to_converge : options_.iterations,
+            .converge = options_.converge,
+            .ring_weights = options_.ring_weights};
+}
+
+bool FromMaps::checks_a_step() const {
+  return options_.verify && analyses() && grid_.nside() > 0 && steps_.iterations > 0;
+}
+
+TransformOptions FromMaps::transform_options(Index group) const {
+  return {.components = options_.components, .batch = group * sources()};
+}
+
+MemoryNeed FromMaps::memory_need(Index group) const {
+  TransformOptions const options = transform_options(group);
+  MemoryNeed need = Transform::memory_need(context_, grid_, band_, options);
+  if (analyses()) {
+    need.device += (checks_a_step() ? 2 : 1) * Analysis::memory_need(context_, grid_, band_, steps_, options).device;
+  }
+  Index const mask = data_.mask ? map_size_ / options_.components.count() : 0;
+  Index const doubles =
+      mask + (alters_maps() ? options.batch * map_size_ : 0) + (checks_a_step() ? map_size_ + alm_size_ : 0);
+  return {need.device + static_cast<double>(doubles) * sizeof(double),
+          need.host + static_cast<double>(mask) * sizeof(double)};
+}
+
+void FromMaps::plan(Index group) {
+  CleaningOptions cleaning{{}, options_.remove_monopole, options_.components, options_.fill};
+  if (data_.mask) {
+    std::vector<double> const mask = data_.mask();
+    cleaning.mask = context_.comm().agree([&] { return to_device(context_.exec(), "quadriga::sphere::mask", mask); });
+  }
+  context_.comm().agree([&] { cleaning_.emplace(context_, grid_, cleaning); });
+  transform_.emplace(context_, grid_, band_, transform_options(group));
+  if (analyses()) analysis_.emplace(*transform_, steps_);
+  if (checks_a_step()) {
+    AnalysisOptions earlier = steps_;
+    if (!earlier.converge) --earlier.iterations;
+    step_before_.emplace(*transform_, earlier);
+  }
+  copies_ = context_.comm().agree([&] {
+    return zeros<double>(context_.exec(), "quadriga::sphere::clean_maps",
+                         alters_maps() ? group * sources() * map_size_ : 0);
+  });
+}
+
+void FromMaps::prepare(Chunk const& chunk) {
+  for (Index i = 0; i < chunk.count * sources(); ++i) {
+    if (data_.inputs[i % sources()]) continue;
+    auto const entry = static_cast<std::uint64_t>(i % sources() * options_.entries + chunk.first + i / sources());
+    randomize(context_, grid_, {options_.seed, entry}, slice(chunk.inputs, i * map_size_, map_size_),
+              options_.components);
+  }
+  if (!alters_maps()) clean_maps(chunk.inputs, chunk.inputs, chunk.count * sources(), true);
+}
+
+void FromMaps::clean_maps(Vector<double> const& maps, Vector<double> const& clean, Index count, bool counted) {
+  for (Index i = 0; i < count; ++i) {
+    auto const found = cleaning_->run(slice(maps, i * map_size_, map_size_), slice(clean, i * map_size_, map_size_));
+    if (!counted) continue;
+    result_.unseen_pixels += found.unseen_pixels;
+    if (std::isnan(result_.monopole)) result_.monopole = found.monopole;
+  }
+}
+
+Vector<double> FromMaps::ready(Chunk const& group, bool counted) {
+  if (!alters_maps()) return group.inputs;
+  Vector<double> clean = slice(copies_, 0, length(group.inputs));
+  clean_maps(group.inputs, clean, group.count * sources(), counted);
+  return clean;
+}
+
+void FromMaps::compute(Chunk const& group, Progress const& progress) {
+  if (!analysis_) return transform_->adjoint(ready(group), alm(group), group.count * sources());
+  AnalysisResult const result = analysis_->run(ready(group), alm(group), group.count * sources(), progress);
+  result_.iterations = std::max(result_.iterations, result.iterations);
+  if (!result.converged) result_.converged = false;
+}
+
+void FromMaps::inspect(Chunk const& group) {
+  Vector<double> const maps = ready(group, true);
+  double const own = analysis_ ? analysis_->residual(maps, alm(group), group.count * sources()) : 0;
+  if (std::isnan(own) || own > result_.residual) result_.residual = own;
+}
+
+double FromMaps::error(Chunk const& entry) {
+  Vector<double> const maps = ready(entry);
+  double worst = 0;
+  for (Index i = 0; i < sources(); ++i) {
+    worst = std::max(
+        worst, map_error(slice(maps, i * map_size_, map_size_), slice(alm(entry), i * alm_size_ / 2, alm_size_ / 2)));
+  }
+  return worst;
+}
+
+void FromMaps::finish(Chunk const& chunk) {
+  for (Index i = 0; i < chunk.count && keeps_holes() && alters_maps(); ++i) {
+    Chunk const entry = chunk.part(i, 1);
+    cleaning_->restore_holes(entry.inputs, entry.outputs);
+  }
+}
+
+// Of an analysis that iterates, direct sums check the last step.
+double FromMaps::map_error(Vector<double> const& device_map, Vector<Complex> const& device_alm) {
+  DirectSum const direct = direct_sum();
+  auto const map = fetch(device_map);
+  auto const found = fetch(device_alm);
+  if (!analysis_) return direct.adjoint_error(map, {}, found);
+  if (!step_before_) return direct.adjoint_error(map, analysis_->weights(), found);
+
+  auto const room =
+      context_.comm().agree([&] { return allocate<double>("quadriga::sphere::step_before", alm_size_ + map_size_); });
+  auto const device_earlier = as_complex(slice(room, 0, alm_size_));
+  Vector<double> const device_fit = slice(room, alm_size_, map_size_);
+  step_before_->run(device_map, device_earlier);
+  transform_->synthesis(device_earlier, device_fit);
+  auto const earlier = fetch(device_earlier);
+  auto const fit = fetch(device_fit);
+  double const of_fit = direct.synthesis_error(earlier, fit);
+  return std::max(of_fit, direct.step_error(map, fit, analysis_->weights(), earlier, found));
+}
+
+// A converged analysis is checked as a fixed point, which it is only to its own tolerance.
+double FromMaps::tolerance() const { return direct_sum().tolerance() + (steps_.converge ? 10 * steps_.tolerance : 0); }
+
+}  // namespace quadriga::sphere::detail
