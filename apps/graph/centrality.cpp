@@ -4,6 +4,7 @@
 #include "quadriga/core/graph/algorithms/betweenness.hpp"
 #include "quadriga/core/graph/algorithms/pagerank.hpp"
 #include "quadriga/core/graph/algorithms/statistics.hpp"
+#include "quadriga/core/graph/storage/roots.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 
 namespace quadriga::app {
@@ -81,6 +82,7 @@ class BetweennessCommand : public GraphCommand {
     graph::BetweennessResult const* result = nullptr;
     job.compute([&] { result = &betweenness.run(control); });
     job.summary().set("sources", count);
+    if (sources_ == 1) job.note("one source gives no estimate of its own centrality, and scores 0; give 2 or more");
     if (checkpoints.stopped()) return job.report_progress(result->done, count);
 
     Vector<double> const centrality = result->centrality;

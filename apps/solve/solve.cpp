@@ -13,7 +13,7 @@ namespace {
 /// The method, tolerances and guess are no part of it: any iterate is a fair start, and residuals are recomputed.
 template <class W>
 Summary describe_system(Context const& context, Request const& request, krylov::System<W> const& system) {
-  sparse::Fingerprint matrix(context), sides(context);
+  Fingerprint matrix(context), sides(context);
   if (auto const* const rows = std::get_if<sparse::Rows<W>>(&system.matrix)) {
     matrix.add_lengths(rows->offsets);
     matrix.add(rows->indices);

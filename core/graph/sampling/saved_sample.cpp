@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "quadriga/core/comm/messages.hpp"
+#include "quadriga/core/comm/exchange.hpp"
 #include "quadriga/core/runtime/checkpoint.hpp"
 #include "quadriga/core/runtime/memory.hpp"
 
