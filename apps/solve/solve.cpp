@@ -32,9 +32,7 @@ Summary describe_system(Context const& context, Request const& request, krylov::
 }
 
 template <class W>
-krylov::Solution<W> run_solver(Job& job, Request const& request, krylov::System<W>&& system) {
-  Checkpoints checkpoints(job, [&] { return describe_system(job.context(), request, system); });
-  job.setup([&] { checkpoints.problem(); });  // While the matrix is still there.
+krylov::Solution<W> run_solver(Job& job, Request const& request, krylov::System<W>&& system, Checkpoints& checkpoints) {
   RunControl const control = checkpoints.control("expected iterations");
   auto solver = blaming(request.matrix, [&] {
     return job.setup([&] { return krylov::SystemSolver<W>(job.context(), std::move(system), request); });
@@ -53,7 +51,9 @@ void solve_in(Job& job, Request const& request) {
   Context const& context = job.context();
   krylov::System<W> system = load<W>(job, request);
   krylov::System<W> const kept = job.options().verify ? system : krylov::System<W>();
-  krylov::Solution<W> const solution = run_solver(job, request, std::move(system));
+  Checkpoints checkpoints(job, [&] { return describe_system(context, request, system); });
+  job.setup([&] { checkpoints.problem(); });  // While the matrix is still there.
+  krylov::Solution<W> const solution = run_solver(job, request, std::move(system), checkpoints);
   report(job, request, solution);
   if (solution.finished) {
     job.verify([&] { return krylov::verify(context, kept, request, solution); });

@@ -85,7 +85,7 @@ void CoefficientFile::read(Band const& wanted, Index entry, std::span<std::compl
   sphere::LocalBand const orders(wanted, comm_->rank(), comm_->size());
   comm_->agree([&] {
     Index const components = source_->axes.field.components.count();
-    sphere::detail::require_share("coefficients", shares.size(), components * orders.size());
+    sphere::require_part_size("coefficients", shares.size(), components * orders.size());
     for (Index c = 0; c < components; ++c) {
       source_->read(wanted, orders, entry, c, shares.subspan(c * orders.size(), orders.size()));
     }

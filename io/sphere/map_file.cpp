@@ -90,7 +90,7 @@ std::string MapFile::pixel_name(Index entry, Index place) const {
 void MapFile::read(Index entry, std::span<double> shares) const {
   Communicator const& comm = comm_of(*context_);
   Index const components = source_->field.components.count(), size = LocalGrid(grid(), comm.rank(), comm.size()).size();
-  comm.agree([&] { sphere::detail::require_share("pixels", shares.size(), components * size); });
+  comm.agree([&] { sphere::require_part_size("pixels", shares.size(), components * size); });
   for (Index c = 0; c < components; ++c) read_component(entry, c, shares.subspan(c * size, size));
 }
 

@@ -63,7 +63,7 @@ void store_coefficients(Context const& context, ResultFile& file, SkyLayout cons
                         std::span<std::complex<double> const> coefficients) {
   sphere::Band const& band = layout.band;
   sphere::LocalBand const orders(band, comm_of(context).rank(), comm_of(context).size());
-  sphere::detail::require_share("coefficients", coefficients.size(), layout.components.count() * orders.size());
+  sphere::require_part_size("coefficients", coefficients.size(), layout.components.count() * orders.size());
   detail::require_storable(context, layout,
                            {reinterpret_cast<double const*>(coefficients.data()), 2 * coefficients.size()});
   std::vector<Piece<std::complex<double>>> pieces;
@@ -80,7 +80,7 @@ void store_coefficients(Context const& context, ResultFile& file, SkyLayout cons
 void store_spectra(Context const& context, ResultFile& file, SkyLayout const& layout,
                    std::span<sphere::Spectrum const> spectra, Index entry, std::span<double const> values) {
   Index const degrees = layout.band.lmax() + 1, own = comm_of(context).rank() == 0 ? degrees : 0;
-  sphere::detail::require_share("degrees", values.size(), std::ssize(spectra) * degrees);
+  sphere::require_part_size("degrees", values.size(), std::ssize(spectra) * degrees);
   detail::require_storable(context, layout, values);
   for (Index i = 0; i < std::ssize(spectra); ++i) {
     file.write_into<double>("cl/" + spectra[i].name, {{entry * degrees, values.subspan(i * own, own)}});

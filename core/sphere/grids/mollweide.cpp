@@ -28,7 +28,7 @@ std::vector<double> mollweide(Communicator const& comm, Grid const& grid, std::s
                               Seen seen) {
   using std::numbers::pi;
   LocalGrid const rows(grid, comm.rank(), comm.size());
-  detail::require_share("pixels", share.size(), rows.size());
+  require_part_size("pixels", share.size(), rows.size());
   std::vector<Index> ring_starts(grid.rings(), -1);
   for (Index row = 0; row < rows.rows(); ++row) ring_starts[rows.ring(row)] = rows.first(row);
   std::vector<double> const thetas = grid.colatitudes();

@@ -20,7 +20,7 @@ Index LocalGrid::end_of_run(Index row) const {
   return end;
 }
 
-void detail::require_share(char const* elements, std::size_t given, Index expected) {
+void require_part_size(char const* elements, std::size_t given, Index expected) {
   if (static_cast<Index>(given) == expected) return;
   throw InputError(fmt::format("an argument has {} {}, but this rank's shares have {}", given, elements, expected));
 }

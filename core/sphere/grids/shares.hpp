@@ -52,9 +52,7 @@ class LocalGrid {
   std::vector<Index> rings_, firsts_{0};
 };
 
-namespace detail {
 /// Throws InputError unless an argument has as many `elements`, such as "pixels", as this rank's parts do.
-void require_share(char const* elements, std::size_t given, Index expected);
-}  // namespace detail
+void require_part_size(char const* elements, std::size_t given, Index expected);
 
 }  // namespace quadriga::sphere

@@ -34,8 +34,8 @@ Filtering::Filtering(Context const& context, Band const& band, Index components,
 
 void Filtering::run(ConstVector<Complex> const& from, Vector<Complex> const& to, Index entries) const {
   Index const size = share_.size(), degrees = share_.lmax() + 1, components = components_, filters = length(sources_);
-  detail::require_share("coefficients", from.size(), entries * components * size);
-  detail::require_share("coefficients", to.size(), entries * filters * size);
+  require_part_size("coefficients", from.size(), entries * components * size);
+  require_part_size("coefficients", to.size(), entries * filters * size);
   Index const* const sources = sources_.data();
   double const* const factors = factors_.data();
   detail::for_each_mode(
@@ -66,7 +66,7 @@ Skies::Skies(Context const& context, Band const& band, SkyModel const& model, Fi
 void Skies::draw(Draw first, Vector<Complex> const& alm, Index entries) const {
   Index const size = share_.size();
   int const components = components_;
-  detail::require_share("coefficients", alm.size(), entries * components * size);
+  require_part_size("coefficients", alm.size(), entries * components * size);
   double const* const roots = roots_.data();
   detail::for_each_mode(
       "quadriga::sphere::draw_skies"_label, exec_, share_, entries,

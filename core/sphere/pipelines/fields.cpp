@@ -13,7 +13,7 @@ namespace quadriga::sphere {
 void randomize(Context const& context, Band const& band, Draw draw, Vector<Complex> const& alm,
                Components const& components) {
   LocalBand const share(band, context.rank(), context.ranks());
-  detail::require_share("coefficients", alm.size(), components.count() * share.size());
+  require_part_size("coefficients", alm.size(), components.count() * share.size());
   Index const spin = components.spin(), scalars = components.has_scalar() ? 1 : 0;
   detail::for_each_mode(
       "quadriga::sphere::draw_coefficients"_label, context.exec(), share, components.count(),
@@ -35,7 +35,7 @@ struct RowPlace {
 void randomize(Context const& context, Grid const& grid, Draw draw, Vector<double> const& map,
                Components const& components) {
   LocalGrid const share(grid, context.rank(), context.ranks());
-  detail::require_share("pixels", map.size(), components.count() * share.size());
+  require_part_size("pixels", map.size(), components.count() * share.size());
   std::vector<RowPlace> places;
   for (Index row = 0; row < share.rows(); ++row) {
     places.push_back({share.first(row), grid.ring_first(share.ring(row)), grid.ring_size(share.ring(row))});
@@ -55,8 +55,8 @@ void randomize(Context const& context, Grid const& grid, Draw draw, Vector<doubl
 void cross_spectrum(Context const& context, Exchange& exchange, Band const& band, ConstVector<Complex> const& a,
                     ConstVector<Complex> const& b, Vector<double> const& cl) {
   LocalBand const share(band, context.rank(), context.ranks());
-  for (std::size_t const size : {a.size(), b.size()}) detail::require_share("coefficients", size, share.size());
-  detail::require_share("degrees", cl.size(), band.lmax() + 1);
+  for (std::size_t const size : {a.size(), b.size()}) require_part_size("coefficients", size, share.size());
+  require_part_size("degrees", cl.size(), band.lmax() + 1);
   Kokkos::parallel_for(
       "quadriga::sphere::sum_orders"_label, range(context.exec(), band.lmax() + 1), QUADRIGA_LAMBDA(Index l) {
         double sum = 0;
@@ -76,7 +76,7 @@ Cleaning::Cleaning(Context const& context, Grid const& grid, CleaningOptions opt
   }
   LocalGrid const share(grid, context.rank(), context.ranks());
   pixels_ = share.size();
-  if (options_.mask.size() > 0) detail::require_share("pixels", options_.mask.size(), pixels_);
+  if (options_.mask.size() > 0) require_part_size("pixels", options_.mask.size(), pixels_);
   if (!options_.remove_monopole || grid.kind() == Grid::Kind::healpix) return;
   std::vector<Latitude> const latitudes = grid.latitudes();
   std::vector<double> areas;
@@ -87,7 +87,7 @@ Cleaning::Cleaning(Context const& context, Grid const& grid, CleaningOptions opt
 CleaningResult Cleaning::run(ConstVector<double> const& map, Vector<double> const& clean) const {
   Exec const& exec = context_->exec();
   Index const components = options_.components.count(), pixels = pixels_, row_size = row_size_;
-  for (std::size_t const size : {map.size(), clean.size()}) detail::require_share("pixels", size, components * pixels);
+  for (std::size_t const size : {map.size(), clean.size()}) require_part_size("pixels", size, components * pixels);
   auto const total = [&](auto const& term) {
     double const own = device::sum_over<double>(exec, "quadriga::sphere::sum_pixels"_label, pixels, term);
     return context_->comm().all_reduce(own, Reduce::sum);
@@ -124,7 +124,7 @@ CleaningResult Cleaning::run(ConstVector<double> const& map, Vector<double> cons
 
 void Cleaning::restore_holes(ConstVector<double> const& map, Vector<double> const& result) const {
   Index const components = options_.components.count(), pixels = pixels_;
-  for (std::size_t const size : {map.size(), result.size()}) detail::require_share("pixels", size, components * pixels);
+  for (std::size_t const size : {map.size(), result.size()}) require_part_size("pixels", size, components * pixels);
   ConstVector<double> const mask = options_.mask;
   Kokkos::parallel_for(
       "quadriga::sphere::restore_holes"_label, range(context_->exec(), pixels), QUADRIGA_LAMBDA(Index i) {

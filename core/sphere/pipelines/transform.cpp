@@ -184,8 +184,8 @@ LocalBand const& Transform::band_share() const { return stages_->band_share; }
 void Transform::measure(TransformCosts* costs) { stages_->costs = costs; }
 
 void Transform::check_sizes(ConstVector<Complex> const& alm, ConstVector<double> const& map, Index entries) const {
-  detail::require_share("coefficients", alm.size(), entries * alm_size());
-  detail::require_share("pixels", map.size(), entries * map_size());
+  require_part_size("coefficients", alm.size(), entries * alm_size());
+  require_part_size("pixels", map.size(), entries * map_size());
   if (map.size() > 0 && grid_share().size() % 2 == 0 && !detail::is_aligned(map.data())) {
     throw InputError("a map must start at a multiple of 16 bytes");
   }

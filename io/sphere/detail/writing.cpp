@@ -42,7 +42,7 @@ MapPieces::MapPieces(Context const& context, SkyLayout const& layout, std::span<
   Communicator const& comm = comm_of(context);
   Grid const& grid = layout.grid;
   sphere::LocalGrid const rows(grid, comm.rank(), comm.size());
-  sphere::detail::require_share("pixels", map.size(), rows.size());
+  sphere::require_part_size("pixels", map.size(), rows.size());
   require_storable(context, layout, map);
   if (layout.ordering == Ordering::nested) {
     sphere::require_nestable(grid);
