@@ -82,7 +82,8 @@ class BetweennessCommand : public GraphCommand {
     graph::BetweennessResult const* result = nullptr;
     job.compute([&] { result = &betweenness.run(control); });
     job.summary().set("sources", count);
-    if (sources_ == 1) job.note("one source gives no estimate of its own centrality, and scores 0; give 2 or more");
+    if (options_.sources == 1)
+      job.note("one source gives no estimate of its own centrality, and scores 0; give 2 or more");
     if (checkpoints.stopped()) return job.report_progress(result->done, count);
 
     Vector<double> const centrality = result->centrality;
