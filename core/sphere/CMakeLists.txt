@@ -2,7 +2,8 @@ quadriga_library(sphere
   SOURCES fft/belt.cpp fft/caps.cpp fft/fft_portable.cpp fft/phases.cpp fft/resampling.cpp legendre/legendre.cpp
           legendre/legendre_stage.cpp legendre/recurrence.cpp legendre/spin_terms.cpp legendre/starts.cpp
           pipelines/analysis.cpp pipelines/batch_stream.cpp pipelines/coefficients.cpp pipelines/fields.cpp
-          pipelines/transform.cpp
+          pipelines/from_coefficients.cpp pipelines/from_maps.cpp pipelines/grouping.cpp pipelines/map_tasks.cpp
+          pipelines/pipeline.cpp pipelines/transform.cpp
   HOST grids/equiangular_nodes.cpp grids/gauss_nodes.cpp grids/grid.cpp grids/meridian.cpp grids/mollweide.cpp
        grids/nested.cpp grids/shares.cpp legendre/series.cpp pipelines/filters.cpp pipelines/spectra.cpp
        verify/direct_spectra.cpp verify/direct_sum.cpp

@@ -150,7 +150,7 @@ TEST(Optimizer, TheScaleOfTheObjectiveDoesNotMatter) {
 
 TEST(Optimizer, StopsAtTheFirstIterationThatMeetsTheTarget) {
   Watched<double> const bowl([](Point const& x) { return x[0] * x[0] + x[1] * x[1]; });
-  Found const found = minimise(bowl, {{-1, -1}, {1, 1}}, {.target = 1e-9});
+  Found const found = minimise(bowl, {{-1, -1}, {1, 1}}, {.method = Method::bees, .target = 1e-9});
   EXPECT_TRUE(found.result.reached_target);
   EXPECT_EQ(std::count_if(found.history.begin(), found.history.end(), [](double value) { return value <= 1e-9; }), 1);
   EXPECT_EQ(bowl.count([](Point const&) { return true; }), found.result.evaluations);
@@ -303,7 +303,7 @@ TEST(Optimizer, RefusesOptionsThatMakeNoSense) {
   EXPECT_THAT(refusal({{0}, {1e39}}, {}), HasSubstr("finite in the working precision"));
   EXPECT_THAT(refusal(unit, {.population = Index{1} << 31}), HasSubstr("the population is 2147483648"));
   EXPECT_THAT(refusal(unit, {.population = 200, .evaluations = 199}), HasSubstr("the budget is 199"));
-  EXPECT_THAT(refusal(unit, {.bees = {.sites = 50}}), HasSubstr("more than the population of 100"));
+  EXPECT_THAT(refusal(unit, {.method = Method::bees, .bees = {.sites = 50}}), HasSubstr("more than the population of 100"));
   EXPECT_THAT(refusal(unit, {.population = 3, .islands = 4}), HasSubstr("the number of islands is 4"));
   EXPECT_THAT(refusal(unit, {.method = Method::cmaes, .population = 3}), HasSubstr("at least 4"));
   EXPECT_THAT(refusal(unit, {.start = {2}}), HasSubstr("outside its bounds"));

@@ -10,8 +10,7 @@
 #include <vector>
 
 #include "quadriga/core/graph/sampling/batches.hpp"
-#include "quadriga/core/runtime/pause.hpp"
-#include "quadriga/core/runtime/progress.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::graph {
 
@@ -62,16 +61,22 @@ class Sampler {
   ~Sampler();
 
   /// The result is valid until the next run. Progress is in batches. After a pause it has only the first of them.
-  Sample const& run(Batches const& batches, Progress const& progress = {}, Pause const& pause = {});
-
-  /// Goes on from such a result, which may be this sampler's own.
-  Sample const& resume(Sample const& earlier, Batches const& batches, Progress const& progress = {},
-                       Pause const& pause = {});
+  Sample const& run(Batches const& batches, RunControl const& control = {});
 
  private:
   class State;
   std::unique_ptr<State> state_;
 };
+
+struct Epoch {
+  Batches batches;
+  Sample sample;
+};
+
+/// Cuts the seeds into batches as make_batches() does, and samples them all. Collective.
+[[nodiscard]] Epoch sample_epoch(Context const& context, Graph const& graph, SampleOptions const& options = {},
+                                 BatchOptions const& batching = {}, std::optional<Vector<Index>> const& seeds = {},
+                                 RunControl const& control = {});
 
 /// Whether plain loops on the host keep the same arcs with the same weights,
 /// and each arc id names its arc in the graph. Collective.

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "quadriga/core/optimize/driver/plan.hpp"
-#include "quadriga/core/runtime/pause.hpp"
+#include "quadriga/core/runtime/run_control.hpp"
 
 namespace quadriga::optimize::detail {
 
@@ -16,7 +16,7 @@ class Driver {
   Driver(Engine& engine, Plan plan, Bounds const& bounds, OptimizeOptions const& options);
 
   void start();
-  bool advance(Pause const& pause);
+  bool advance(Progress const& progress, Pause const& pause);
   [[nodiscard]] OptimizeResult result();
   void transfer(Transfer const& transfer);
 
@@ -38,7 +38,7 @@ class Driver {
   std::span<double const> migrants(Lane const& lane);
   [[nodiscard]] double reach(Lane const& lane) const;
   void descend_from_start(Index evaluations);
-  void step();
+  void step(Progress const& progress);
   void review(Lane& lane, bool converged);
   void restart(Lane& lane);
   void collect(Lane& lane);
