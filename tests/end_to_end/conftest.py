@@ -1,6 +1,7 @@
 """Runs the built programs under mpirun, as a user would.
 
 QUADRIGA_BIN names their folder, QUADRIGA_DATA the reference data, and QUADRIGA_RANKS the rank counts to try.
+Without the reference data, the tests use the stand-ins of tests/stand_ins.
 """
 
 import dataclasses
@@ -8,12 +9,16 @@ import json
 import os
 import pathlib
 import subprocess
+import sys
 
 import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BIN = pathlib.Path(os.environ.get("QUADRIGA_BIN", ROOT / "build/host/bin")).resolve()
 DATA = pathlib.Path(os.environ.get("QUADRIGA_DATA", ROOT.parent / "shared/data")).resolve()
+USES_STAND_INS = not DATA.is_dir()
+if USES_STAND_INS:
+    DATA = BIN.parent / "stand-in-data"
 RANKS = [int(count) for count in os.environ.get("QUADRIGA_RANKS", "1,2,3,4").split(",")]
 
 # Open MPI is to start more ranks than cores, also as root, without probing for networks or lingering after an error.
@@ -28,6 +33,14 @@ ENVIRONMENT = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMP_WAIT_POLICY": "passive",
 }
+
+
+def pytest_configure():
+    """The stand-ins are written before the tests are collected, since some tests are named after their files."""
+    if USES_STAND_INS:
+        code = subprocess.run([sys.executable, ROOT / "tests/stand_ins/generate.py", DATA]).returncode
+        if code not in (0, 77):  # The second says that a Python package is missing.
+            raise pytest.UsageError(f"the stand-in data could not be written in {DATA}")
 
 
 @dataclasses.dataclass
@@ -78,5 +91,11 @@ def ranks(request):
 @pytest.fixture
 def data():
     if not DATA.is_dir():
-        pytest.skip(f"the reference data is not in {DATA}")
+        pytest.skip("there is no reference data, and its stand-ins need healpy and netCDF4")
     return DATA
+
+
+@pytest.fixture
+def known(data):
+    """known(name, value) is `value`, which holds for the reference data, or else its counterpart for the stand-ins."""
+    return lambda name, value: json.loads((data / "expected.json").read_text())[name] if USES_STAND_INS else value

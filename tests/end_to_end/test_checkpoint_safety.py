@@ -8,7 +8,7 @@ import signal
 import h5py
 import pytest
 from batch_support import ENDLESS, SPECTRA, assert_same_result, running
-from conftest import RANKS
+from conftest import RANKS, ROOT
 
 STOP = ["--time-limit", 0]
 SOLVE = ["solve", "gen:poisson3d:12"]
@@ -74,10 +74,8 @@ def test_a_changed_attribute_is_found(run, tmp_path, name):
     ("sht-progress-flipped.ck", "sht simulate gen:random --lmax 3 --count 32 -o o.h5"),
     ("solve-metadata-flipped.ck", "solve gen:poisson3d:6 --rtol 1e-12"),
 ])
-def test_damage_that_can_be_seen_without_a_seal_is_refused(run, data, tmp_path, name, command):
-    if not (data.parent / "cases" / name).exists():
-        pytest.skip("the damaged checkpoints are not beside the reference data")
-    shutil.copyfile(data.parent / "cases" / name, tmp_path / "c.h5")
+def test_damage_that_can_be_seen_without_a_seal_is_refused(run, tmp_path, name, command):
+    shutil.copyfile(ROOT / "tests/end_to_end/damaged" / name, tmp_path / "c.h5")
     message = run(*command.split(), "--checkpoint", "c.h5", "--resume", ranks=RANKS[-1], code=2)["message"]
     assert message.startswith("c.h5: is damaged")
 

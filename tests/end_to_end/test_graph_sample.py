@@ -31,14 +31,15 @@ def chances(arcs, fanout, iterations):
 
 
 @pytest.mark.parametrize("method, sources, deviation", [("labor", 2273.3, 11.8), ("neighbor", 2387.6, 15)])
-def test_a_layer_meets_its_exact_expectations(graph, data, write, method, sources, deviation):
+def test_a_layer_meets_its_exact_expectations(graph, data, known, write, method, sources, deviation):
+    sources, deviation, edges = known(f"{method} layer", (sources, deviation, 4012))
     path = data / "graph/CA-GrQc.txt"
     seeds = write("seeds.txt", "\n".join(map(str, np.unique(np.loadtxt(path, dtype=int))[:1000])))
     layers = [graph("sample", path, "--undirected", "--fanout", 10, "--seeds", seeds, "--method", method,
                     "--seed", seed)["layers"][0] for seed in range(6)]
     # Four standard errors. In LABOR one run's deviation is below 50 arcs.
     assert np.mean([layer["vertices"] for layer in layers]) == pytest.approx(sources, abs=4 * deviation / 6**0.5)
-    assert np.mean([layer["edges"] for layer in layers]) == pytest.approx(4012, abs=82 if method == "labor" else 0)
+    assert np.mean([layer["edges"] for layer in layers]) == pytest.approx(edges, abs=82 if method == "labor" else 0)
 
 
 @pytest.mark.parametrize("iterations", [0, 2])

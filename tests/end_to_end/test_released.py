@@ -9,18 +9,17 @@ import h5py
 import numpy as np
 import pytest
 from batch_support import assert_same_result, datasets
-from conftest import DATA, RANKS
+from conftest import RANKS, ROOT
 
-FOLDER = DATA / "released"
-LISTING = FOLDER / "cases.tsv"
-ROWS = list(csv.DictReader(LISTING.read_text().splitlines(), delimiter="\t")) if LISTING.exists() else []
+FOLDER = ROOT / "tests/end_to_end/released"
+ROWS = list(csv.DictReader((FOLDER / "cases.tsv").read_text().splitlines(), delimiter="\t"))
 COMMANDS = {(row["program"].removeprefix("quadriga-"), row["arguments"]): row["name"] for row in ROWS}
 
 
 @pytest.fixture
-def released(data, tmp_path):
+def released(tmp_path):
     """A copy, since resuming rewrites a checkpoint."""
-    for path in (data / "released").iterdir():
+    for path in FOLDER.iterdir():
         shutil.copyfile(path, tmp_path / path.name)
 
 
@@ -28,9 +27,9 @@ def value_at(summary, key):
     return functools.reduce(lambda inner, part: inner[int(part) if part.isdigit() else part], key.split("."), summary)
 
 
-def test_every_file_is_read_by_some_case(data):
+def test_every_file_is_read_by_some_case():
     named = {word for _, arguments in COMMANDS for word in shlex.split(arguments)}
-    assert {path.name for path in (data / "released").iterdir()} - named == {"README.md", "cases.tsv"}
+    assert {path.name for path in FOLDER.iterdir()} - named == {"README.md", "cases.tsv"}
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=COMMANDS.values())

@@ -171,13 +171,15 @@ def as_netcdf4(source, folder):
                    attributes(variable)) for name, variable in file.variables.items()})
 
 
-def test_ncar_s_files_match_ducc(sht, data, tmp_path):
+def test_ncar_s_files_match_ducc(sht, data, known, tmp_path):
+    a00, a10, *a11 = known("temperature", [1011.86362, -19.954063, 1.1280170, -2.0312096])
+    strongest, latitude, longitude = known("vortex", [4.4609137e-5, 32.09, 73.125])
     alm = sht("analysis", as_netcdf4(data / "sht/geo/T2m_1x1.nc", tmp_path))[0, 0]
     assert sht.last["lmax"] == 179
-    assert alm[[0, 1, 180]] == pytest.approx([1011.86362, -19.954063, 1.1280170 - 2.0312096j], rel=1e-7)
+    assert alm[[0, 1, 180]] == pytest.approx([a00, a10, complex(*a11)], rel=1e-7)
     winds = as_netcdf4(data / "sht/geo/uv300.nc", tmp_path)
     vorticity = sht("wind", winds, winds, ranks=RANKS[-1])[0]
     row, column = np.unravel_index(vorticity.argmax(), vorticity.shape)
-    assert vorticity.max() == pytest.approx(4.4609137e-5, rel=1e-7)
-    assert load(tmp_path / "out.h5", "latitude")[row] == pytest.approx(32.09, abs=0.01)
-    assert load(tmp_path / "out.h5", "longitude")[column] == 73.125
+    assert vorticity.max() == pytest.approx(strongest, rel=1e-7)
+    assert load(tmp_path / "out.h5", "latitude")[row] == pytest.approx(latitude, abs=0.01)
+    assert load(tmp_path / "out.h5", "longitude")[column] == longitude

@@ -28,17 +28,17 @@ def ascii_table(path, columns):
     return np.array(fits_data(path).split(), float).reshape(-1, columns).T
 
 
-@pytest.mark.parametrize("arguments, reference, monopole, unseen", [
+@pytest.mark.parametrize("arguments, reference, mean, unseen", [
     ([f"{WMAP}.fits"], "_nomask", 0.0709693423, 0),
     ([f"{WMAP}_masked.fits"], "", 0.0178597205, 4686),
     ([f"{WMAP}.fits", "--mask", MASK], "", 0.0178597205, 4686)], ids=["plain", "masked", "mask"])
-def test_wmap_spectrum_matches_fortran_healpix(sht, data, ranks, tmp_path, arguments, reference, monopole, unseen):
+def test_wmap_spectrum_matches_fortran_healpix(sht, data, known, ranks, tmp_path, arguments, reference, mean, unseen):
     folder = data / "sht/wmap"
     cl = sht("spectrum", *[folder / word if word.endswith(".fits") else word for word in arguments],
              "--remove-monopole", "--verify", ranks=ranks)
     expected = ascii_table(folder / f"cl_{WMAP}_II_lmax64_rmmono_3iter{reference}.fits", 1)[0]
     assert cl.shape == (65,) and np.abs(cl[2:] / expected[2:] - 1).max() < 1e-6
-    assert sht.last["monopole"] == pytest.approx(monopole, abs=1e-9)
+    assert sht.last["monopole"] == pytest.approx(known(f"monopole{reference}", mean), abs=1e-9)
     assert sht.last["unseen_pixels"] == unseen and sht.last["verified"]
     if unseen:
         for name, column in zip(SPECTRA, ascii_table(folder / f"cl_{WMAP}_IQU_lmax64_rmmono_3iter.fits", 6)):

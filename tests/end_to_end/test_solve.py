@@ -78,8 +78,8 @@ def test_iterations_are_those_of_scipy(run, data, name, method, precond, column,
 def test_success_is_claimed_only_for_the_true_residual(run, data, tmp_path, method):
     result = run("solve", data / "krylov/1138_bus.mtx", "--method", method, "-o", "x.h5")
     residual = 1 - scipy.io.mmread(data / "krylov/1138_bus.mtx").tocsr() @ solution(tmp_path / "x.h5")
-    assert np.linalg.norm(residual) <= 1.05e-8 * np.sqrt(1138)  # SciPy's own rounding is some of it.
-    assert result["solution_norm"] == pytest.approx(9573.843125, rel=1e-9)
+    assert np.linalg.norm(residual) <= 1.05e-8 * np.sqrt(len(residual))  # SciPy's own rounding is some of it.
+    assert result["solution_norm"] == pytest.approx(float(references(data)["1138_bus.mtx"]["norm_x"]), rel=1e-9)
 
 
 @pytest.mark.parametrize("method", ["minres-qlp", "lsqr", "lsmr"])

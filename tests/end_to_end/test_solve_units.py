@@ -46,11 +46,11 @@ def layered_rod(jump):
     ("hangGlider_2", 2.0340428687e8),
 ])
 @pytest.mark.parametrize("count", [1, 3])
-def test_the_defaults_solve_badly_scaled_real_systems(run, data, name, norm, count):
+def test_the_defaults_solve_badly_scaled_real_systems(run, data, known, name, norm, count):
     rhs = ["--rhs", data / "krylov/cvxqp1_s.rhs"] if name == "cvxqp1_s" else []
     result = run("solve", data / f"krylov/{name}.mtx", *rhs, "--verify", ranks=count)
     assert result["status"] in SOLVED and result["equilibrated"]
-    assert result["solution_norm"] == pytest.approx(norm, rel=1e-7)
+    assert result["solution_norm"] == pytest.approx(known(name, norm), rel=1e-7)
 
 
 def test_penalties_hold_the_ends_of_a_rod(solve, ranks):

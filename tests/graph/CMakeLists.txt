@@ -1,5 +1,4 @@
-quadriga_test(graph
+quadriga_test(graph DATA
   SOURCES bfs_test.cpp build_test.cpp columns_test.cpp operators_test.cpp partition_test.cpp paths_test.cpp
           read_test.cpp reference_test.cpp sample_test.cpp structure_test.cpp
   LINK Quadriga::graph_io)
-target_compile_definitions(test-graph PRIVATE QUADRIGA_DEFAULT_DATA="${PROJECT_SOURCE_DIR}/../shared/data")

@@ -1,8 +1,8 @@
-// Other people's graphs, read as they were downloaded, against their reference results. Skipped without the data.
-#include <cstdlib>
+// Other people's graphs as they were downloaded, or stand-ins for them, against their reference results.
 #include <fstream>
 #include <sstream>
 
+#include "data_folder.hpp"
 #include "quadriga/core/graph/algorithms/bfs.hpp"
 #include "quadriga/core/graph/algorithms/cdlp.hpp"
 #include "quadriga/core/graph/algorithms/components.hpp"
@@ -21,9 +21,8 @@ using test::context;
 class Reference : public testing::Test {
  protected:
   void SetUp() override {
-    char const* const data = std::getenv("QUADRIGA_DATA");
-    folder_ = std::filesystem::path(data != nullptr ? data : QUADRIGA_DEFAULT_DATA) / "graph";
-    if (!is_directory(folder_)) GTEST_SKIP() << "the reference data is not in " << folder_;
+    folder_ = test::data_folder() / "graph";
+    if (!is_directory(folder_)) GTEST_SKIP() << "run the test stand-in-data first";
   }
 
   [[nodiscard]] std::string text_of(std::string const& name) const {

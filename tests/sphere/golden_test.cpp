@@ -11,7 +11,7 @@ using Golden = BothForms;
 INSTANTIATE_TEST_SUITE_P(, Golden, testing::Bool(), BothForms::name);
 
 TEST_P(Golden, FilesMatch) {
-  if (!std::filesystem::exists(golden_folder())) GTEST_SKIP() << "the reference data is not there";
+  if (!std::filesystem::exists(golden_folder())) GTEST_SKIP() << "run the test stand-in-data first";
   std::vector<std::filesystem::path> paths;
   for (auto const& entry : std::filesystem::directory_iterator(golden_folder())) {
     if (!entry.path().filename().string().starts_with("sparse")) paths.push_back(entry.path());

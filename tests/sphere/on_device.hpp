@@ -1,9 +1,7 @@
 // Copies between a test's host arrays and the device.
 #pragma once
 
-#include <cstdlib>
-
-#include "default_data.hpp"
+#include "data_folder.hpp"
 #include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/runtime/vector.hpp"
 #include "quadriga/core/sphere/grids/complex.hpp"
@@ -31,10 +29,7 @@ inline plain::Coefficients download(Vector<Complex> const& values) {
 inline Vector<double> poisoned_reals(Index count) { return upload(plain::Map(count, NAN)); }
 inline Vector<Complex> poisoned_complexes(Index count) { return upload(plain::Coefficients(count, {NAN, NAN})); }
 
-inline std::filesystem::path golden_folder() {
-  char const* const folder = std::getenv("QUADRIGA_DATA");
-  return std::filesystem::path(folder != nullptr ? folder : default_data) / "sht/golden";
-}
+inline std::filesystem::path golden_folder() { return test::data_folder() / "sht/golden"; }
 
 /// Runs each test on the back end's own kernels, and on the portable ones.
 class BothForms : public testing::TestWithParam<bool> {

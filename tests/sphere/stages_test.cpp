@@ -182,7 +182,7 @@ TEST_P(Stages, SingleModesWithSpinAreRightOnEveryRing) {
 }
 
 TEST_P(Stages, Degree8191MatchesTheGoldenValuesUpToThePoles) {
-  if (!std::filesystem::exists(golden_folder())) GTEST_SKIP() << "the reference data is not there";
+  if (!std::filesystem::exists(golden_folder())) GTEST_SKIP() << "run the test stand-in-data first";
   if (test::comm().size() > 1) GTEST_SKIP() << "does not depend on the ranks";
   Grid const grid = Grid::healpix(4096);
   std::vector<Latitude> const latitudes = grid.latitudes();
