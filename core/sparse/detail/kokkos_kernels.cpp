@@ -46,6 +46,9 @@ LocalRows<double> local_spgemm(Exec const& exec, LocalRows<double> const& a, Loc
   KokkosSparse::spgemm_symbolic(handle, left, false, right, false, result);
   if (result.nnz() == 0) return {offsets, {}, {}};
   KokkosSparse::spgemm_numeric(handle, left, false, right, false, result);
+#if KOKKOS_VERSION < 40000  // From then on, spgemm_numeric() makes this call itself.
+  KokkosKernels::Impl::sort_crs_matrix(result);
+#endif
   Kokkos::fence();
   copy_bytes(exec, offsets.data(), result.graph.row_map.data(), length(offsets) * Index{sizeof(Index)});
   exec.fence();

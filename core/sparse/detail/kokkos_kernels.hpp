@@ -7,7 +7,7 @@
 
 namespace quadriga::sparse::detail {
 
-/// A B, where `b` has `width` columns. The columns within a row of the result are in no order.
+/// A B, where `b` has `width` columns. The columns within a row of the result ascend.
 [[nodiscard]] LocalRows<double> local_spgemm(Exec const& exec, LocalRows<double> const& a, LocalRows<double> const& b,
                                              Index width);
 

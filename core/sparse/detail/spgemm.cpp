@@ -98,31 +98,6 @@ LocalRows<double> real_form(Exec const& exec, LocalRows<ComplexDouble> const& ro
   return real;
 }
 
-/// Shell's sort of each row by column.
-void sort_rows(Exec const& exec, LocalRows<double> const& rows) {
-  Kokkos::parallel_for(
-      "quadriga::sparse::sort_rows"_label, range(exec, length(rows.offsets) - 1), QUADRIGA_LAMBDA(Index row) {
-        std::int32_t* const columns = rows.columns.data() + rows.offsets(row);
-        double* const values = rows.values.data() + rows.offsets(row);
-        Index const count = rows.offsets(row + 1) - rows.offsets(row);
-        Index gap = 1;
-        while (gap < count / 9) gap = 3 * gap + 1;
-        for (; gap > 0; gap /= 3) {
-          for (Index i = gap; i < count; ++i) {
-            std::int32_t const column = columns[i];
-            double const value = values[i];
-            Index j = i;
-            for (; j >= gap && columns[j - gap] > column; j -= gap) {
-              columns[j] = columns[j - gap];
-              values[j] = values[j - gap];
-            }
-            columns[j] = column;
-            values[j] = value;
-          }
-        }
-      });
-}
-
 /// At most how many entries the product has.
 Index most_entries(Exec const& exec, Vector<Index> const& offsets, Vector<std::int32_t> const& columns,
                    Vector<Index> const& b_offsets, Index width) {
@@ -159,7 +134,6 @@ Rows<T> spgemm(Context const& context, Rows<T> const& a, Rows<T> const& b, Parti
   } else {
     real = detail::local_spgemm(exec, left, right, outer.size());
   }
-  sort_rows(exec, real);
   Index const count = length(real.values) / parts<T>;
   Rows<T> result{a.shares, b.columns, {}, {}, allocate<T>("quadriga::sparse::values"_label, count)};
   copy(exec, viewed_as<double>(result.values), real.values);
