@@ -1,4 +1,7 @@
 // Jacobi and block Jacobi. The blocks are inverted once, so that applying them is one pass.
+//
+// KokkosBatched cannot invert them on every version. In 3.4 its LU does not pivot, and its pivoted QR takes no complex
+// numbers; 4.7 has Getrf. bench-libraries times our elimination beside the LU that does not pivot.
 #include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/krylov/preconditioners/makers.hpp"

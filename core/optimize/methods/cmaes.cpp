@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/optimize/methods/cholesky.hpp"
 #include "quadriga/core/optimize/methods/ranking.hpp"
 #include "quadriga/core/optimize/methods/search.hpp"
 #include "quadriga/core/optimize/methods/team.hpp"
@@ -72,7 +73,7 @@ struct Shape {
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Index state() const { return Index{3} * rows + Index{2} * matrix(); }
   /// Weighted sums over the samples: of y, of z, and of y y^T.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Index sums() const { return Index{2} * n + (full ? n * (n + 1) / 2 : n); }
-  /// For factorise().
+  /// For team_cholesky().
   [[nodiscard]] KOKKOS_INLINE_FUNCTION int work() const { return full ? matrix() + rows : 0; }
   /// Rows of `samples`: z, then y = factor z, then the weights for the mean and for the covariance.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Index draws() const { return (Index{2} * n + 2) * samples; }
@@ -249,37 +250,6 @@ void sum_samples(Exec const& exec, Strategy<T> const& strategy) {
       });
 }
 
-/// Factors `covariance` in `work`, which has room for it and one more column, and sets `factor` unless it is too nearly
-/// singular. The columns are scaled only at the end, so that each needs one barrier.
-KOKKOS_INLINE_FUNCTION bool factorise(Team const& team, Shape const& shape, double const* covariance, double* work,
-                                      double* factor) {
-  int const n = shape.n, rows = shape.rows;
-  double* const inverses = work + shape.matrix();
-  share_out(team, shape.matrix(), [&](int e) { work[e] = covariance[e]; });
-  team.team_barrier();
-  for (int j = 0; j < n; ++j) {
-    share_out(team, rows / abreast - j / abreast, [&](int block) {
-      int const first = (j / abreast + block) * abreast;
-      double sums[abreast] = {};
-      for (int k = 0; k < j; ++k) {
-        double const multiple = work[k * rows + j] * inverses[k];
-        QUADRIGA_INDEPENDENT
-        for (int i = 0; i < abreast; ++i) sums[i] += work[k * rows + first + i] * multiple;
-      }
-      double const diagonal = block == 0 ? work[j * rows + j] : 0;
-      for (int i = 0; i < abreast; ++i)
-        work[j * rows + first + i] = first + i < j ? 0 : work[j * rows + first + i] - sums[i];
-      if (block == 0) inverses[j] = work[j * rows + j] > 1e-15 * diagonal ? 1 / work[j * rows + j] : 0;
-    });
-    team.team_barrier();
-  }
-  if (team_max(team, n, [&](int j) { return inverses[j] > 0 ? 0 : 1; }) > 0) return false;
-  share_out(team, shape.matrix(), [&](int e) {
-    if (e % rows >= e / rows) factor[e] = work[e] * math::sqrt(inverses[e / rows]);
-  });
-  return true;
-}
-
 /// One team moves an island's distribution, and returns its new scalars.
 template <class T>
 KOKKOS_INLINE_FUNCTION Spread adapt(Team const& team, Strategy<T> const& strategy, int island, Spread spread,
@@ -319,7 +289,7 @@ KOKKOS_INLINE_FUNCTION Spread adapt(Team const& team, Strategy<T> const& strateg
   team.team_barrier();
   // A large covariance changes slowly, and its factor may lag.
   bool const singular =
-      shape.full && iteration % (1 + n / 32) == 0 && !factorise(team, shape, covariance, work, factor);
+      shape.full && iteration % (1 + n / 32) == 0 && !team_cholesky(team, n, shape.rows, covariance, work, factor);
   double const widest = math::sqrt(team_max(team, n, [&](int i) { return strategy.variance(island, i); }));
   spread.sigma *= math::exp(math::fmin(1.0, c.c_sigma / c.d_sigma * (norm / c.expected_norm - 1)));
   spread.sigma = math::fmin(spread.sigma, 1 / widest);
