@@ -1,7 +1,7 @@
 quadriga_library(expression
   HOST local/active.cpp formula/expression.cpp objectives/model.cpp verify/optimality.cpp local/uncertainty.cpp local/triangle.cpp
        formula/check.cpp formula/code.cpp formula/constraints.cpp formula/lexer.cpp formula/parser.cpp formula/walk.cpp
-  LINK Quadriga::runtime)
+  LINK Quadriga::dense)
 
 quadriga_library(objectives
   SOURCES objectives/built_in.cpp objectives/fit.cpp objectives/formula.cpp objectives/landscape.cpp objectives/lennard_jones.cpp

@@ -6,7 +6,7 @@ quadriga_library(sphere
   HOST grids/equiangular_nodes.cpp grids/gauss_nodes.cpp grids/grid.cpp grids/meridian.cpp grids/mollweide.cpp
        grids/nested.cpp grids/shares.cpp legendre/series.cpp pipelines/filters.cpp pipelines/spectra.cpp
        verify/direct_spectra.cpp verify/direct_sum.cpp
-  LINK Quadriga::runtime)
+  LINK Quadriga::dense)
 target_link_libraries(quadriga_sphere PRIVATE fmt::fmt)
 # The tests compile this kernel again at other widths of a warp, and link the rest.
 set_source_files_properties(legendre/legendre.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -17,8 +17,8 @@ template <Scalar W>
 [[nodiscard]] Prolongation<W> smoothed_prolongation(Context const& context, sparse::Rows<W> const& a,
                                                     Vector<W> const& inverse_diagonal, double bound);
 
-/// The inverse of a small matrix, which every rank forms whole. Where pivots fall below `negligible`, the matrix is
-/// taken to be singular, and gets the identity times its largest entry in their place.
+/// The inverse of a small matrix, which every rank forms whole. If pivots fall to `negligible`, the matrix is taken
+/// to be singular, as in dense::invert().
 template <Scalar W>
 [[nodiscard]] DenseRows<W> small_inverse(Context const& context, sparse::Rows<W> const& a, double negligible);
 

@@ -1,5 +1,6 @@
 // The dual active-set method of Goldfarb and Idnani (Math. Programming 27, 1983). In z = R d + q, with the slacks of
-// elastic rows as further coordinates, it finds the point of a polyhedron that is nearest to 0.
+// elastic rows as further coordinates, it finds the point of a polyhedron that is nearest to 0. The QR factors of
+// the active normals are updated as constraints come and go, which Eigen's cannot be.
 #include "quadriga/core/optimize/local/quadratic_program.hpp"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // The triangle of a QR factorisation, on the host, kept up to date by Givens's rotations.
+// Eigen's QR cannot be updated, and to factor anew after each row or BFGS step would cost n^3 in place of n^2.
 #pragma once
 
 #include <span>

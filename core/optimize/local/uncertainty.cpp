@@ -3,42 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
+#include "quadriga/core/dense/factorizations.hpp"
 #include "quadriga/core/optimize/formula/walk.hpp"
 
 namespace quadriga::optimize::detail {
-namespace {
-
-/// Rotates the columns of a square matrix, and those of `basis` with them, until they are orthogonal (Hestenes, 1958).
-void orthogonalise(std::vector<double>& matrix, std::vector<double>& basis, Index n) {
-  auto const dot = [&](Index i, Index j) {
-    return std::transform_reduce(&matrix[i * n], &matrix[i * n] + n, &matrix[j * n], 0.0);
-  };
-  bool rotated = true;
-  for (int sweep = 0; sweep < 60 && rotated; ++sweep) {
-    rotated = false;
-    for (Index i = 0; i < n; ++i) {
-      for (Index j = 0; j < i; ++j) {
-        double const a = dot(i, i), b = dot(j, j), overlap = dot(i, j);
-        if (!(std::abs(overlap) > 1e-15 * std::sqrt(a * b))) continue;
-        double const ratio = (b - a) / (2 * overlap),
-                     tangent = std::copysign(1.0, ratio) / (std::abs(ratio) + std::hypot(1.0, ratio));
-        double const cosine = 1 / std::hypot(1.0, tangent), sine = cosine * tangent;
-        for (double* const columns : {matrix.data(), basis.data()}) {
-          for (Index k = 0; k < n; ++k) {
-            double const one = columns[i * n + k], other = columns[j * n + k];
-            columns[i * n + k] = cosine * one - sine * other;
-            columns[j * n + k] = sine * one + cosine * other;
-          }
-        }
-        rotated = true;
-      }
-    }
-  }
-}
-
-}  // namespace
 
 Index add_equalities(Triangle& triangle, Expression const& violation, std::span<double const> point,
                      std::span<Index const> free) {
@@ -82,19 +51,17 @@ Uncertainty uncertainty_of(Triangle const& triangle, double residual_squares, In
                            Index dimension) {
   constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
   Index const n = std::ssize(free);
-  std::vector<double> matrix(n * n), basis(n * n), scales(n), squares(n);
-  auto const square_of = [&](Index j) {
-    return std::transform_reduce(&matrix[j * n], &matrix[j * n] + n, &matrix[j * n], 0.0);
-  };
+  std::vector<double> matrix(n * n), scales(n), squares(n);
   for (Index j = 0; j < n; ++j) {
-    for (Index i = 0; i <= j; ++i) matrix[j * n + i] = triangle(i, j);
-    scales[j] = square_of(j) == 0 ? 1 : 1 / std::sqrt(square_of(j));
-    for (Index i = 0; i < n; ++i) matrix[j * n + i] *= scales[j];
-    basis[j * n + j] = 1;
+    double square = 0;
+    for (Index i = 0; i <= j; ++i) square += triangle(i, j) * triangle(i, j);
+    scales[j] = square == 0 ? 1 : 1 / std::sqrt(square);
+    for (Index i = 0; i <= j && std::isfinite(square); ++i) matrix[i * n + j] = triangle(i, j) * scales[j];
   }
-  orthogonalise(matrix, basis, n);
+  dense::Svd const svd = dense::svd(matrix, n);
+  std::vector<double> const& basis = svd.right;
   for (Index k = 0; k < n; ++k) {
-    squares[k] = square_of(k);
+    squares[k] = svd.values[k] * svd.values[k];
     for (Index j = 0; j < n && !(squares[k] > 1e-24); ++j) {
       if (!(std::abs(basis[k * n + j]) < 1e-6)) scales[j] = unknown;
     }
@@ -105,7 +72,7 @@ Uncertainty uncertainty_of(Triangle const& triangle, double residual_squares, In
   Uncertainty result{freedom, std::sqrt(variance), zeros, std::vector(dimension * dimension, 0.0), zeros, zeros};
   for (Index k = 0; k < n; ++k) {
     double share = 0;
-    for (Index i = 0; i < n && squares[k] > 1e-24; ++i) share -= matrix[k * n + i] * triangle(i, n) / squares[k];
+    for (Index i = 0; i < n && squares[k] > 1e-24; ++i) share -= svd.left[k * n + i] * triangle(i, n) / svd.values[k];
     for (Index j = 0; j < n; ++j)
       result.correction[free[j]] += std::isnan(scales[j]) ? 0 : share * basis[k * n + j] * scales[j];
   }

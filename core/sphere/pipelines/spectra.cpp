@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "quadriga/core/dense/factorizations.hpp"
 #include "quadriga/core/runtime/error.hpp"
 
 namespace quadriga::sphere {
@@ -21,14 +22,14 @@ std::vector<Spectrum> spectra_of(Components const& components, bool two_fields) 
   return spectra;
 }
 
-// Cholesky's method, where a component may have no power of its own.
+// Cholesky factors, where a component may have no power of its own.
 std::vector<Matrix3> SkyModel::roots(Index lmax) const {
   constexpr double slack = 1e-3;  // Of a squared correlation: tables are rounded to a few digits.
   constexpr double rounding = 1e-14;
   std::vector<Matrix3> all(lmax + 1, Matrix3{});
   for (Index l = 0; l < std::min(lmax + 1, std::ssize(cl)); ++l) {
     Matrix3 const& c = cl[l];
-    Matrix3& root = all[l];
+    Matrix3 const root = dense::cholesky(c, rounding);
     for (Index i = 0; i < components.count() && components.spin_of(i) <= l; ++i) {
       char const own = components.letter(i);
       if (!std::isfinite(c[i][i]) || c[i][i] < 0) {
@@ -38,7 +39,6 @@ std::vector<Matrix3> SkyModel::roots(Index lmax) const {
       double left = c[i][i];
       for (Index j = 0; j < i; ++j) {
         double const shared = c[i][j] - (j == 1 ? root[i][0] * root[1][0] : 0);
-        root[i][j] = root[j][j] > 0 ? shared / root[j][j] : 0;
         left -= root[i][j] * root[i][j];
         bool const is_explained = root[j][j] > 0 || std::abs(shared) <= std::sqrt(slack * c[i][i]) * std::sqrt(c[j][j]);
         if (is_explained && left >= -slack * c[i][i]) continue;
@@ -46,7 +46,7 @@ std::vector<Matrix3> SkyModel::roots(Index lmax) const {
             fmt::format("{0}{1} at l = {2} is more than {0}{0} and {1}{1} allow; are the spectra in the right columns?",
                         components.letter(j), own, l));
       }
-      root[i][i] = left > rounding * c[i][i] ? std::sqrt(left) : 0;
+      all[l][i] = root[i];
     }
   }
   return all;

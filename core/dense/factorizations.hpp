@@ -1,0 +1,33 @@
+// Factorisations of small dense matrices on the host, by Eigen. Matrices are square, and stored by rows.
+#pragma once
+
+#include <array>
+#include <complex>
+#include <span>
+#include <vector>
+
+#include "quadriga/core/runtime/index.hpp"
+
+namespace quadriga::dense {
+
+/// A singular value decomposition, A = U S V^T. Row k of `left` and of `right` is the vector of value k.
+struct Svd {
+  std::vector<double> values;  ///< The largest first.
+  std::vector<double> left, right;
+};
+
+/// The entries of `a` must be finite.
+[[nodiscard]] Svd svd(std::span<double const> a, Index size);
+
+/// Replaces `a` by its inverse. If pivots fall to `negligible`, the result is the pseudo-inverse plus the projector on
+/// the null space over the largest entry. So a Hermitian semidefinite matrix gives a Hermitian positive definite one.
+void invert(std::span<double> a, Index size, double negligible);
+void invert(std::span<std::complex<double>> a, Index size, double negligible);
+
+using Matrix3 = std::array<std::array<double, 3>, 3>;
+
+/// The Cholesky factor L, with L L^T = A, from the lower triangle of a positive semidefinite matrix. A pivot that is at
+/// most `negligible` times its diagonal entry gives a column of zeros.
+[[nodiscard]] Matrix3 cholesky(Matrix3 const& a, double negligible);
+
+}  // namespace quadriga::dense
