@@ -168,5 +168,5 @@ def test_the_manuals_python_reads_a_converted_graph(graph, manual, tmp_path, mon
     graph("convert", ROOT / "inputs/metro.csv", "--undirected", "-o", "graph.h5")
     monkeypatch.chdir(tmp_path)
     names = {}
-    exec(manual("graph.md").split("```python")[1].split("```")[0], names)
+    exec(manual("graph.md").split("## convert")[1].split("```python")[1].split("```")[0], names)
     assert names["a"].shape == (25, 25) and names["a"].sum() == 60
