@@ -19,9 +19,9 @@ std::uint64_t to_seed(std::string const& text) {
 
 void CommonOptions::define(Options& options) {
   options.text("-o,--output", "FILE[:/group]", output,
-               "Write the result, as HDF5 unless the name says otherwise. Naming a group keeps the file's rest");
+               "Write the result, as HDF5 unless the name says otherwise. With a group, the rest of the file is kept");
   options.text("--plot", "FILE", plot, "Draw the result: SVG for curves, PNG for maps");
-  options.flag("--overwrite", overwrite, "Let an output replace more than one earlier result, but never an input");
+  options.flag("--overwrite", overwrite, "Replace an output even if it holds other data. An input is never replaced");
   options.flag("--json", json, "Print the summary as one JSON object");
   options.flag("--verify", verify, "Check the result by an independent method");
   options.integer("--repeat", repeat, {1, 1'000'000}, "Warm up, compute N times, and report the median time");
@@ -37,7 +37,7 @@ void CommonOptions::define(Options& options) {
   options.custom(
       "--checkpoint-every", "T", [this](std::string const& text) { checkpoints.interval = to_seconds(text); },
       "Also write one this often");
-  options.flag("--resume", checkpoints.resume, "Go on from the checkpoint, or start afresh if there is none");
+  options.flag("--resume", checkpoints.resume, "Resume from the checkpoint. Without one, start from the beginning");
 }
 
 void CommonOptions::complete() {

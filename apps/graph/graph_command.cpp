@@ -39,7 +39,7 @@ void GraphCommand::define_input(Options& options) {
                   {"dimacs", GraphFormat::dimacs},
                   {"ldbc", GraphFormat::ldbc},
                   {"hdf5", GraphFormat::hdf5}},
-                 "The format of the file, where its content and name mislead");
+                 "The format of the file; by default it is recognised from its content and name");
   options.text("--source-column", "NAME|N", columns_.source, "The column of an edge list that has the sources");
   options.text("--target-column", "NAME|N", columns_.target, "The column that has the targets");
   options.text("--weight-column", "NAME|N|none", columns_.weight, "The column that has the weights");
@@ -66,8 +66,9 @@ graph::Graph GraphCommand::load(Job& job, std::optional<io::WeightUse> weights) 
   if (weights) edges.duplicates = duplicates_.value_or(edges.duplicates);
   graph::Graph graph = job.setup([&] { return graph::build(job.context(), std::move(edges)); });
   if (graph.uneven_edges > 0) {
-    job.note(input_ + ": edges have one weight each way (" + std::to_string(graph.uneven_edges) +
-             " of them), and keep the lesser; --duplicates chooses otherwise");
+    job.note(input_ + ": " + std::to_string(graph.uneven_edges) +
+             " edges are listed in both directions with different weights; the lesser weight is used, and --duplicates "
+             "chooses another rule");
   }
   job.summary()
       .set("vertices", graph.ids.count())
@@ -127,10 +128,12 @@ void define_launch(Options& options, graph::LaunchOptions& launch) {
     choices.emplace_back(name_of(balance), balance);
   }
   options.choice("--advance", launch.balance, choices,
-                 "How a push shares arcs among threads; auto chooses for each level");
+                 "How the frontier's arcs are balanced over threads; auto chooses for each level");
   options.integer("--grid-size", launch.grid_size, {1, graph::max_grid_size},
                   "Blocks in each level's launch on each rank; by default, chosen for each level");
-  options.integer("--block-size", launch.block_size, {1}, "Threads in a block; on a CPU, a logical size");
+  options.integer(
+      "--block-size", launch.block_size, {1},
+      "Threads in a block, rounded up to whole warps; on a CPU, the vertices that a thread takes at a time");
 }
 
 }  // namespace quadriga::app

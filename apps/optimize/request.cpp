@@ -39,8 +39,10 @@ void define_bees(Options& options, optimize::BeesOptions& bees, std::string& las
   own.integer("--elite-sites", bees.elite_sites, {.least = 0}, "bees: by default half of the sites");
   own.integer("--elite-recruits", bees.elite_recruits, {.least = 1}, "bees: for each elite site, by default 30");
   own.real("--patch", bees.patch, {0, 1}, "bees: a new site's reach, as a fraction of each range");
-  own.real("--shrink", bees.shrink, {0, 1}, "bees: what a round with no gain does to the patch");
-  own.integer("--stale-limit", bees.stale_limit, {.least = 1}, "bees: such rounds in a row that end a site");
+  own.real("--shrink", bees.shrink, {0, 1},
+           "bees: the factor by which a site's patch shrinks after a round with no improvement");
+  own.integer("--stale-limit", bees.stale_limit, {.least = 1},
+              "bees: abandon a site after this many rounds in a row with no improvement");
   own.real("--step", bees.step, {.least = 0}, "bees-simple: a recruit's reach in each variable");
   for (Options::Option const& option : own.list()) {
     auto const set = [option, &last_given](std::string const& text) {
@@ -94,12 +96,13 @@ void OptimizeRequest::define(Options& options) {
   options.flag("--maximize", search.maximize, "Look for the largest value");
 
   options.choice("--method", search.method, method_names, "auto gives turns to those that suit the objective");
-  options.choice("--precision", single, {{"double", false}, {"single", true}}, "Of the points and values");
+  options.choice("--precision", single, {{"double", false}, {"single", true}},
+                 "The precision of the points and values");
   options.integer("--population", search.population, {.least = 1},
-                  "Over all islands and ranks; by default the method chooses");
+                  "The size of the population, over all islands and ranks; by default the method chooses");
   options.integer("--islands", search.islands, {.least = 1}, "Parts of the population that search on their own");
   options.integer("--migration-interval", search.migration_interval, {.least = 1},
-                  "Iterations until each island's best visits the next");
+                  "Iterations between migrations of each island's best point to the next island");
   options.integer("--iterations", search.iterations, {.least = 1}, "Stop after this many");
   options.integer("--evaluations", search.evaluations, {.least = 1}, "Stop before this many are exceeded");
   options.real("--target", search.target, {}, "Stop at this value; exit 1 if it is not reached");

@@ -21,7 +21,7 @@ void define_sizes(Options& options, Request& request) {
       "--grid", "GRID", [&](std::string const& text) { settings.grid = io::GridChoice::parse(text); },
       "healpix:NSIDE, or gl, cc, f1, dh or mw with an optional :NTHETAxNPHI; by default the input's");
   options.choice("--precision", request.single, {{"double", false}, {"single", true}},
-                 "Of the numbers that are written");
+                 "The precision of the numbers that are written");
   options.integer("--chunk", request.chunk, {1, most_entries},
                   "Entries of a batch on the device at a time; by default all that fit");
 }

@@ -22,7 +22,7 @@ class Solve final : public Command {
     options.choice("--method", request_.method, method_names, "auto chooses by shape and symmetry, and says why");
     options.choice("--precond", request_.preconditioner, precond_names, "The preconditioner");
     options.real("--rtol", solve.rtol, {.least = 0},
-                 "Stop once |b - Ax| <= atol + rtol |b|, whatever the units of the rows");
+                 "Stop once |b - Ax| <= atol + rtol |b|. Badly scaled rows are also checked one by one");
     options.real("--atol", solve.atol, {.least = 0}, "See --rtol");
     options.real("--ls-tol", solve.ls_tol, {0, 1e-2}, "x is a least-squares solution once |A^H r| <= ls-tol |A| |r|");
     options.integer("--max-iterations", solve.max_iterations, {.least = 0},
@@ -37,7 +37,7 @@ class Solve final : public Command {
                     "The rows in a block of block-jacobi");
     options.integer("--chebyshev-degree", precond.degree, {1, 1000}, "The degree of chebyshev");
     options.choice("--precision", request_.single, {{"double", false}, {"single", true}},
-                   "Of the iteration. Residuals are always checked in double");
+                   "The precision of the iteration. Residuals are always checked in double");
     options.text("--save-matrix", "FILE", request_.saved_matrix,
                  "Also write the matrix as HDF5, which later runs read faster");
   }

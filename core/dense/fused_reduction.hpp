@@ -69,7 +69,7 @@ KOKKOS_FORCEINLINE_FUNCTION Sums<Count> sum_run(Index first, Index end, Body con
   return sums;
 }
 
-/// Each team sums a run of the elements, and the team that finishes last adds up all teams' sums in a fixed order.
+/// Each team sums a range of the elements, and the team that finishes last adds up all teams' sums in a fixed order.
 /// `Pass` has `enabled()`, `scalars()` and `operator()(scalars, i, sums)`; `conclude(sums)` runs on one thread.
 template <int Count, class Pass, class Conclude>
 struct FusedKernel {

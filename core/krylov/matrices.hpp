@@ -26,7 +26,7 @@ template <Scalar T>
 /// Throws InputError if the largest of a matrix's values is too large or too small for single precision.
 void require_single_range(Context const& context, ConstVector<double> const& values);
 
-/// A share of a vector whose elements all have one value.
+/// A part of a vector whose elements all have one value.
 [[nodiscard]] Vector<double> constant(Context const& context, Partition const& shares, double value);
 
 }  // namespace quadriga::krylov

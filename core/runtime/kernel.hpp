@@ -61,7 +61,7 @@ Teams<Traits...> teams(Exec const& exec, Index count, int threads) {
 template <class T>
 using Scratch = Kokkos::View<T*, Exec::scratch_memory_space, Kokkos::MemoryUnmanaged>;
 
-/// Names a stretch of work for Kokkos Tools.
+/// Names a region of work for Kokkos Tools.
 class Region {
  public:
   explicit Region(std::string const& label) { Kokkos::Profiling::pushRegion(label); }

@@ -15,7 +15,7 @@ constexpr Index even_split(Index total, Index parts, Index part) {
   return total / parts * part + (part < larger ? part : larger);
 }
 
-/// Splits the indices [0, total) into one contiguous share for each rank. A part may be empty.
+/// Splits the indices [0, total) into one contiguous part for each rank. A part may be empty.
 class Partition {
  public:
   /// Part r is [offsets[r], offsets[r + 1]), and offsets[0] is 0.

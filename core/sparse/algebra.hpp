@@ -18,7 +18,7 @@ template <Scalar T>
 [[nodiscard]] Rows<T> adjoint(Context const& context, Rows<T> const& a, Partition const& shares);
 
 /// SpGEMM: A B, with its rows shared as those of `a` are. It is quickest if most of each rank's columns of `b` lie in
-/// its share of `column_shares`.
+/// its part of `column_shares`.
 template <Scalar T>
 [[nodiscard]] Rows<T> spgemm(Context const& context, Rows<T> const& a, Rows<T> const& b,
                              Partition const& column_shares);

@@ -1,4 +1,4 @@
-// Plans that make coefficients. Arguments are this rank's parts, with the axes (entry, component, share).
+// Plans that make coefficients. Arguments are this rank's parts, with the axes (entry, component, local part).
 // One of another size is an InputError on that rank.
 #pragma once
 

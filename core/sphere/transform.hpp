@@ -23,10 +23,10 @@ struct TransformOptions {
 
 /// A plan for spherical harmonic transforms of real fields, with orthonormal harmonics that carry the Condon-Shortley
 /// phase. Arguments are this rank's parts, as LocalBand and LocalGrid lay them out, with the axes (entry, component,
-/// share). There may be any number of entries.
+/// local part). There may be any number of entries.
 ///
 /// Making a plan and each transform are collective. A transform allocates nothing, exchanges one all-to-all for each
-/// batch and spin, and on one rank does not wait for the device. It throws InputError on a rank whose shares have the
+/// batch and spin, and on one rank does not wait for the device. It throws InputError on a rank whose parts have the
 /// wrong size, or whose map has an even size and does not start at a multiple of 16 bytes, as every whole view does.
 class Transform {
  public:

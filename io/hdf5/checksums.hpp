@@ -35,7 +35,7 @@ class Checksums {
 
 /// The first dataset in a group that is missing or is not as its attribute `crc32` lists it, or "crc32" if that is no
 /// such list; and likewise the first attribute that is not as `integers` lists it. A group without these attributes has
-/// none. Each rank reads a share, in small blocks. Collective.
+/// none. Each rank reads a part, in small blocks. Collective.
 [[nodiscard]] std::optional<std::string> find_damage(Communicator const& comm, Hdf5Object const& group);
 
 }  // namespace quadriga::io

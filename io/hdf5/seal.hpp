@@ -17,7 +17,7 @@ struct ByteRange {
 };
 
 /// Seals a file that every rank has closed, except for the ranges that are yet to be written in place. Each rank reads
-/// a share. Collective.
+/// a part. Collective.
 void write_seal(Communicator const& comm, std::filesystem::path const& file, std::vector<ByteRange> left_out);
 
 enum class Seal { none, intact, broken };

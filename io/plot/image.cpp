@@ -79,7 +79,7 @@ class Canvas {
     }
   }
 
-  /// `anchor` is the share of the text that lies to the left of x.
+  /// `anchor` is the part of the text that lies to the left of x.
   void write(Index x, Index top, std::string text, double anchor) {
     constexpr Index magnification = 2, most_characters = 80, most_strokes = 16;
     struct Corner {

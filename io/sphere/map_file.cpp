@@ -19,7 +19,7 @@ namespace {
 using sphere::Grid;
 using sphere::LocalGrid;
 
-/// Where each ring starts in the share of the rank that has it.
+/// Where each ring starts in the part of the rank that has it.
 std::vector<Index> places_in_shares(Grid const& grid, int ranks) {
   std::vector<Index> places, filled(ranks);
   for (Index ring = 0; ring < grid.rings(); ++ring) {
@@ -36,7 +36,7 @@ sphere::RingPixel locate(Grid const& grid, Ordering ordering, Index number) {
   return {ring, number - grid.ring_first(ring)};
 }
 
-/// The file's number for the pixel at `place` in a share.
+/// The file's number for the pixel at `place` in a part.
 Index number_of(Grid const& grid, Ordering ordering, LocalGrid const& share, Index place) {
   Index row = 0;
   while (share.first(row + 1) <= place) ++row;

@@ -217,7 +217,7 @@ void TextFile::parse_block(std::string_view block, Index offset, ParsePart const
 void TextFile::parse_blocks(Communicator const& comm, ParsePart const& parse,
                             std::function<void(double)> const& collect, BlankLines blanks) {
   comm.agree([&] {
-    // A line belongs to the rank in whose share of the bytes it starts.
+    // A line belongs to the rank in whose part of the bytes it starts.
     Index at = offset_, end = std::numeric_limits<Index>::max();
     bool const sized = comm.size() > 1 || !stream_->compressed();
     if (sized) {

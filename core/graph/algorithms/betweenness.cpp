@@ -261,7 +261,7 @@ class Betweenness::State {
     Exec const& exec = context_->exec();
     rows_.sort(exec, tree);
     for (CountedSide& side : sides_) side.start(tree);
-    auto const sweep = [&](CountedSide& side, std::int32_t depth, PathCount const* paths) {
+    auto const visit_level = [&](CountedSide& side, std::int32_t depth, PathCount const* paths) {
       auto const elements = rows_.level(depth);
       Adjacency const& local = side.ghosts.local();
       SweepLevel const level{elements.data(),
@@ -277,9 +277,9 @@ class Betweenness::State {
     };
     CountedSide &out = sides_.front(), &in = sides_.back();
     auto const levels = static_cast<std::int32_t>(tree.levels.size());
-    for (std::int32_t depth = 0; depth < levels; ++depth) sweep(in, depth, nullptr);
+    for (std::int32_t depth = 0; depth < levels; ++depth) visit_level(in, depth, nullptr);
     for (std::int32_t depth = levels - 1; depth > 0; --depth)
-      sweep(out, depth, in.counts.data() + in.ghosts.local().first);
+      visit_level(out, depth, in.counts.data() + in.ghosts.local().first);
     exec.fence();
   }
 

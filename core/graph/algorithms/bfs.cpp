@@ -80,7 +80,7 @@ struct Bfs::State {
   BfsResult result = {};
   std::vector<Index> grid_sizes = {};
 
-  /// A pull looks at every vertex, and at a share of the arcs that are not yet visited.
+  /// A pull looks at every vertex, and at a fraction of the arcs that are not yet visited.
   [[nodiscard]] Index most_pushed_arcs(Index unvisited) const {
     if (direction) return direction == Direction::push ? arcs : -1;
     return std::max(unvisited / 20, vertices / 16);
@@ -114,6 +114,7 @@ struct Bfs::State {
       if (progress) progress(result.reached, vertices);
     }
 
+    if (context->ranks() == 1) return;
     grid_sizes.clear();
     for (Level const& level : levels) grid_sizes.push_back(level.launch.grid_size);
     context->comm().all_reduce(std::span<Index>(grid_sizes), Reduce::max);

@@ -1,5 +1,5 @@
 // Near and far piles (Davidson, Baxter, Garland and Owens, IPDPS 2014), with a threshold that follows the work. It
-// widens while rounds are too small to fill the device, and a round never starts with more than a fixed share of the
+// widens while rounds are too small to fill the device, and a round never starts with more than a fixed fraction of the
 // arcs, as in rho-stepping (Dong, Gu, Sun and Zhang, SPAA 2021). So little is visited twice, whatever the weights are.
 #include "quadriga/core/graph/algorithms/sssp.hpp"
 

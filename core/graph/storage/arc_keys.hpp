@@ -25,7 +25,7 @@ struct MergedArcs {
 };
 
 /// Replaces `arcs` by the sorted ones of this rank's rows, and keeps the first of each run of equal keys unless it is a
-/// self loop. With no other view of them left, it takes about twice the memory of the larger share: that before or that
+/// self loop. With no other view of them left, it takes about twice the memory of the larger part: that before or that
 /// after. Collective.
 [[nodiscard]] MergedArcs merge_at_owners(Context const& context, Partition const& owners, ArcKeys& arcs);
 

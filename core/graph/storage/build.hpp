@@ -39,7 +39,7 @@ struct EdgeList {
 /// Throws InputError on every rank if an end is out of range or a weight is not finite.
 [[nodiscard]] Graph build(Context const& context, EdgeList&& edges);
 
-/// Throws InputError, naming `what`, unless this rank can build a graph from its shares of that size. Collective.
+/// Throws InputError, naming `what`, unless this rank can build a graph from its parts of that size. Collective.
 void require_build_memory(Context const& context, double vertices, double arcs, bool weighted, std::string_view what);
 
 }  // namespace quadriga::graph

@@ -1,4 +1,4 @@
-// Undirected graphs made on the device, each rank making its share. Ids count from 0, and weights are uniform in
+// Undirected graphs made on the device, each rank making its part. Ids count from 0, and weights are uniform in
 // [0, 1). The graph depends on the seed, and not on the back end or the number of ranks. Both are collective.
 #pragma once
 

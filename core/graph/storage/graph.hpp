@@ -1,4 +1,4 @@
-// A graph spread over the ranks. Each rank owns a run of vertices, and stores the arcs that leave them.
+// A graph spread over the ranks. Each rank owns a range of vertices, and stores the arcs that leave them.
 #pragma once
 
 #include <optional>

@@ -10,7 +10,7 @@ namespace quadriga::graph {
 enum class Balance {
   thread,      ///< A thread takes a vertex and all its arcs.
   block,       ///< A block takes a tile of vertices, and its threads share their arcs.
-  merge_path,  ///< Each block takes an equal stretch of the vertices and arcs together, so a hub is shared too.
+  merge_path,  ///< Each block takes an equal part of the vertices and arcs together, so a hub is shared too.
 };
 
 /// The shape of an advance's kernel on each rank. What is unset is chosen for each frontier.

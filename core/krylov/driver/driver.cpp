@@ -70,8 +70,7 @@ void Driver<R>::set_up_equilibrated() {
                  "the solver's workspace");
   residual_ = allocate<R>("quadriga::krylov::residual"_label, a.rows);
   scratch_ = allocate<R>("quadriga::krylov::direction"_label, a.columns);
-  Stretches const seen =
-      power_iteration(reduction_, a, problem_.square() ? a : problem_.adjoint(), 3, scratch_, residual_);
+  Gains const seen = power_iteration(reduction_, a, problem_.square() ? a : problem_.adjoint(), 3, scratch_, residual_);
   matrix_norm_ = std::max(seen.largest, seen.second);
 }
 

@@ -17,7 +17,7 @@ double preconditioner_scale(Workspace<R> const& work, Method method, double a_sc
       work.precondition(work.direction, x);
     };
   }
-  Stretches const seen = power_iteration(*work.reduction, work.a, back, 3, work.correction, work.product);
+  Gains const seen = power_iteration(*work.reduction, work.a, back, 3, work.correction, work.product);
   double const radius = seen.first * a_scale * seen.second;
   return radius > 0 ? 1 / radius : 1;
 }
@@ -52,7 +52,7 @@ Engine<R>::Engine(dense::FusedReduction& reduction, Problem<R> problem, Method m
     if (!work_.adjoint) throw InputError("lsqr and lsmr need an operator that has an adjoint");
     back = work_.adjoint;
   }
-  Stretches const seen = power_iteration(reduction_, work_.a, back, 3, work_.correction, work_.product);
+  Gains const seen = power_iteration(reduction_, work_.a, back, 3, work_.correction, work_.product);
   probed_norm_ = std::max(seen.largest, seen.second);
   prepare(stages_.front());
 }

@@ -32,7 +32,7 @@ struct Scaling {
   std::optional<Vector<double>> rows = {}, columns = {};
 };
 
-/// A with damp I below it. Each rank's residual is then longer by its share of x.
+/// A with damp I below it. Each rank's residual is then longer by its part of x.
 template <class R>
 [[nodiscard]] Problem<R> damped(Exec const& exec, Problem<R> const& problem, double damp);
 
@@ -44,7 +44,7 @@ template <class R>
 template <class R>
 [[nodiscard]] Problem<R> transposed(Problem<R> const& problem);
 
-/// The Hermitian matrix (alpha I, A; A^H, 0). A rank has its share of the upper part of a vector, and then of the
+/// The Hermitian matrix (alpha I, A; A^H, 0). A rank has its part of the upper part of a vector, and then of the
 /// lower.
 template <class R>
 [[nodiscard]] Problem<R> augmented(Exec const& exec, Problem<R> const& problem, double alpha);

@@ -34,7 +34,7 @@ class Restarts {
       run_cycle(number);
     }
     restore_residual();
-    verdict->condition = inverse_stretch_ > 0 ? std::max(1.0, stretch_ * inverse_stretch_) : NAN;
+    verdict->condition = inverse_gain_ > 0 ? std::max(1.0, gain_ * inverse_gain_) : NAN;
     return *verdict;
   }
 
@@ -92,8 +92,8 @@ class Restarts {
 
   /// If the matrix has proved so ill-conditioned that this residual could leave x far off, asks for a smaller one.
   bool tighten_tolerance() {
-    if (work_.precondition || inverse_stretch_ == 0 || system_.residual == 0) return false;
-    double const error = inverse_stretch_ * stage_.scales.a * system_.residual / dense::norm(reduction_, system_.x);
+    if (work_.precondition || inverse_gain_ == 0 || system_.residual == 0) return false;
+    double const error = inverse_gain_ * stage_.scales.a * system_.residual / dense::norm(reduction_, system_.x);
     if (!(error > system_.most_error && system_.most_error < 1)) return false;
     system_.tolerance = system_.residual * system_.most_error / error / 2;
     return true;
@@ -123,7 +123,7 @@ class Restarts {
   Verdict accept_least_squares() {
     bool const doubtful =
         single && system_.ls_tol < roundoff &&
-        std::max(stretch_ * inverse_stretch_, fitted() / system_.equations.b_norm) * std::sqrt(roundoff) > 1;
+        std::max(gain_ * inverse_gain_, fitted() / system_.equations.b_norm) * std::sqrt(roundoff) > 1;
     return doubtful ? Verdict{Stop::stagnation, Cause::precision} : Verdict{Stop::least_squares};
   }
 
@@ -168,11 +168,11 @@ class Restarts {
     deflated_ = false;
     end_ = cycle.end;
     if (has_passed_its_best()) return_to_best(task);
-    stretch_ = std::max(stretch_, cycle.stretch);
-    inverse_stretch_ = std::max(inverse_stretch_, cycle.inverse_stretch);
+    gain_ = std::max(gain_, cycle.gain);
+    inverse_gain_ = std::max(inverse_gain_, cycle.inverse_gain);
     if (!work_.precondition) {
-      system_.matrix_norm = std::max(system_.matrix_norm, stretch_ / stage_.scales.a);
-      stretch_ = system_.matrix_norm * stage_.scales.a;
+      system_.matrix_norm = std::max(system_.matrix_norm, gain_ / stage_.scales.a);
+      gain_ = system_.matrix_norm * stage_.scales.a;
     }
     if (end_ == CycleEnd::lost_direction) trouble_ = Cause::lost_direction;
     if (end_ == CycleEnd::singular || (end_ == CycleEnd::null_vector && singular_)) trouble_ = Cause::singular;
@@ -242,7 +242,7 @@ class Restarts {
   bool singular_ = false;        ///< The stage holds a null vector.
   bool deflated_ = false;        ///< The workspace's residual lacks its part along that.
   double null_tolerance_, goal_ = 0, removable_ = 0, null_part_ = 0, normal_ = HUGE_VAL;
-  double least_removable_ = HUGE_VAL, least_normal_ = HUGE_VAL, stretch_ = 0, inverse_stretch_ = 0;
+  double least_removable_ = HUGE_VAL, least_normal_ = HUGE_VAL, gain_ = 0, inverse_gain_ = 0;
   int setbacks_ = 0;
   Index first_iteration_ = history_.steps();
   struct {

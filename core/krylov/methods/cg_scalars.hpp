@@ -26,9 +26,9 @@ struct CgScalars {
     if (!(p_a_p > control.task.null_tolerance * p_m_p)) return control.abandon(CycleEnd::indefinite);
     double const above = beta > 0 ? beta / alpha : 0, diagonal = p_a_p / rho;
     alpha = rho / p_a_p;
-    control.note_stretch(diagonal + above);
+    control.note_gain(diagonal + above);
     inverse.append(0, math::sqrt(above), math::sqrt(diagonal));
-    control.inverse_stretch = inverse.y_y;
+    control.inverse_gain = inverse.y_y;
   }
 };
 

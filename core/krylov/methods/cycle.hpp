@@ -64,8 +64,8 @@ enum class CycleEnd {
 
 struct CycleResult {
   CycleEnd end;
-  double stretch = 0;          ///< The largest |Av| / |v| that was seen.
-  double inverse_stretch = 0;  ///< The largest |v| / |Av| apart from null vectors, or 0 if the method cannot tell.
+  double gain = 0;          ///< The largest |Av| / |v| that was seen.
+  double inverse_gain = 0;  ///< The largest |v| / |Av| apart from null vectors, or 0 if the method cannot tell.
 };
 
 /// Is told each iteration's estimate of the residual's norm.

@@ -103,14 +103,14 @@ class Gmres final : public Cycle<RealOf<T>> {
     preconditioner_scale_ = task.scales.m;
     hessenberg_.start();
     for (Index k = 0; result.end == CycleEnd::running; ++k) {
-      double const stretch = extend_basis(k, task.scales.both());
-      double const inverse_stretch = hessenberg_.append(std::span(h_).first(k + 1), norms_[k + 1]);
-      if (!std::isfinite(stretch) || !(inverse_stretch * task.null_tolerance < 1)) {
-        result.end = std::isfinite(stretch) ? CycleEnd::singular : CycleEnd::overflow;
+      double const gain = extend_basis(k, task.scales.both());
+      double const inverse_gain = hessenberg_.append(std::span(h_).first(k + 1), norms_[k + 1]);
+      if (!std::isfinite(gain) || !(inverse_gain * task.null_tolerance < 1)) {
+        result.end = std::isfinite(gain) ? CycleEnd::singular : CycleEnd::overflow;
         break;
       }
-      result.stretch = std::max(result.stretch, stretch);
-      result.inverse_stretch = std::max(result.inverse_stretch, inverse_stretch);
+      result.gain = std::max(result.gain, gain);
+      result.inverse_gain = std::max(result.inverse_gain, inverse_gain);
       double const residual = hessenberg_.accept();
       monitor.record(residual);
       if (k + 1 == restart_) result.end = CycleEnd::restart;
@@ -133,7 +133,7 @@ class Gmres final : public Cycle<RealOf<T>> {
   }
 
  private:
-  /// One step of Arnoldi's process: makes v_{k+1} and h, and returns how much v_k was stretched.
+  /// One step of Arnoldi's process: makes v_{k+1} and h, and returns the gain |A v_k|.
   double extend_basis(Index k, double scale) {
     Vector<R> const plain = viewed_as<R>(v_[k]), preconditioned = z_ ? viewed_as<R>((*z_)[k]) : work_.direction;
     if (work_.precondition) work_.precondition(plain, preconditioned);

@@ -21,12 +21,12 @@ struct BidiagonalScalars {
 
   /// Takes in column k of B, which `beta` ends, and the alpha that follows it.
   KOKKOS_INLINE_FUNCTION void rotate(double next_alpha, Control& control) {
-    control.note_stretch(math::sqrt(alpha * alpha + beta * beta));
+    control.note_gain(math::sqrt(alpha * alpha + beta * beta));
     alpha = next_alpha;
     left = Reflection::zeroing(rho_bar, beta);
     rho = left.r;
     inverse.append(0, theta, rho);
-    control.inverse_stretch = inverse.estimate();
+    control.inverse_gain = inverse.estimate();
     theta = left.s * alpha;
     rho_bar = left.c * alpha;
     phi = left.c * phi_bar;

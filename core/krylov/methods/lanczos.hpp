@@ -25,7 +25,7 @@ struct LanczosScalars {
 
   /// Takes in column k of T, whose last entry is `next_beta`.
   KOKKOS_INLINE_FUNCTION TriangularColumn reflect(double next_beta, Control& control) {
-    control.note_stretch(math::sqrt(beta * beta + alpha * alpha + next_beta * next_beta));
+    control.note_gain(math::sqrt(beta * beta + alpha * alpha + next_beta * next_beta));
     beta = next_beta;
     TriangularColumn column{epsilon, delta, alpha};
     left.apply(column.delta, column.gamma);

@@ -17,10 +17,10 @@ struct MinresScalars : LanczosScalars {
     column = next;
     inverse.append(column.epsilon, column.delta, column.gamma);
     if (inverse.w_w * control.task.null_tolerance * control.task.null_tolerance < 1) {
-      control.inverse_stretch = inverse.estimate();
+      control.inverse_gain = inverse.estimate();
     } else {
       control.end = CycleEnd::null_vector;
-      control.inverse_stretch = 0;
+      control.inverse_gain = 0;
       column.gamma = 1;
       residual = 1;
     }

@@ -27,7 +27,7 @@ struct QlpRow {
 
 /// After iteration k. In names, a suffix counts back from k.
 struct QlpScalars : LanczosScalars {
-  double suspect_stretch = 0;      ///< A direction that A shrinks by this much may turn out to be a null vector.
+  double suspect_gain = 0;         ///< A direction that A shrinks by this much may turn out to be a null vector.
   Reflection far = {}, near = {};  ///< P_{k-2,k} and P_{k-1,k}
   QlpRow row1 = {}, row = {};
   double mu3 = 0, mu2 = 0, mu1 = 0, mu = 0;  ///< The last entries of u. Those from two back are final.
@@ -62,13 +62,13 @@ struct QlpScalars : LanczosScalars {
 
     // The truncated iterate's residual has this much along v_{k+1}, where the best one would have none.
     double const error = math::fabs(left.s * row.rest(mu2, mu1) - left.c * phi);
-    double const stretch = math::fabs(row.gamma);
-    bool const singular = stretch <= control.task.null_tolerance;
-    keep = (singular || stretch <= suspect_stretch) && error < kept_error;
+    double const gain = math::fabs(row.gamma);
+    bool const singular = gain <= control.task.null_tolerance;
+    keep = (singular || gain <= suspect_gain) && error < kept_error;
     if (keep) kept_error = error;
     if (singular) control.end = CycleEnd::null_vector;
-    least = math::fmin(least, stretch);
-    control.inverse_stretch = 1 / (singular ? least_settled : math::fmin(least, least_settled));
+    least = math::fmin(least, gain);
+    control.inverse_gain = 1 / (singular ? least_settled : math::fmin(least, least_settled));
     control.count(singular ? math::hypot(residual, row.tau) : residual);
   }
 };
@@ -116,8 +116,8 @@ struct MinresQlp {
     for (auto const& vector : std::array{work.correction, work.direction, previous_direction}) zero(exec, vector);
     std::optional<LanczosScalars> const start = lanczos.start(task.scales);
     if (!start) return {CycleEnd::indefinite_precond};
-    double const suspect_stretch = 64 * std::sqrt(std::numeric_limits<R>::epsilon());
-    CycleResult const result = recurrence.run(task, {*start, suspect_stretch}, monitor);
+    double const suspect_gain = 64 * std::sqrt(std::numeric_limits<R>::epsilon());
+    CycleResult const result = recurrence.run(task, {*start, suspect_gain}, monitor);
     if (result.end == CycleEnd::null_vector) {
       copy(exec, work.correction, kept_iterate);
     } else {

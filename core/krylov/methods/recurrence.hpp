@@ -16,7 +16,7 @@ struct Control {
 
   CycleTask task;
   Index iterations = 0;
-  double stretch = 0, inverse_stretch = 0;
+  double gain = 0, inverse_gain = 0;
   CycleEnd end = CycleEnd::running;
   bool idle = false;  ///< The iteration that set `end` is complete.
   double residuals[longest_batch] = {};
@@ -39,7 +39,7 @@ struct Control {
     idle = true;
   }
 
-  KOKKOS_INLINE_FUNCTION void note_stretch(double seen) { stretch = math::fmax(stretch, seen); }
+  KOKKOS_INLINE_FUNCTION void note_gain(double seen) { gain = math::fmax(gain, seen); }
 };
 
 template <class Scalars>
@@ -146,8 +146,8 @@ class Recurrence {
         monitor.record(control.residuals[reported % Control::longest_batch]);
       // The end follows from all-reduced sums, and so every rank has the same.
     } while (control.end == CycleEnd::running && !monitor.interrupts());
-    return {control.end == CycleEnd::running ? CycleEnd::iteration_limit : control.end, control.stretch,
-            control.inverse_stretch};
+    return {control.end == CycleEnd::running ? CycleEnd::iteration_limit : control.end, control.gain,
+            control.inverse_gain};
   }
 
   /// As the last iteration left them.

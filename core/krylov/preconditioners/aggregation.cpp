@@ -10,7 +10,7 @@
 namespace quadriga::krylov::detail {
 namespace {
 
-/// An entry is strong if it has this share of its row's strongest.
+/// An entry is strong if it has this fraction of its row's strongest.
 constexpr double strong_share = 0.1;
 
 /// A rank's rows, and the sizes of their couplings.

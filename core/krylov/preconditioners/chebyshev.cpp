@@ -31,8 +31,8 @@ Chebyshev<T>::Chebyshev(Context const& context, Operator<T> const& a, sparse::Ro
       bound_(gershgorin_bound(context, rows, inverse_diagonal)) {
   dense::FusedReduction reduction(context);
   auto const jacobi = make_block_diagonal<T>(context, rows.shares, inverse_diagonal, 1);
-  Stretches const seen = power_iteration(reduction, as_real(context, a), as_real(context, *jacobi), 15,
-                                         viewed_as<RealOf<T>>(step_), viewed_as<RealOf<T>>(product_));
+  Gains const seen = power_iteration(reduction, as_real(context, a), as_real(context, *jacobi), 15,
+                                     viewed_as<RealOf<T>>(step_), viewed_as<RealOf<T>>(product_));
   bound_ = std::max(1.0, std::min(bound_, margin * seen.first * seen.second));  // The eigenvalues' mean is 1.
 }
 

@@ -89,7 +89,7 @@ std::vector<double> column_sums(Communicator const& comm, HostRows const& a, dou
 template <class Number>
 class Reference {
  public:
-  /// Each rank in turn shows all others its share of x.
+  /// Each rank in turn shows all others its part of x.
   Reference(Communicator const& comm, HostRows const& a, HostSystem const& system)
       : comm_(comm), a_(a), system_(system), x_(numbers<Number>(system.x)), r_(numbers<Number>(system.b)) {
     errors_.b = double(norm_over(comm, r_));

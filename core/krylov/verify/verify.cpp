@@ -19,7 +19,7 @@ bool holds(Context const& context, detail::HostRows const& a, ClaimOf<T> const& 
   if (!succeeded(stop)) return false;
   detail::HostSystem const system{claim.shift, claim.damp, parts_on_host(context, claim.b),
                                   parts_on_host(context, claim.x)};
-  // The solver tests 2-norms, in which one row or column may have this many times its share.
+  // The solver tests 2-norms, in which one row or column may have this many times its part.
   double const one_of_all = std::sqrt(double(std::max(a.shares.total(), a.column_shares.total())));
   double const epsilon = std::numeric_limits<double>::epsilon();
   double const rounding = 1e3 * one_of_all * (claim.single ? std::numeric_limits<float>::epsilon() : epsilon);

@@ -8,7 +8,7 @@
 
 namespace quadriga::optimize::detail {
 
-/// The course of a run: turns, restarts, migration, polishing and the end. Every rank takes the same decisions, from
+/// Drives a run: turns, restarts, migration, polishing and the end. Every rank takes the same decisions, from
 /// fitnesses and counts alone, and only at iterations that the options fix. So it does not matter where a run pauses.
 class Driver {
  public:

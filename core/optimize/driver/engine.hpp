@@ -1,4 +1,4 @@
-// What the course of a run, which is decided on the host, asks of the device.
+// What the driver, which runs on the host, asks of the device.
 #pragma once
 
 #include <array>

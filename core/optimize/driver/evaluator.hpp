@@ -7,7 +7,8 @@
 
 namespace quadriga::optimize::detail {
 
-/// All that changes between the launches of an iteration, in device memory. The host sets it before each stretch.
+/// All that changes between the launches of an iteration, in device memory. The host sets it before each chunk of
+/// iterations.
 struct IterationState {
   std::uint64_t seed;
   Index iteration;

@@ -1,7 +1,7 @@
 // How a population is split into islands, and shared out over the ranks.
 //
 // With at least as many islands as ranks, each rank has whole islands, and an iteration sends nothing. With fewer, each
-// rank makes and scores an even share of the members, and holds the small state of every island.
+// rank makes and scores an even part of the members, and holds the small state of every island.
 #pragma once
 
 #include <cstdint>

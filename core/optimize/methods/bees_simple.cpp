@@ -3,7 +3,7 @@
 // Each iteration scores and ranks the whole population. Each of the best members is a site that tries its recruits in
 // turn, each within a fixed step of the site's best so far. The worse half is replaced by scouts.
 //
-// Ranks that share an island each search a share of its sites, so fitnesses and sites are exchanged.
+// Ranks that share an island each search a part of its sites, so fitnesses and sites are exchanged.
 #include "quadriga/core/optimize/methods/ranking.hpp"
 #include "quadriga/core/optimize/methods/search.hpp"
 

@@ -1,6 +1,6 @@
 // The covariance matrix adaptation evolution strategy, with the active update and the constants of Hansen's tutorial
 // (arXiv:1604.00772). A Cholesky factor stands in for the eigenvectors (Krause, Arbones and Igel, NIPS 2016), and past
-// 256 variables only the diagonal is learnt (Ros and Hansen, PPSN 2008). Restarts are the course's business.
+// 256 variables only the diagonal is learnt (Ros and Hansen, PPSN 2008). Restarts are the driver's business.
 //
 // Each island has one distribution, over the variables that are not fixed, each scaled to [-1, 1]. A sample outside is
 // scored at the nearest point inside, and ranked with a penalty that follows the spread of the values (Hansen,

@@ -10,7 +10,7 @@ KOKKOS_INLINE_FUNCTION int place_among(Fitness const* fitnesses, int count, int 
   Fitness const fitness = fitnesses[own];
   int place = 0;
   int j = 0;
-  // Only in the stretch that holds the element itself does each comparison have to ask which side it is on.
+  // Only in the chunk that holds the element itself does each comparison have to ask which side it is on.
   constexpr int chunk = 16;
   for (; j + chunk <= count; j += chunk) {
     Fitness const bound = fitness + (j + chunk <= own ? 1 : 0);

@@ -8,7 +8,7 @@
 namespace quadriga::sparse {
 namespace {
 
-/// Shares of the rows that cut the walk through the whole matrix into equal stretches. `steps` is each rank's now.
+/// A partition of the rows that cut the walk through the whole matrix into equal parts. `steps` is each rank's now.
 Partition even_stretches(Context const& context, Vector<Index> const& offsets, Partition const& steps) {
   int const ranks = context.ranks();
   Index const before = steps.first(context.rank()), total = steps.total();

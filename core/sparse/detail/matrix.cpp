@@ -77,7 +77,7 @@ Vector<std::int32_t> narrowed(Exec const& exec, Vector<Index> const& indices, In
   return columns;
 }
 
-/// The entries in the rank's own columns, with columns that index its share of x. Releases each array of `rows` as
+/// The entries in the rank's own columns, with columns that index its part of x. Releases each array of `rows` as
 /// soon as it can, since this is where a solve needs most memory.
 template <class T>
 LocalRows<T> take_own(Exec const& exec, Rows<T>& rows, Numbering const& numbering) {

@@ -1,4 +1,4 @@
-// A walk through CSR takes one step for each entry and one for the end of each row. Equal stretches of that walk are
+// A walk through CSR takes one step for each entry and one for the end of each row. Equal parts of that walk are
 // equal work, whatever the rows are like (Merrill and Garland, SC 2016).
 #pragma once
 

@@ -1,4 +1,4 @@
-// How coefficients and maps are dealt over ranks. A share keeps the order of the whole, so one rank holds just that.
+// How coefficients and maps are dealt over ranks. A part keeps the order of the whole, so one rank holds just that.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,7 @@ class LocalBand {
   [[nodiscard]] constexpr Index orders() const { return orders_; }
   [[nodiscard]] constexpr Index order(Index slot) const { return rank_ + slot * ranks_; }
 
-  /// The share holds the degrees of an order, from l = m up, at [first, first + degrees).
+  /// The part holds the degrees of an order, from l = m up, at [first, first + degrees).
   [[nodiscard]] constexpr Index first(Index slot) const {
     return slot * (lmax_ + 1 - rank_) - ranks_ * (slot * (slot - 1) / 2);
   }
@@ -41,7 +41,7 @@ class LocalGrid {
   [[nodiscard]] Index rows() const { return std::ssize(rings_); }
   [[nodiscard]] Index ring(Index row) const { return rings_[row]; }
 
-  /// The share holds a row's pixels at [first(row), first(row + 1)).
+  /// The part holds a row's pixels at [first(row), first(row + 1)).
   [[nodiscard]] Index first(Index row) const { return firsts_[row]; }
   [[nodiscard]] Index size() const { return firsts_.back(); }
 

@@ -8,7 +8,7 @@
 // are the two branches of an order. Each also gives the other's values on the mirrored ring, up to (-1)^(l+m+s).
 //
 // Towards a pole, the functions start far below the range of a double and grow with l. The plan follows them through
-// that stretch once, with an exponent of its own, and stores the state at which each order and pair starts to matter.
+// those degrees once, with an exponent of its own, and stores the state at which each order and pair starts to matter.
 // So the transforms neither rescale nor visit those degrees, and the tables have the size of the data.
 #pragma once
 

@@ -7,7 +7,7 @@
 
 namespace quadriga::sphere::detail {
 
-/// Calls visit(entry, place in the share, l, m) for each mode of some entries. Asynchronous.
+/// Calls visit(entry, place in the part, l, m) for each mode of some entries. Asynchronous.
 template <class Visit>
 void for_each_mode(std::string const& label, Exec const& exec, LocalBand const& share, Index entries,
                    Visit const& visit) {

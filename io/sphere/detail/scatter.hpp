@@ -7,7 +7,7 @@
 
 namespace quadriga::io::detail {
 
-/// A pixel on its way to place `at` in the share of `rank`.
+/// A pixel on its way to place `at` in the part of `rank`.
 struct RoutedPixel {
   Index rank, at;
   double value;
