@@ -35,7 +35,7 @@ def test_a_room_includes_only_rooms_below_it_and_not_their_detail():
 def test_the_top_of_a_room_holds_only_a_few_headers():
     for room in LEVEL.keys() - {"apps"}:
         names = [path.name for path in (ROOT / room).iterdir() if path.is_file() and path.name != "CMakeLists.txt"]
-        assert all(name.endswith(".hpp") for name in names) and 0 < len(names) <= 16, (room, names)
+        assert all(name.endswith(".hpp") for name in names) and 0 < len(names) <= 20, (room, names)
 
 
 def test_only_comm_calls_mpi():

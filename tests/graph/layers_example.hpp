@@ -1,6 +1,5 @@
 #pragma once
 
-#include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/graph/advance.hpp"
 
 namespace example {
