@@ -1,5 +1,5 @@
-// The snippets, headers and names in the manual of version 0.1, as that manual has them. Its graph example is
-// tests/graph/layers_example.hpp, and its whole program is examples/library.
+// The snippets, headers and names in the manual of version 0.1, as that manual has them.
+// Its whole program is examples/library.
 #include <quadriga/core/graph/advance.hpp>
 #include <quadriga/core/krylov/matrices.hpp>
 #include <quadriga/core/krylov/preconditioner.hpp>
@@ -21,6 +21,52 @@
 #include <quadriga/core/sphere/coefficients.hpp>
 #include <quadriga/core/sphere/fields.hpp>
 
+namespace example {
+
+using namespace quadriga;
+using namespace quadriga::graph;
+
+/// Adds `change` to the count at the target of each arc. A target whose count reaches 0 joins the next frontier.
+struct CountArcs {
+  Adjacency out;
+  Vector<int> counts;
+  int change;
+
+  [[nodiscard]] KOKKOS_FUNCTION static Index message(Vertex /*source*/, Index /*arc*/) { return 0; }
+  [[nodiscard]] KOKKOS_FUNCTION static bool wants(Vertex /*target*/) { return true; }
+  [[nodiscard]] KOKKOS_FUNCTION bool claim(Vertex target, Index /*message*/) const {
+    if (!out.owns(target)) return true;  // Its owner will decide.
+    return Kokkos::atomic_fetch_add(&counts(target - out.first), change) + change == 0;
+  }
+};
+
+/// The layers of a dependency graph: each vertex is one layer below the last of those that point at it.
+/// A vertex on a cycle, or behind one, gets -1.
+inline Vector<int> dependency_layers(Context const& context, Graph const& graph) {
+  Vertex const first = graph.out.first;
+  auto const waiting = zeros<int>(context.exec(), "example::waiting", graph.out.rows());
+  auto layers = allocate<int>("example::layers", graph.out.rows());
+  fill(context.exec(), layers, -1);
+
+  Advance advance(context, graph);
+  Frontier candidates(context, graph), ready(context, graph);
+  candidates.assign_all();
+  advance(candidates, ready, CountArcs{graph.out, waiting, 1});
+  for (int layer = 0; candidates.size() > 0; ++layer) {
+    filter(
+        candidates, ready, KOKKOS_LAMBDA(Vertex vertex) {
+          if (waiting(vertex - first) == 0) layers(vertex - first) = layer;
+          return waiting(vertex - first) == 0;
+        });
+    advance(ready, candidates, CountArcs{graph.out, waiting, -1});
+  }
+  return layers;
+}
+
+}  // namespace example
+
+// The manual names none of these, and only the tests below need them.
+#include "quadriga/io/graph/read_graph.hpp"
 #include "tests/support/harness.hpp"
 
 using namespace quadriga;
@@ -58,6 +104,14 @@ TEST(ReleasedDocs, SolvePauseAndResume) {
   };
   EXPECT_EQ(plain.solve(b, krylov::constant(context, a.shares(), 0), {.pause = pause}).stop, krylov::Stop::interrupted);
   EXPECT_EQ(plain.resume(a, b, iterate, position).stop, krylov::Stop::converged);
+}
+
+TEST(ReleasedDocs, GraphOperators) {
+  Context const& context = test::context();
+  auto const file = test::scratch_file("dependencies.txt", "0 1\n1 2\n0 2\n0 3\n");
+  graph::Graph const graph = graph::build(context, io::read_graph(context, file.string()));
+  EXPECT_EQ(test::gather(to_host(context.exec(), example::dependency_layers(context, graph))),
+            (std::vector{0, 1, 2, 1}));
 }
 
 TEST(ReleasedDocs, Transform) {
