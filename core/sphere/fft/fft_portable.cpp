@@ -312,14 +312,15 @@ class WidenedReal final : public RealFft {
   Vector<Complex> before_, after_;
 };
 
+std::unique_ptr<ComplexFft> plan_any_complex(Exec const& exec, FftShape shape) { return plan_complex(exec, shape); }
+
+std::unique_ptr<RealFft> plan_real(Exec const& exec, FftShape shape) {
+  if (shape.length % 2 == 0) return std::make_unique<PackedReal>(exec, shape);
+  return std::make_unique<WidenedReal>(exec, shape);
+}
+
 }  // namespace
 
-FftLibrary portable_fft() {
-  return {[](Exec const& exec, FftShape shape) -> std::unique_ptr<ComplexFft> { return plan_complex(exec, shape); },
-          [](Exec const& exec, FftShape shape) -> std::unique_ptr<RealFft> {
-            if (shape.length % 2 == 0) return std::make_unique<PackedReal>(exec, shape);
-            return std::make_unique<WidenedReal>(exec, shape);
-          }};
-}
+FftLibrary portable_fft() { return {plan_any_complex, plan_real}; }
 
 }  // namespace quadriga::sphere::detail
