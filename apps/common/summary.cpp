@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -16,6 +17,7 @@ std::string dump(Json const& value) { return value.dump(-1, ' ', false, Json::er
 std::string describe(Json const& value) {
   constexpr std::size_t most = 8;
   if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_float() && std::isnan(value.get<double>())) return "null";
   if (value.is_number_float()) return fmt::format("{:.10g}", value.get<double>());
   if (!value.is_structured()) return dump(value);
   if (value.is_array() && !value.empty() && value.front().is_object())
