@@ -47,7 +47,7 @@ using PinnedMemory = Kokkos::HostSpace;
 #if defined(KOKKOS_ENABLE_CUDA) && (KOKKOS_VERSION >= 40000 || defined(KOKKOS_ENABLE_IMPL_DESUL_ATOMICS))
 using KokkosAtomicWord64 = std::uint64_t;
 #else
-using KokkosAtomicWord64 = std::uint64_t;
+using KokkosAtomicWord64 = unsigned long long;
 #endif
 
 /// The wavefront of the GPU that Kokkos was built for.
