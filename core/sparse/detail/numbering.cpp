@@ -20,12 +20,10 @@ Numbering number_columns(Context const& context, Vector<Index> const& indices, P
   Numbering numbering = own;
   if (count > 0) {
     auto found = allocate<Index>("quadriga::sparse::foreign_columns"_label, count);
-    // Kokkos 3.4 adds to a signed 64-bit counter by compare-and-swap, which on a GPU takes time quadratic in the
-    // threads.
-    auto const next = zeros<std::uint64_t>(exec, "quadriga::sparse::foreign_found"_label, 1);
+    auto const next = zeros<device::Counter>(exec, "quadriga::sparse::foreign_found"_label, 1);
     Kokkos::parallel_for(
         "quadriga::sparse::list_foreign"_label, range(exec, length(indices)), QUADRIGA_LAMBDA(Index k) {
-          if (!own.owns(indices(k))) found(device::atomic_add(next.data(), 1ULL)) = indices(k);
+          if (!own.owns(indices(k))) found(device::atomic_increment(next.data())) = indices(k);
         });
     device::sort_keys(exec, found, device::bits_for(shares.total()));
     Vector<Index> const starts = device::run_starts(exec, found);
