@@ -14,9 +14,9 @@
 set -u
 
 # With --gpu-bind=none every rank sees all of its node's GPUs, as GPU-aware MPI needs, and takes the one with its own
-# number on the node. --wait ends the job if a rank dies. --kill-on-bad-exit would also kill ranks that are about to
-# exit 75, and hide that code. If srun starts lone copies in place of one job, set SLURM_MPI_TYPE=pmix.
-srun --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --gpu-bind=none --wait=30 \
+# number on the node. --wait ends the job if a rank dies. A site's KillOnBadExit would also kill ranks that are about
+# to exit 75, and hide that code. If srun starts lone copies in place of one job, set SLURM_MPI_TYPE=pmix.
+srun --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --gpu-bind=none --wait=30 --kill-on-bad-exit=0 \
   "$@" --checkpoint "quadriga-$SLURM_JOB_ID.checkpoint" --checkpoint-every 30m --resume
 code=$?
 

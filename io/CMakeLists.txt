@@ -14,6 +14,7 @@ if(LZF_FOUND)
   target_link_libraries(quadriga_io PRIVATE PkgConfig::LZF)
 endif()
 
+add_subdirectory(matrix)
 add_subdirectory(plot)
 add_subdirectory(krylov)
 add_subdirectory(graph)

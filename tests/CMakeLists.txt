@@ -8,7 +8,7 @@ target_include_directories(quadriga_test_harness PUBLIC ${PROJECT_SOURCE_DIR})
 set(test_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
-  OMP_WAIT_POLICY=passive)
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMP_WAIT_POLICY=passive)
 
 # Without the reference data, this writes stand-ins for it. Debian's Python has the packages that tools/test installs.
 find_program(QUADRIGA_TEST_PYTHON python3 HINTS /usr/bin)

@@ -1,6 +1,7 @@
 #include "apps/common/deck.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

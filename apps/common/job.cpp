@@ -11,8 +11,13 @@
 namespace quadriga::app {
 namespace {
 
-constexpr std::array traffic_counts{&Traffic::messages, &Traffic::bytes, &Traffic::collectives,
-                                    &Traffic::collective_bytes};
+constexpr std::array traffic_counts{&Traffic::messages,
+                                    &Traffic::bytes,
+                                    &Traffic::received_messages,
+                                    &Traffic::received_bytes,
+                                    &Traffic::collectives,
+                                    &Traffic::collective_bytes,
+                                    &Traffic::received_collective_bytes};
 
 }  // namespace
 

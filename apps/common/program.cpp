@@ -62,6 +62,8 @@ bool report(Program const& program, CommonOptions const& options, Outcome const&
     Summary traffic;
     traffic.set("messages", sent.messages).set("bytes", sent.bytes);
     traffic.set("collectives", sent.collectives).set("collective_bytes", sent.collective_bytes);
+    traffic.set("received_messages", sent.received_messages).set("received_bytes", sent.received_bytes);
+    traffic.set("received_collective_bytes", sent.received_collective_bytes);
     summary.set("traffic", traffic);
   }
   options.json ? summary.print_json(print_output) : print_output(summary.text());

@@ -103,8 +103,8 @@ void run_request(Job& job, Request const& request) {
                                 (layout.entries() > 1 ? ", entry " + std::to_string(entry) : "");
       drawn = job.writing([&] { return product.draw(title, values); });
     };
-    // Writing NESTED maps reorders one component at a time.
-    if (layout.ordering == io::Ordering::nested) opened.data.output_copies = 1.0 / layout.components.count();
+    bool const reorders = layout.ordering == io::Ordering::nested || !layout.axes.meridians.pixels.empty();
+    if (reorders) opened.data.output_copies = 1;
   }
   auto pipeline = job.setup([&] {
     return sphere::Pipeline(job.context(), layout.grid, layout.band, std::move(opened.data), std::move(opened.options));

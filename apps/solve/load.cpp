@@ -74,8 +74,7 @@ krylov::System<W> load(Job& job, Request const& request) {
   job.summary()
       .set("rows", shares.total())
       .set("columns", columns)
-      .set("entries", context.comm().all_reduce(entries, Reduce::sum))
-      .set("most_entries_on_a_rank", context.comm().all_reduce(entries, Reduce::max));
+      .set("entries", context.comm().all_reduce(entries, Reduce::sum));
   job.write(request.saved_matrix, [&](io::ResultFile& file) { io::write_matrix<W>(context, file, system.matrix); });
   return system;
 }

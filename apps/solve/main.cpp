@@ -38,6 +38,8 @@ class Solve final : public Command {
     options.integer("--chebyshev-degree", precond.degree, {1, 1000}, "The degree of chebyshev");
     options.choice("--precision", request_.single, {{"double", false}, {"single", true}},
                    "The precision of the iteration. Residuals are always checked in double");
+    options.choice("--reorder", request_.reorder, {{"auto", true}, {"none", false}},
+                   "On several ranks, renumber the matrix if that shrinks the halos. Files keep your order");
     options.text("--save-matrix", "FILE", request_.saved_matrix,
                  "Also write the matrix as HDF5, which later runs read faster");
   }

@@ -95,6 +95,7 @@ void report(Job& job, Request const& request, krylov::SystemResult const& solved
   }
 
   SolveResult const all = overall(results);
+  job.summary().set("most_entries_on_a_rank", solved.most_entries_on_a_rank).set("reordered", solved.reordered);
   job.summary().set("precision", request.single ? "single" : "double");
   summarise(job.summary(), request, all);
   if (results.size() > 1) job.summary().set("systems", systems);

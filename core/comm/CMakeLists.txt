@@ -2,4 +2,4 @@ quadriga_library(comm
   SOURCES detail/exchange.cpp detail/fingerprint.cpp detail/halo.cpp detail/router.cpp
   HOST detail/communicator.cpp detail/traffic.cpp detail/world.cpp
   LINK Quadriga::runtime)
-target_link_libraries(quadriga_comm PRIVATE fmt::fmt)
+target_link_libraries(quadriga_comm PRIVATE fmt::fmt ${CMAKE_DL_LIBS})

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "quadriga/core/comm/schedule.hpp"
+#include "quadriga/core/runtime/backend.hpp"
 #include "quadriga/core/runtime/context.hpp"
 #include "quadriga/core/runtime/vector.hpp"
 
@@ -16,15 +19,23 @@ class Exchange {
  public:
   explicit Exchange(Context const& context) : context_(&context) {}
 
-  /// Begins to send part r of `send`, as split by `outgoing`, to rank r, and to receive rank r's elements as part r
-  /// of `receive`, as split by `incoming`. Kernels launched before finish() overlap the messages.
+  /// Begins the messages of a schedule, which must last until finish(). Kernels launched before that overlap them.
   template <class Send, class T>
-  void start(Send const& send, Partition const& outgoing, Vector<T> const& receive, Partition const& incoming) {
+  void start(Send const& send, Vector<T> const& receive, Schedule const& schedule) {
     static_assert(std::is_same_v<typename Send::non_const_value_type, T>);
-    start_bytes(send.data(), outgoing, receive.data(), incoming, sizeof(T));
+    start_bytes(send.data(), receive.data(), schedule, sizeof(T));
   }
 
-  /// Completes start(): later kernels may read `receive` and overwrite `send`.
+  /// Begins to send part r of `send`, as split by `outgoing`, to rank r, and to receive rank r's elements as part r
+  /// of `receive`, as split by `incoming`.
+  template <class Send, class T>
+  void start(Send const& send, Partition const& outgoing, Vector<T> const& receive, Partition const& incoming) {
+    schedule_.assign(outgoing, incoming, context_->rank());
+    start(send, receive, schedule_);
+  }
+
+  /// Completes start(): later kernels may read `receive` and overwrite `send`. It waits for the kernels that came
+  /// before start(), and not for those after it.
   void finish();
 
   template <class Send, class T>
@@ -52,7 +63,8 @@ class Exchange {
   }
 
  private:
-  void start_bytes(void const* send, Partition const& outgoing, void* receive, Partition const& incoming, Index size);
+  void start_bytes(void const* send, void* receive, Schedule const& schedule, Index size);
+  void post_messages();
   void all_gather_bytes(void* whole, Partition const& shares, Index size);
 
   /// Where MPI works on these bytes: in place if it can, or else in `buffer`.
@@ -60,16 +72,20 @@ class Exchange {
   /// Copies bytes [first, end) between the device and their landing, unless those are one place. Asynchronous.
   void move(void* to, void const* from, Index first, Index end);
 
-  /// What finish() still has to put on the device: all of the received bytes but this rank's own.
+  /// The exchange that has been started, with the landings of its two arrays.
   struct Pending {
-    void* device = nullptr;
-    char* staged = nullptr;
-    Index own_first = 0, own_end = 0, end = 0;
+    Schedule const* schedule = nullptr;
+    Index size = 0;
+    char *out = nullptr, *in = nullptr;
+    void* receive = nullptr;
   };
 
   Context const* context_;
   PinnedVector<char> send_buffer_, receive_buffer_;
+  std::shared_ptr<Event> packed_;
+  Schedule schedule_;
   std::vector<MPI_Request> requests_;
+  std::vector<int> counts_, displacements_;
   Pending pending_;
 };
 

@@ -54,7 +54,7 @@ class Halo {
     device::for_each(
         context_->exec(), "quadriga::comm::pack_halo"_label, length(sent),
         QUADRIGA_LAMBDA(Index i) { sent(i) = local(exports(i)); });
-    exchange_.start(sent, outgoing_, ghosts<T>(), incoming_);
+    exchange_.start(sent, ghosts<T>(), to_readers_);
   }
 
   void finish() { exchange_.finish(); }
@@ -63,7 +63,8 @@ class Halo {
   template <Reduce How, class T>
   void reduce_to_owners(Vector<T> const& local) {
     Vector<T> const arrived = exported<T>();
-    exchange_.all_to_all(ghosts<T>(), incoming_, arrived, outgoing_);
+    exchange_.start(ghosts<T>(), arrived, to_owners_);
+    exchange_.finish();
     device::for_each(context_->exec(), "quadriga::comm::reduce_halo"_label, length(arrived),
                      detail::CombineIntoOwners<How, T>{local.data(), exports_.data(), arrived.data()});
   }
@@ -77,6 +78,7 @@ class Halo {
   Context const* context_;
   Exchange exchange_;
   Partition incoming_, outgoing_;
+  Schedule to_readers_, to_owners_;
   Vector<std::int32_t> exports_;
   device::Workspace sent_, received_;
 };

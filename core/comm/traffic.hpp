@@ -4,11 +4,12 @@
 
 namespace quadriga {
 
-/// What one rank has handed to MPI. On one rank it is nothing.
+/// What one rank has handed to MPI, and got from it. On one rank it is nothing.
 struct Traffic {
-  Index messages = 0, bytes = 0;  ///< Sent to one other rank each.
-  Index collectives = 0,
-        collective_bytes = 0;  ///< Reductions, gathers, broadcasts and barriers, and its input to them.
+  Index messages = 0, bytes = 0;                    ///< Sent to one other rank each.
+  Index received_messages = 0, received_bytes = 0;  ///< From one other rank each.
+  Index collectives = 0;                            ///< Reductions, gathers, broadcasts and barriers.
+  Index collective_bytes = 0, received_collective_bytes = 0;
 };
 
 /// This rank's since the process started. It leaves out what HDF5 sends.
@@ -16,7 +17,8 @@ struct Traffic {
 
 namespace detail {
 void count_message(Index bytes);
-void count_collective(Index bytes);
+void count_receipt(Index bytes);
+void count_collective(Index given, Index received);
 }  // namespace detail
 
 }  // namespace quadriga

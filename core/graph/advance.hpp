@@ -8,6 +8,7 @@
 
 #include "quadriga/core/comm/router.hpp"
 #include "quadriga/core/device/launch.hpp"
+#include "quadriga/core/graph/traversal/bit_halo.hpp"
 #include "quadriga/core/graph/traversal/frontier.hpp"
 #include "quadriga/core/graph/traversal/launch.hpp"
 #include "quadriga/core/graph/traversal/pull.hpp"
@@ -20,9 +21,10 @@ namespace quadriga::graph {
 ///  - wants(target), or wants(target, message), only reads, and says whether the arc is worth a claim.
 ///  - claim(target, message) says whether the target joins the next frontier, which it does once however often it is
 ///    claimed. A claim on another rank's vertex that succeeds here is sent, and made again on that rank.
-/// Two more members are optional.
+/// Three more members are optional.
 ///  - later(steps) returns the visitor for that many steps further on in Advance::repeat.
 ///  - claims_once, if it is true, promises at most one successful claim for a target on each rank in one step.
+///  - short_messages, if it is true, promises that a message fits 32 bits, which halves what ranks send.
 template <class T>
 concept Visitor = requires(T const visitor, Vertex vertex, Index number) {
   { visitor.message(vertex, number) } -> std::same_as<Index>;
@@ -30,13 +32,14 @@ concept Visitor = requires(T const visitor, Vertex vertex, Index number) {
 }
 &&(detail::WeighsMessages<T> || requires(T const visitor, Vertex vertex) { visitor.wants(vertex); });
 
-/// What a pull reads of a graph.
+/// What a pull reads of a graph. Neighbours are given by their slots in the halo.
 struct InNeighbors {
   Adjacency sources;
   Vector<Vertex> likeliest;  ///< Each vertex's in-neighbour with the most out-arcs, or -1.
+  detail::BitHalo halo;
 };
 
-/// An undirected graph shares its arcs with the result. Collective.
+/// On one rank, an undirected graph shares its arcs with the result. Collective.
 [[nodiscard]] InNeighbors in_neighbors(Context const& context, Graph const& graph);
 
 /// Visits the arcs that leave a frontier, and collects the next frontier. Its buffers grow and are kept.
@@ -65,7 +68,7 @@ class Advance {
 
   /// The other way round: each vertex whose bit in `settled` is clear looks for an in-neighbour in `from`. If it has
   /// one, adopt(vertex, that neighbour) runs on its rank, its bit is set, and it joins `to`. The bits of vertices
-  /// without in-arcs are set too. Ranks exchange the frontier as a bitmap. Returns this rank's launch.
+  /// without in-arcs are set too. A rank is sent a bit for each of its in-neighbours. Returns this rank's launch.
   template <class Adopt>
   Launch pull(InNeighbors const& in, Frontier const& from, Frontier& to, Vector<std::uint32_t> const& settled,
               Adopt const& adopt) {
@@ -98,7 +101,7 @@ class Advance {
                                                                kernel);
     }
     if (context_->ranks() > 1) {
-      Vector<detail::Claim> const received = exchange();
+      Vector<detail::Claim> const received = exchange(detail::ShortMessages<V>);
       device::launch_blocks<device::Unshared>(exec, "quadriga::graph::receive_claims"_label,
                                               device::shape_for(exec, length(received)),
                                               detail::Receive<V>{plan.job, visitor, received.data(), length(received)});
@@ -107,7 +110,7 @@ class Advance {
   }
 
   Plan begin(Frontier const& from, Frontier const& to, Index most_arcs, bool claims_once);
-  Vector<detail::Claim> exchange();
+  Vector<detail::Claim> exchange(bool short_messages);
   void finish(Plan const& plan, Frontier const& from, Frontier& to);
   void take_result(Frontier& frontier, Frontier& spare) const;
   [[nodiscard]] Launch push_launch(detail::Counts const& work, Balance balance) const;
@@ -121,8 +124,9 @@ class Advance {
   Partition vertices_;
   LaunchOptions options_;
   Router router_;
+  Exchange bits_;
   Vector<detail::Claim> outbox_, inbox_;
-  Vector<Index> keys_;
+  Vector<Index> keys_, short_inbox_;
   Vector<std::uint32_t> stamps_;
   std::uint32_t next_stamp_ = 1;
   Vector<detail::Tally> tallies_;

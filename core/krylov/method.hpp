@@ -116,6 +116,9 @@ struct SystemOptions {
   double damp = 0;                                    ///< Minimise |b - Ax|^2 + damp^2 |x|^2.
   bool single = false;            ///< Iterate in single precision. Residuals are always checked in double.
   bool single_reduction = false;  ///< CG takes one global reduction an iteration, where it otherwise takes two.
+  /// On several ranks, renumber a sparse square matrix if that shrinks its halos. What goes in and comes out keeps the
+  /// caller's order. Block Jacobi never does so, since its blocks are rows that the caller has put together.
+  bool reorder = true;
 };
 
 /// An element for each right-hand side. A run that was paused has results only for those that it began.
@@ -123,6 +126,8 @@ struct SystemResult {
   std::vector<SolveResult> results;
   std::vector<std::vector<double>> histories;  ///< Solver::residual_history(). Only rank 0 has the numbers.
   bool finished = false;
+  bool reordered = false;
+  Index most_entries_on_a_rank = 0;
 };
 
 /// A solve goes on past its tolerance while the relative error of x could be this many times the relative tolerance.

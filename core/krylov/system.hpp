@@ -39,7 +39,7 @@ class SystemSolver {
   /// options and another number of ranks; it checks the finished solutions again, and its method starts a new cycle.
   SystemResult const& run(RunControl const& control = {});
 
-  /// The last run's result with its solutions. In double precision they share their memory with the solver.
+  /// The last run's result with its solutions. They may share their memory with the solver.
   [[nodiscard]] Solution<W> solution() const;
 
   /// The state after a run, such as one that reached the iteration limit. A resumed run continues at the first solve

@@ -37,4 +37,15 @@ class Stream {
 
 [[nodiscard]] std::unique_ptr<Stream> make_stream();
 
+/// A point in a queue, for which the host can wait while later work goes on. Without a form of its own, a back end
+/// waits for the queue when the point is recorded.
+class Event {
+ public:
+  virtual ~Event() = default;
+  virtual void record(Exec const& exec) { exec.fence(); }
+  virtual void wait() {}
+};
+
+[[nodiscard]] std::unique_ptr<Event> make_event();
+
 }  // namespace quadriga

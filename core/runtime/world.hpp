@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "quadriga/core/runtime/communicator.hpp"
 
@@ -32,8 +33,8 @@ class World {
   /// crashes in MPI_Finalize if it once failed to close a file, and Kokkos cannot finalize a broken GPU. Collective.
   [[noreturn]] void leave(int exit_code) const;
 
-  /// Whether this MPI says that it takes pointers to GPU memory.
-  [[nodiscard]] static bool gpu_aware();
+  /// Whether this MPI says that it takes pointers to the GPU memory of a back end, as backend_name() gives it.
+  [[nodiscard]] static bool gpu_aware(std::string_view backend);
 
  private:
   struct Library {

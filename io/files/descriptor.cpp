@@ -1,6 +1,8 @@
 #include "quadriga/io/files/descriptor.hpp"
 
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,6 +32,11 @@ Descriptor open_for(std::filesystem::path const& path, int flags, std::filesyste
   Descriptor file(open(path.c_str(), flags | O_CLOEXEC, 0666));
   if (file.get() < 0) throw SystemError(cannot_write(target));
   return file;
+}
+
+void clone_file(std::filesystem::path const& from, std::filesystem::path const& to) {
+  if (ioctl(open_for(to, O_WRONLY | O_CREAT, from).get(), FICLONE, open_for(from, O_RDONLY, from).get()) == 0) return;
+  std::filesystem::copy_file(from, to, std::filesystem::copy_options::overwrite_existing);
 }
 
 std::string cannot_write(std::filesystem::path const& target) { return cannot_write(target, std::strerror(errno)); }

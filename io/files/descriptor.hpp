@@ -33,6 +33,10 @@ class Descriptor {
 /// Opens `path` with the flags of open(2) on the way to writing `target`, which a SystemError names.
 [[nodiscard]] Descriptor open_for(std::filesystem::path const& path, int flags, std::filesystem::path const& target);
 
+/// Replaces the contents of `to` by those of `from`. Where the file system can, the two share their blocks, which takes
+/// neither time nor room.
+void clone_file(std::filesystem::path const& from, std::filesystem::path const& to);
+
 /// The message for a failed write. The cause is that of `errno` unless it is given.
 [[nodiscard]] std::string cannot_write(std::filesystem::path const& target);
 [[nodiscard]] std::string cannot_write(std::filesystem::path const& target, std::string const& cause);

@@ -1,6 +1,7 @@
 #include "quadriga/io/files/generator.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "quadriga/core/runtime/error.hpp"
 #include "quadriga/io/text/fields.hpp"

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/graph/storage/generate.hpp"
 #include "quadriga/io/files/generator.hpp"
 #include "quadriga/io/graph/detail/edge_collector.hpp"
 #include "quadriga/io/graph/detail/text_graph.hpp"
+#include "quadriga/io/matrix/device_items.hpp"
 #include "quadriga/io/matrix/entries.hpp"
+#include "quadriga/io/matrix/sparse_arrays.hpp"
 
 namespace quadriga::io {
 namespace {
@@ -18,16 +20,21 @@ using graph::VertexIds;
 
 /// The first of all ranks' `ids` that has no position.
 std::optional<Index> first_missing(Context const& context, Vector<Index> const& ids, Vector<Index> const& positions) {
-  Index const count = length(ids);
-  Index const from_end = device::max_over(
-      context.exec(), "quadriga::graph::find_missing_id"_label, count,
-      KOKKOS_LAMBDA(Index i) { return positions(i) < 0 ? count - i : 0; });
-  std::optional<Index> own;
-  if (from_end > 0) own = read_element(context.exec(), ids, count - from_end);
+  std::optional<Index> own = find_first(
+      context.exec(), length(ids), KOKKOS_LAMBDA(Index i) { return positions(i) < 0; });
+  if (own) own = read_element(context.exec(), ids, *own);
   for (std::optional<Index> const id : context.comm().all_gather(own)) {
     if (id) return id;
   }
   return std::nullopt;
+}
+
+Vector<Index> interleaved(Exec const& exec, Vector<Index> const& sources, Vector<Index> const& targets) {
+  auto ends = device::tabulate<Index>(
+      exec, "quadriga::graph::ends"_label, 2 * length(sources),
+      KOKKOS_LAMBDA(Index i) { return i % 2 == 0 ? sources(i / 2) : targets(i / 2); });
+  exec.fence();
+  return ends;
 }
 
 /// A check for a second reading of a file, which finds the line of an id that turned out to be wrong.
@@ -109,7 +116,7 @@ class Reader {
       case GraphFormat::edges:
         return edge_list({options_, false, {}});
       case GraphFormat::matrix_market:
-        return from_matrix(read_matrix_market(context_, location_.file), 1);
+        return from_matrix(read_matrix_market(context_, location_.file));
       case GraphFormat::metis:
         return from_text(1, Listing::edges_twice,
                          [&](auto const& sink) { return detail::read_metis(comm_, location_.file, sink); });
@@ -156,11 +163,14 @@ class Reader {
                      [&](auto const& sink) { return detail::read_edge_list(comm_, location_.file, rules, sink); });
   }
 
-  [[nodiscard]] EdgeList from_matrix(Entries matrix, Index first_id) const {
-    if (matrix.rows != matrix.columns) {
-      throw InputError(location_.str() + ": a graph needs a square matrix, and this one is " +
-                       std::to_string(matrix.rows) + " x " + std::to_string(matrix.columns));
-    }
+  void require_square(Index rows, Index columns) const {
+    if (rows == columns) return;
+    throw InputError(location_.str() + ": a graph needs a square matrix, and this one is " + std::to_string(rows) +
+                     " x " + std::to_string(columns));
+  }
+
+  [[nodiscard]] EdgeList from_matrix(Entries matrix) const {
+    require_square(matrix.rows, matrix.columns);
     auto& share = matrix.share;
     if (matrix.dense) std::erase_if(share, [](sparse::Entry const& entry) { return entry.value == 0; });
     // The two arcs of a skew entry differ in weight, so the graph is directed.
@@ -169,7 +179,7 @@ class Reader {
     detail::EdgeCollector collector(context_, location_.str(), 0);
     comm_.agree([&] { collector.add(share, weighted, std::ssize(share)); });
     EdgeList edges = collector.finish(weighted);
-    edges.vertices = declared_vertices(matrix.rows, first_id);
+    edges.vertices = declared_vertices(matrix.rows, 1);
     edges.directed = matrix.symmetry != Symmetry::symmetric;
     if (!edges.directed) edges.listing = Listing::edges_once;
     return edges;
@@ -201,9 +211,16 @@ class Reader {
 
   [[nodiscard]] EdgeList hdf5() const {
     Hdf5Object const group = comm_.agree([&] { return open_matrix(location_); });
-    Entries matrix = read_sparse_group(context_, group.location());
+    SparseGroup const matrix = open_sparse_group(context_, group);
+    require_square(matrix.rows, matrix.columns);
     Index const vertices = matrix.rows;
-    EdgeList edges = from_matrix(std::move(matrix), 0);
+    EdgeList edges;
+    edges.vertices = declared_vertices(vertices, 0);
+    sparse::Triplets<double> arcs = read_triplets<double>(context_, matrix);
+    if (matrix.values && options_.weights) edges.weights = arcs.values;
+    arcs.values = {};
+    require_memory(context_, {.device = 16 * double(length(arcs.rows))}, location_.str() + ": the graph");
+    edges.ends = interleaved(context_.exec(), arcs.rows, arcs.columns);
     if (comm_.agree([&] { return group.integer_attribute("directed") == 0; })) {
       edges.directed = false;
       edges.listing = Listing::edges_twice;

@@ -1,6 +1,7 @@
 #include "quadriga/io/hdf5/reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -68,6 +68,12 @@ class Hdf5Object {
   [[nodiscard]] Index size() const;
   [[nodiscard]] bool is_complex() const;
 
+  /// Whether every item, by its type, is a std::int32_t. HDF5 is far slower to widen those than to read them.
+  [[nodiscard]] bool fits_int32() const;
+
+  /// How many items to read in one call, if not all: enough that no compressed chunk is unpacked more than twice.
+  [[nodiscard]] Index items_at_a_time() const;
+
   /// One for each axis of shape(). A dimension scale is the scale of its own first axis.
   [[nodiscard]] std::vector<Dimension> dimensions() const;
 

@@ -108,6 +108,31 @@ bool Hdf5Object::is_complex() const {
   });
 }
 
+bool Hdf5Object::fits_int32() const {
+  return reading(location_, [&] {
+    Handle const type = own(H5Dget_type(handle_.get()));
+    if (H5Tget_class(type.get()) != H5T_INTEGER) return false;
+    std::size_t const most_bytes = H5Tget_sign(type.get()) == H5T_SGN_2 ? 4 : 3;
+    return H5Tget_size(type.get()) <= most_bytes && !detail::Packing(*this, handle_).changes_values();
+  });
+}
+
+Index Hdf5Object::items_at_a_time() const {
+  Index const least = order_.empty() ? buffered_items / 16 : buffered_items;
+  std::vector<Index> const extents = shape();
+  return reading(location_, [&] {
+    Handle const creation = own(H5Dget_create_plist(handle_.get()));
+    if (size() == 0 || H5Pget_layout(creation.get()) != H5D_CHUNKED) return least;
+    std::vector<hsize_t> chunk(extents.size());
+    check(H5Pget_chunk(creation.get(), static_cast<int>(chunk.size()), chunk.data()));
+    // The first axis that is longer than 1 is cut into layers of chunks.
+    std::size_t axis = 0;
+    while (axis + 1 < extents.size() && extents[axis] == 1) ++axis;
+    Index const layer = std::min(static_cast<Index>(chunk[order_.empty() ? axis : order_[axis]]), extents[axis]);
+    return round_up(least, size() / extents[axis] * layer);
+  });
+}
+
 bool Hdf5Object::is_from_matlab() const { return has_attribute("MATLAB_class"); }
 
 Hdf5Object Hdf5Object::transposed() const {

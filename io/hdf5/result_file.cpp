@@ -83,7 +83,7 @@ ResultFile::ResultFile(Communicator const& comm, Location const& target, std::st
   ask_objection();
   bool const adding = comm.any(comm.rank() == 0 && !objection_ && adds_to_file(target));
   step([&] {
-    if (adding && comm.rank() == 0) fs::copy_file(target.file, path(), fs::copy_options::overwrite_existing);
+    if (adding && comm.rank() == 0) detail::clone_file(target.file, path());
   });
   open(adding);
   step([&] {
@@ -309,7 +309,7 @@ void ResultFile::add_to_changed_target() {
     if (comm_->rank() != 0 || !adds_to_file(target_)) return;
     Handle const result = detail::open_object({path(), target_.object});
     fs::remove(path());
-    fs::copy_file(target_.file, path());
+    detail::clone_file(target_.file, path());
     Handle file = own(H5Fopen(path().c_str(), H5F_ACC_RDWR, access(nullptr).get()));
     remove_link(file, target_.object);
     detail::check(H5Ocopy(result.get(), ".", file.get(), target_.object.c_str(), H5P_DEFAULT, link_creation_.get()));

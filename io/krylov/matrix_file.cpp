@@ -6,6 +6,7 @@
 #include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/io/krylov/detail/to_device.hpp"
 #include "quadriga/io/krylov/system.hpp"
+#include "quadriga/io/matrix/sparse_arrays.hpp"
 
 namespace quadriga::io {
 namespace {
@@ -66,9 +67,9 @@ krylov::MatrixRows<T> read_matrix(Context const& context, Location const& locati
   }
   Hdf5Object const object = comm.agree([&] { return open_matrix(location); });
   if (!object.is_dataset()) {
-    Entries entries = read_sparse_group(context, object.location(), detail::numbers_for<T>);
-    require_system_memory(context, object.location(), entries.rows, entries.columns);
-    return assemble_evenly<T>(context, std::move(entries));
+    SparseGroup const group = open_sparse_group(context, object);
+    require_system_memory(context, object.location(), group.rows, group.columns);
+    return read_rows<T>(context, group);
   }
   std::vector<Index> const shape = comm.agree([&] { return detail::written_shape(object); });
   if (shape.size() != 2) {

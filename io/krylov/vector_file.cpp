@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/runtime/memory.hpp"
@@ -6,6 +7,7 @@
 #include "quadriga/io/krylov/detail/table.hpp"
 #include "quadriga/io/krylov/detail/to_device.hpp"
 #include "quadriga/io/krylov/system.hpp"
+#include "quadriga/io/matrix/sparse_arrays.hpp"
 
 namespace quadriga::io {
 namespace {
@@ -38,7 +40,6 @@ krylov::DenseRows<T> read_vectors(Context const& context, Location const& locati
     require_memory(context, {3.0 * sizeof(T) * double(count) * double(shares.count(comm.rank())), 1024 * double(count)},
                    fmt::format("{}: reading {} vectors of {} values", location.str(), count, size));
   };
-  Entries entries;
   if (comm.agree([&] { return is_hdf5(location); })) {
     Hdf5Object const object = comm.agree([&] { return open_vectors(location, name); });
     if (object.is_dataset()) {
@@ -47,13 +48,17 @@ krylov::DenseRows<T> read_vectors(Context const& context, Location const& locati
       require_room(count);
       return detail::read_dense<T>(context, object, shares, count);
     }
-    entries = read_sparse_group(context, object.location(), detail::numbers_for<T>);
-  } else {
-    TextFile file = comm.agree([&] { return TextFile(location.file); });
-    entries = comm.agree([&] { return is_matrix_market(file); })
-                  ? read_matrix_market(context, location.file, detail::numbers_for<T>)
-                  : detail::read_table(comm, file, size, name, notes);
+    SparseGroup const group = open_sparse_group(context, object);
+    Index const count = count_vectors(location, {group.rows, group.columns}, size);
+    require_room(count);
+    sparse::Triplets<T> stored = read_triplets<T>(context, group);
+    if (group.rows != size) std::swap(stored.rows, stored.columns);
+    return krylov::to_dense(context, sparse::assemble(context, shares, count, std::move(stored)));
   }
+  TextFile file = comm.agree([&] { return TextFile(location.file); });
+  Entries entries = comm.agree([&] { return is_matrix_market(file); })
+                        ? read_matrix_market(context, location.file, detail::numbers_for<T>)
+                        : detail::read_table(comm, file, size, name, notes);
   Index const count = count_vectors(location, {entries.rows, entries.columns}, size);
   require_room(count);
   if (entries.rows != size) {

@@ -1,11 +1,10 @@
-// The entries of a matrix or graph file, spread over the ranks in no particular way.
+// The entries of a matrix or graph in a text file, spread over the ranks in no particular way.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "quadriga/core/sparse/entry.hpp"
-#include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/text/text_file.hpp"
 
 namespace quadriga {
@@ -42,17 +41,5 @@ void mirror(Entries& entries);
 /// Reads a Matrix Market file, in coordinate or array form. Collective.
 [[nodiscard]] Entries read_matrix_market(Context const& context, std::filesystem::path const& path,
                                          Numbers numbers = Numbers::real);
-
-/// Whether the object is a group that read_sparse_group() is for.
-[[nodiscard]] bool is_sparse_group(Hdf5Object const& object);
-
-/// The dataset or sparse group at `location`. A group with just one variable stands for that, and an AnnData file for
-/// its X. Does not communicate.
-[[nodiscard]] Hdf5Object open_matrix(Location const& location);
-
-/// Reads an HDF5 group with `indptr` and `indices` (CSR, or CSC if its attributes say so) or with `row` and `col`,
-/// optionally `data`, and the attribute `shape`; or a sparse variable of a MATLAB v7.3 file. Collective.
-[[nodiscard]] Entries read_sparse_group(Context const& context, Location const& location,
-                                        Numbers numbers = Numbers::real);
 
 }  // namespace quadriga::io

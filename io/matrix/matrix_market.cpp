@@ -1,5 +1,6 @@
 // The Matrix Market exchange format (Boisvert, Pozo and Remington, NISTIR 5935, 1996).
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,19 +1,17 @@
-// Sparse matrices in HDF5, as SciPy's arrays, AnnData's groups and MATLAB's variables hold them.
+#include "quadriga/io/matrix/sparse_group.hpp"
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <complex>
 
+#include "quadriga/core/runtime/communicator.hpp"
 #include "quadriga/core/runtime/memory.hpp"
-#include "quadriga/io/matrix/entries.hpp"
+#include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::io {
 namespace {
-
-/// Offsets that are read at a time.
-constexpr Index offsets_block = Index{1} << 20;
 
 [[noreturn]] void fail(Hdf5Object const& object, std::string const& cause) {
   throw InputError(object.location().str() + ": " + cause);
@@ -36,110 +34,23 @@ bool by_columns(Hdf5Object const& group) {
   });
 }
 
-/// This rank's entries are numbers [first, first + share.size()).
-struct Run {
-  Index first;
-  std::span<sparse::Entry> share;
-};
-
-void read_indices(Hdf5Object const& array, Run run, Index sparse::Entry::*axis, Index extent) {
-  std::vector<Index> const indices = array.read<Index>(run.first, std::ssize(run.share));
-  for (Index i = 0; i < std::ssize(indices); ++i) {
-    if (indices[i] < 0 || indices[i] >= extent) {
-      fail(array, fmt::format("item {} is {}, outside the range 0 to {} that the shape allows", run.first + i,
-                              indices[i], extent - 1));
-    }
-    run.share[i].*axis = indices[i];
-  }
-}
-
-/// Returns the imaginary parts, if they are wanted and there are any.
-std::vector<double> read_values(Hdf5Object const& array, Run run, Numbers numbers) {
-  Index const count = std::ssize(run.share);
-  std::vector<double> real, imaginary;
-  if (numbers == Numbers::any && array.is_complex()) {
-    real.reserve(count);
-    imaginary.reserve(count);
-    for (std::complex<double> const value : array.read<std::complex<double>>(run.first, count)) {
-      real.push_back(value.real());
-      imaginary.push_back(value.imag());
-    }
-  } else {
-    real = array.read<double>(run.first, count);
-  }
-  for (Index i = 0; i < count; ++i) {
-    sparse::Entry& entry = run.share[i];
-    entry.value = real[i];
-    double const part = imaginary.empty() || !std::isfinite(real[i]) ? real[i] : imaginary[i];
-    if (!std::isfinite(part)) {
-      fail(array, fmt::format("item {}, at row {} and column {}, is {}", run.first + i, entry.row, entry.column, part));
-    }
-  }
-  return imaginary;
-}
-
-/// Calls `use(line, begin, end)` with the offsets of lines [first, last), until it returns false.
-template <class Use>
-void for_each_line(Hdf5Object const& offsets, Index first, Index last, Use const& use) {
-  for (; first < last; first += offsets_block) {
-    std::vector<Index> const block = offsets.read<Index>(first, std::min(offsets_block, last - first) + 1);
-    for (Index i = 0; i + 1 < std::ssize(block); ++i) {
-      if (!use(first + i, block[i], block[i + 1])) return;
-    }
-  }
-}
-
-/// Each rank checks its own part of the offsets.
-void check_offsets(Communicator const& comm, Hdf5Object const& offsets, Index entries) {
-  Index const lines = offsets.size() - 1;
-  Index const start = offsets.read<Index>(0, 1).front(), end = offsets.read<Index>(lines, 1).front();
-  if (start != 0 || end != entries) {
-    fail(offsets, fmt::format("runs from {} to {}, but there are {} indices, counted from 0", start, end, entries));
-  }
-  Partition const shares = Partition::even(lines, comm.size());
-  for_each_line(offsets, shares.first(comm.rank()), shares.first(comm.rank() + 1),
-                [&](Index line, Index from, Index to) {
-                  if (to < from) fail(offsets, fmt::format("falls from {} to {} at item {}", from, to, line + 1));
-                  return true;
-                });
-}
-
-void expand_offsets(Hdf5Object const& offsets, Run run, Index sparse::Entry::*axis) {
-  Index const lines = offsets.size() - 1, end = run.first + std::ssize(run.share);
-  auto const ends_before_share = [&](Index line) { return offsets.read<Index>(line + 1, 1).front() <= run.first; };
-  Index first = 0;
-  for (Index last = lines; first < last;) {
-    Index const middle = first + (last - first) / 2;
-    if (ends_before_share(middle)) {
-      first = middle + 1;
-    } else {
-      last = middle;
-    }
-  }
-  for_each_line(offsets, first, lines, [&](Index line, Index from, Index to) {
-    for (Index i = std::max(from, run.first); i < std::min(to, end); ++i) run.share[i - run.first].*axis = line;
-    return to < end;
-  });
-}
-
-/// What a group's arrays are called, and what they hold.
-struct GroupLayout {
-  std::string offsets, indices;  ///< COO has no offsets, and `indices` are its rows.
-  bool by_columns = false;
-  Index rows = 0, columns = 0, entries = 0;
-};
-
 /// MATLAB stores CSC. The attribute MATLAB_sparse holds the rows; `ir` and `data` may have room to spare, and are
 /// absent if there are no entries.
-GroupLayout describe_matlab(Hdf5Object const& group) {
-  Hdf5Object const offsets = open_array(group, "jc");
+SparseGroup describe_matlab(Hdf5Object const& group) {
+  Hdf5Object offsets = open_array(group, "jc");
   Index const rows = group.integer_attribute("MATLAB_sparse").value_or(-1), columns = offsets.size() - 1;
   if (rows < 0 || columns < 0) fail(group, "needs its rows in the attribute MATLAB_sparse, and an item in jc");
-  Index const stored = group.contains("ir") ? open_array(group, "ir").size() : 0;
-  return {"jc", "ir", true, rows, columns, std::clamp<Index>(offsets.read<Index>(columns, 1).front(), 0, stored)};
+  SparseGroup found{rows, columns, 0, true};
+  if (group.contains("ir")) {
+    found.indices = open_array(group, "ir");
+    found.entries = std::clamp<Index>(offsets.read<Index>(columns, 1).front(), 0, found.indices->size());
+  }
+  if (group.contains("data")) found.values = open_array(group, "data");
+  found.offsets = std::move(offsets);
+  return found;
 }
 
-GroupLayout describe_group(Hdf5Object const& group) {
+SparseGroup describe_group(Hdf5Object const& group) {
   if (!is_sparse_group(group)) {
     fail(group, fmt::format("a sparse matrix is a group with indptr and indices, or with row and col; this {}",
                             group.is_dataset() ? "is a dataset"
@@ -150,31 +61,30 @@ GroupLayout describe_group(Hdf5Object const& group) {
       group.integers_attribute("h5sparse_shape").value_or(std::vector<Index>{}));
   if (shape.empty() && group.contains("shape")) shape = open_array(group, "shape", 2).read<Index>(0, 2);
   if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) fail(group, "needs the attribute shape: rows and columns");
-  bool const compressed = group.contains("indptr");
-  std::string const indices = compressed ? "indices" : "row";
-  return {compressed ? "indptr" : "",       indices, compressed && by_columns(group), shape[0], shape[1],
-          open_array(group, indices).size()};
+  SparseGroup found{shape[0], shape[1]};
+  if (group.contains("indptr")) {
+    found.by_columns = by_columns(group);
+    found.indices = open_array(group, "indices");
+    found.offsets = open_array(group, "indptr");
+  } else {
+    found.lines = open_array(group, "row");
+    found.indices = open_array(group, "col", found.lines->size());
+  }
+  found.entries = found.indices->size();
+  return found;
 }
 
-void read_compressed(Communicator const& comm, Hdf5Object const& group, GroupLayout const& layout, Run run) {
-  using sparse::Entry;
-  bool const transposed = layout.by_columns;
-  Hdf5Object const offsets = comm.agree([&] {
-    Hdf5Object array = open_array(group, layout.offsets);
-    Index const lines = transposed ? layout.columns : layout.rows;
-    if (array.size() - 1 != lines) {
-      fail(array, fmt::format("has {} items, but needs one more than the {} {}", array.size(), lines,
-                              transposed ? "columns" : "rows"));
-    }
-    check_offsets(comm, array, layout.entries);
-    return array;
-  });
-  if (layout.entries == 0) return;
-  comm.agree([&] {
-    expand_offsets(offsets, run, transposed ? &Entry::column : &Entry::row);
-    read_indices(open_array(group, layout.indices), run, transposed ? &Entry::row : &Entry::column,
-                 transposed ? layout.rows : layout.columns);
-  });
+void check_ends(Hdf5Object const& offsets, SparseGroup const& group) {
+  Index const lines = group.line_count();
+  if (offsets.size() - 1 != lines) {
+    fail(offsets, fmt::format("has {} items, but needs one more than the {} {}", offsets.size(), lines,
+                              group.by_columns ? "columns" : "rows"));
+  }
+  Index const start = offsets.read<Index>(0, 1).front(), end = offsets.read<Index>(lines, 1).front();
+  if (start != 0 || end != group.entries) {
+    fail(offsets,
+         fmt::format("runs from {} to {}, but there are {} indices, counted from 0", start, end, group.entries));
+  }
 }
 
 }  // namespace
@@ -200,36 +110,33 @@ Hdf5Object open_matrix(Location const& location) {
                   location.str(), fmt::join(names, ", "), location.file.string()));
 }
 
-Entries read_sparse_group(Context const& context, Location const& location, Numbers numbers) {
-  using sparse::Entry;
-  Communicator const& comm = comm_of(context);
-  Hdf5Object const group = comm.agree([&] { return Hdf5Object(location); });
-  GroupLayout const layout = comm.agree([&] { return describe_group(group); });
-  // Whoever takes the entries keeps a few numbers for each row, and a file can declare any rows without storing them.
-  double const lines = layout.offsets.empty() ? 0 : double(layout.by_columns ? layout.columns : layout.rows);
-  require_memory(context, {.host = ((sizeof(Entry) + 32.0) * double(layout.entries) + 32 * lines) / comm.size()},
-                 fmt::format("{}: reading {} entries of a {} x {} matrix", location.str(), layout.entries, layout.rows,
-                             layout.columns));
-
-  Entries entries;
-  entries.rows = layout.rows;
-  entries.columns = layout.columns;
-  Partition const shares = Partition::even(layout.entries, comm.size());
-  entries.share.assign(shares.count(comm.rank()), {0, 0, 1});
-  Run const run{shares.first(comm.rank()), entries.share};
-  if (!layout.offsets.empty()) read_compressed(comm, group, layout, run);
-  comm.agree([&] {
-    if (layout.offsets.empty()) {
-      read_indices(open_array(group, "row"), run, &Entry::row, entries.rows);
-      read_indices(open_array(group, "col", layout.entries), run, &Entry::column, entries.columns);
+// For a later part the search never turns left of where it went for an earlier one, even if the offsets do not ascend.
+Index SparseGroup::first_line_of(int part, int parts) const {
+  Index low = 0;
+  for (Index high = line_count(); low < high && part > 0;) {
+    Index const middle = low + (high - low) / 2;
+    if (offsets->read<Index>(middle, 1).front() < even_split(entries + line_count(), parts, part) - middle) {
+      low = middle + 1;
+    } else {
+      high = middle;
     }
-    entries.has_values = group.contains("data");
-    if (!entries.has_values) return;
-    Hdf5Object const data =
-        layout.offsets == "jc" ? open_array(group, "data") : open_array(group, "data", layout.entries);
-    entries.imaginary = read_values(data, run, numbers);
+  }
+  return low;
+}
+
+SparseGroup open_sparse_group(Context const& context, Hdf5Object const& group) {
+  Communicator const& comm = comm_of(context);
+  SparseGroup found = comm.agree([&] { return describe_group(group); });
+  // Whoever takes the entries keeps a few numbers for each row, and a file can declare any rows without storing them.
+  double const lines = found.offsets ? double(found.line_count()) : 0;
+  require_memory(context, {.device = (24 * double(found.entries) + 32 * lines) / comm.size()},
+                 fmt::format("{}: reading {} entries of a {} x {} matrix", group.location().str(), found.entries,
+                             found.rows, found.columns));
+  comm.agree([&] {
+    if (found.offsets) check_ends(*found.offsets, found);
+    if (!found.values && group.contains("data")) found.values = open_array(group, "data", found.entries);
   });
-  return entries;
+  return found;
 }
 
 }  // namespace quadriga::io

@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -45,6 +46,18 @@ std::vector<std::string> fits_column_names(SkyLayout const& layout) {
     if (!given[i].empty()) names[i] = as_fits_text(given[i]);
   }
   return names;
+}
+
+/// 1024 is what HEALPix's own programs write. The columns of a batch come one by one, and so need long cells anyway.
+Index pixels_in_cell(SkyLayout const& layout) {
+  if (layout.grid.pixels() % 1024 == 0) return 1024;
+  return layout.entries() > 1 ? std::max<Index>(4 * layout.grid.nside(), 1) : 1;
+}
+
+Index item_bytes_of(SkyLayout const& layout) { return layout.single ? 4 : 8; }
+
+Index row_bytes_of(SkyLayout const& layout) {
+  return layout.entries() * layout.components.count() * pixels_in_cell(layout) * item_bytes_of(layout);
 }
 
 void add_labels(detail::FitsTable& table, SkyLayout const& layout) {
@@ -110,29 +123,27 @@ FitsMapWriter::FitsMapWriter(Context const& context, Location const& location, S
   comm.agree([&] {
     if (comm.rank() != 0) return;
     std::filesystem::remove(staged_.path());  // CFITSIO makes only a file that does not exist.
-    auto table = detail::FitsTable::create(staged_.path(), name_, fits_column_names(layout_), layout_.grid.pixels(),
-                                           layout_.single, layout_.labels.primary_cards);
+    Index const repeat = pixels_in_cell(layout_);
+    auto table = detail::FitsTable::create(staged_.path(), name_, fits_column_names(layout_), repeat, layout_.single,
+                                           layout_.labels.primary_cards);
     describe(table, layout_, command);
-    table.close();
+    start_ = table.close_with_rows(staged_.path(), layout_.grid.pixels() / repeat, row_bytes_of(layout_));
   });
+  comm.broadcast(std::span(&start_, 1), 0);
 }
 
 void FitsMapWriter::store(Index entry, std::span<double const> map) {
-  Communicator const& comm = comm_of(*context_);
-  Index const components = layout_.components.count(), size = std::ssize(map) / components;
+  Index const components = layout_.components.count(), item_bytes = item_bytes_of(layout_);
+  detail::FitsCells cells{start_, row_bytes_of(layout_), pixels_in_cell(layout_), {}};
   for (Index c = 0; c < components; ++c) {
-    detail::MapPieces const placed(*context_, layout_, map.subspan(c * size, size), 0);
-    // CFITSIO rewrites whole blocks, so the ranks take turns.
-    for (int turn = 0; turn < comm.size(); ++turn) {
-      comm.agree([&] {
-        if (turn != comm.rank()) return;
-        auto table = detail::FitsTable::update(staged_.path(), name_);
-        for (Piece<double> const& piece : placed.pieces())
-          table.write(entry * components + c, piece.first, piece.values);
-        table.close();
-      });
-    }
+    cells.columns.push_back({(entry * components + c) * cells.repeat * item_bytes, item_bytes});
   }
+  detail::PlacedMaps const placed(*context_, layout_, map, components);
+  comm_of(*context_).agree([&] {
+    detail::Descriptor const file = detail::open_for(staged_.path(), O_WRONLY, name_);
+    cells.write(file, name_, placed.runs(), placed.values());
+    file.sync(name_);  // On NFS, only this descriptor would learn of a write that fails later.
+  });
 }
 
 void write_fits_map(Context const& context, Location const& location, SkyLayout const& layout,

@@ -1,10 +1,12 @@
 #include "quadriga/io/sphere/map_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "quadriga/core/runtime/host_threads.hpp"
 #include "quadriga/core/sphere/grids/nested.hpp"
 #include "quadriga/core/sphere/grids/shares.hpp"
 #include "quadriga/core/sphere/grids/unseen.hpp"
@@ -19,15 +21,20 @@ namespace {
 using sphere::Grid;
 using sphere::LocalGrid;
 
-/// Where each ring starts in the part of the rank that has it.
-std::vector<Index> places_in_shares(Grid const& grid, int ranks) {
-  std::vector<Index> places, filled(ranks);
+/// Which rank has a ring, and where the ring starts in that rank's part.
+struct RingHome {
+  Index rank, first;
+};
+
+std::vector<RingHome> homes_of_rings(Grid const& grid, int ranks) {
+  std::vector<RingHome> homes;
+  std::vector<Index> filled(ranks);
   for (Index ring = 0; ring < grid.rings(); ++ring) {
-    Index& count = filled[LocalGrid::owner(grid, ring, ranks)];
-    places.push_back(count);
-    count += grid.ring_size(ring);
+    int const rank = LocalGrid::owner(grid, ring, ranks);
+    homes.push_back({rank, filled[rank]});
+    filled[rank] += grid.ring_size(ring);
   }
-  return places;
+  return homes;
 }
 
 sphere::RingPixel locate(Grid const& grid, Ordering ordering, Index number) {
@@ -38,8 +45,7 @@ sphere::RingPixel locate(Grid const& grid, Ordering ordering, Index number) {
 
 /// The file's number for the pixel at `place` in a part.
 Index number_of(Grid const& grid, Ordering ordering, LocalGrid const& share, Index place) {
-  Index row = 0;
-  while (share.first(row + 1) <= place) ++row;
+  Index const row = share.row_of(place);
   sphere::RingPixel const pixel{share.ring(row), place - share.first(row)};
   return ordering == Ordering::nested ? sphere::to_nested(grid, pixel) : grid.ring_first(pixel.ring) + pixel.along;
 }
@@ -91,79 +97,91 @@ void MapFile::read(Index entry, std::span<double> shares) const {
   Communicator const& comm = comm_of(*context_);
   Index const components = source_->field.components.count(), size = LocalGrid(grid(), comm.rank(), comm.size()).size();
   comm.agree([&] { sphere::require_part_size("pixels", shares.size(), components * size); });
-  for (Index c = 0; c < components; ++c) read_component(entry, c, shares.subspan(c * size, size));
+  read_components(entry, components, shares);
 }
 
 std::vector<double> MapFile::read(Index entry) const {
   Communicator const& comm = comm_of(*context_);
   auto share = comm.agree([&] { return std::vector<double>(LocalGrid(grid(), comm.rank(), comm.size()).size()); });
-  read_component(entry, 0, share);
+  read_components(entry, 1, share);
   return share;
 }
 
-void MapFile::read_component(Index entry, Index component, std::span<double> share) const {
+void MapFile::read_components(Index entry, Index components, std::span<double> shares) const {
   Communicator const& comm = comm_of(*context_);
-  LocalGrid const rows(grid(), comm.rank(), comm.size());
-  if (ordering_ == Ordering::ring && !source_->read_numbers) {
-    comm.agree([&] { read_rings(entry, component, share); });
-  } else {
-    std::ranges::fill(share, sphere::unseen);
-    read_scattered(entry, component, share);
+  bool const infinite = ordering_ == Ordering::ring && !source_->read_numbers
+                            ? comm.agree([&] { return read_rings(entry, components, shares); })
+                            : read_scattered(entry, components, shares);
+  if (!comm.any(infinite)) return;
+  Index const size = std::ssize(shares) / components;
+  for (Index c = 0; c < components; ++c) {
+    comm.agree([&] {
+      for (Index i = 0; i < size; ++i) {
+        if (!std::isinf(shares[c * size + i])) continue;
+        throw InputError(fmt::format("{}: {} is {}; mark a pixel that has no data with NaN or UNSEEN", name_,
+                                     pixel_name(entry, i), grid().nside() > 0 ? "infinite" : "not finite"));
+      }
+    });
   }
-  comm.agree([&] {
-    for (Index i = 0; i < rows.size(); ++i) {
-      if (!std::isinf(share[i])) continue;
-      throw InputError(fmt::format("{}: {} is {}; mark a pixel that has no data with NaN or UNSEEN", name_,
-                                   pixel_name(entry, i), grid().nside() > 0 ? "infinite" : "not finite"));
-    }
-  });
 }
 
-void MapFile::read_rings(Index entry, Index component, std::span<double> share) const {
+bool MapFile::read_rings(Index entry, Index components, std::span<double> shares) const {
   Communicator const& comm = comm_of(*context_);
   LocalGrid const rows(grid(), comm.rank(), comm.size());
-  for (Index row = 0, end = 0; row < rows.rows(); row = end) {
-    end = rows.end_of_run(row);
-    source_->read_values(entry, component, grid().ring_first(rows.ring(row)),
-                         share.subspan(rows.first(row), rows.first(end) - rows.first(row)));
+  std::vector<detail::ItemRun> runs;
+  for (Index row = 0; row < rows.rows(); ++row) {
+    detail::add_run(runs, {grid().ring_first(rows.ring(row)), grid().ring_size(rows.ring(row)), rows.first(row)});
   }
+  return source_->read_values(entry, components, runs, shares);
 }
 
 /// Each rank reads one stretch of the file, and sends its pixels to the ranks that have their rings.
-void MapFile::read_scattered(Index entry, Index component, std::span<double> share) const {
+bool MapFile::read_scattered(Index entry, Index components, std::span<double> shares) const {
   Communicator const& comm = comm_of(*context_);
   Partition const stretches = Partition::even(source_->items, comm.size());
-  std::vector<Index> const places = places_in_shares(grid(), comm.size());
+  std::vector<RingHome> const homes = homes_of_rings(grid(), comm.size());
+  Index const size = std::ssize(shares) / components;
+  bool const partial = bool(source_->read_numbers);
+  bool infinite = false;
   std::vector<double> values, numbers;
-  auto const listed_number = [&, pixels = grid().pixels()](double number, Index item) {
-    if (number >= 0 && number < static_cast<double>(pixels) && number == std::floor(number)) return Index(number);
-    throw InputError(fmt::format("{}: entry {} is for pixel {}, but nside {} has the pixels 0 to {}", name_, item + 1,
-                                 number, grid().nside(), pixels - 1));
-  };
-  auto const make = [&](Index done, std::span<detail::RoutedPixel> pixels) {
-    Index const first = stretches.first(comm.rank()) + done;
-    values.resize(pixels.size());
-    source_->read_values(entry, component, first, values);
-    numbers.resize(source_->read_numbers ? pixels.size() : 0);
-    if (!numbers.empty()) source_->read_numbers(first, numbers);
-    for (Index i = 0; i < std::ssize(pixels); ++i) {
-      Index const number = numbers.empty() ? first + i : listed_number(numbers[i], first + i);
-      auto const [ring, along] = locate(grid(), ordering_, number);
-      pixels[i] = {LocalGrid::owner(grid(), ring, comm.size()), places[ring] + along, values[i]};
+  auto const check_numbers = [&, pixels = grid().pixels()](Index first) {
+    for (Index i = 0; i < std::ssize(numbers); ++i) {
+      double const number = numbers[i];
+      if (number >= 0 && number < static_cast<double>(pixels) && number == std::floor(number)) continue;
+      throw InputError(fmt::format("{}: entry {} is for pixel {}, but nside {} has the pixels 0 to {}", name_,
+                                   first + i + 1, number, grid().nside(), pixels - 1));
     }
   };
-  auto taken = comm.agree([&] { return std::vector<bool>(share.size()); });
+  auto const make = [&](Index done, std::span<detail::RoutedPixel> pixels) {
+    Index const first = stretches.first(comm.rank()) + done, count = std::ssize(pixels);
+    values.resize(components * count);
+    infinite |= source_->read_values(entry, components, std::array{detail::ItemRun{first, count, 0}}, values);
+    numbers.resize(partial ? count : 0);
+    if (partial) source_->read_numbers(first, numbers);
+    check_numbers(first);
+    on_host_ranges(count, [&](IndexRange own) {
+      for (Index i = own.first; i < own.end; ++i) {
+        auto const [ring, along] = locate(grid(), ordering_, partial ? Index(numbers[i]) : first + i);
+        pixels[i].rank = homes[ring].rank;
+        pixels[i].at = homes[ring].first + along;
+        for (Index c = 0; c < components; ++c) pixels[i].values[c] = values[c * count + i];
+      }
+    });
+  };
+  if (partial) std::ranges::fill(shares, sphere::unseen);
+  auto taken = comm.agree([&] { return std::vector<bool>(partial ? size : 0); });
   auto const take = [&](std::span<detail::RoutedPixel const> pixels) {
-    for (detail::RoutedPixel const& pixel : pixels) {
+    for (detail::RoutedPixel const& pixel : pixels.first(partial ? pixels.size() : 0)) {
       if (taken[pixel.at]) {
         throw InputError(fmt::format("{}: pixel {} is listed twice", name_,
                                      number_of(grid(), ordering_, {grid(), comm.rank(), comm.size()}, pixel.at)));
       }
       taken[pixel.at] = true;
-      share[pixel.at] = pixel.value;
     }
+    detail::place_pixels(pixels, components, shares);
   };
   detail::scatter(*context_, stretches.count(comm.rank()), make, take);
+  return infinite;
 }
 
 }  // namespace quadriga::io

@@ -49,9 +49,11 @@ class MapFile {
   [[nodiscard]] std::vector<double> read(Index entry = 0) const;
 
  private:
-  void read_component(Index entry, Index component, std::span<double> share) const;
-  void read_rings(Index entry, Index component, std::span<double> share) const;
-  void read_scattered(Index entry, Index component, std::span<double> share) const;
+  void read_components(Index entry, Index components, std::span<double> shares) const;
+
+  /// These two return whether this rank has read an infinity.
+  [[nodiscard]] bool read_rings(Index entry, Index components, std::span<double> shares) const;
+  [[nodiscard]] bool read_scattered(Index entry, Index components, std::span<double> shares) const;
 
   Context const* context_;
   std::string name_;

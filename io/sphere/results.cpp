@@ -52,11 +52,9 @@ void create_spectra(ResultFile& file, SkyLayout const& layout, std::span<sphere:
 
 void store_map(Context const& context, ResultFile& file, SkyLayout const& layout, Index entry,
                std::span<double const> map) {
-  Index const components = layout.components.count(), size = std::ssize(map) / components;
-  for (Index c = 0; c < components; ++c) {
-    detail::MapPieces const placed(context, layout, map.subspan(c * size, size), entry * components + c);
-    file.write_into("map", placed.pieces());
-  }
+  Index const components = layout.components.count();
+  detail::PlacedMaps const placed(context, layout, map, components);
+  for (Index c = 0; c < components; ++c) file.write_into("map", placed.pieces(c, entry * components + c));
 }
 
 void store_coefficients(Context const& context, ResultFile& file, SkyLayout const& layout, Index entry,

@@ -62,6 +62,7 @@ class FitsMapWriter {
   std::string name_;
   SkyLayout layout_;
   StagedFile staged_;
+  Index start_ = 0;  ///< Of the first row in the file.
 };
 
 /// The same for one entry.

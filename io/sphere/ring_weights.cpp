@@ -1,6 +1,6 @@
 #include "quadriga/io/sphere/ring_weights.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "quadriga/io/sphere/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

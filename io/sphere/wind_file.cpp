@@ -1,6 +1,7 @@
 #include "quadriga/io/sphere/wind_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -170,8 +171,8 @@ void store_wind_fields(Context const& context, ResultFile& file, SkyLayout const
                        std::span<double const> fields) {
   std::size_t const size = fields.size() / wind_fields.size();
   for (std::size_t i = 0; i < wind_fields.size(); ++i) {
-    detail::MapPieces const placed(context, layout, fields.subspan(i * size, size), entry);
-    file.write_into(wind_fields[i], placed.pieces());
+    detail::PlacedMaps const placed(context, layout, fields.subspan(i * size, size));
+    file.write_into(wind_fields[i], placed.pieces(0, entry));
   }
 }
 

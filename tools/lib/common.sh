@@ -77,6 +77,7 @@ private_apt() (
 # Lets Open MPI start as root, and start more ranks than there are cores.
 relax_mpirun() {
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe # Open MPI 5.
 }
 
 # MPI and hwloc leak at their start, in modules that are unloaded before a leak could be put down to them.

@@ -68,14 +68,15 @@ Communicator Communicator::node() const {
 
 void Communicator::barrier() const {
   if (size_ == 1) return;
-  detail::count_collective(0);
+  detail::count_collective(0, 0);
   check_mpi(MPI_Barrier(handle_), "MPI_Barrier");
 }
 
 template <class T>
 void Communicator::all_reduce(std::span<T> values, Reduce how) const {
   if (size_ == 1) return;
-  detail::count_collective(std::ssize(std::as_bytes(values)));
+  Index const bytes = std::ssize(std::as_bytes(values));
+  detail::count_collective(bytes, bytes);
   detail::in_pieces(std::ssize(values), [&](Index first, int count) {
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data() + first, count, datatype<T>(), operation<T>(how), handle_),
               "MPI_Allreduce");
@@ -93,23 +94,23 @@ void Communicator::all_gather_bytes(void const* value, void* values, int bytes) 
   if (size_ == 1) {
     std::memcpy(values, value, bytes);
   } else {
-    detail::count_collective(bytes);
+    detail::count_collective(bytes, Index{bytes} * (size_ - 1));
     check_mpi(MPI_Allgather(value, bytes, MPI_BYTE, values, bytes, MPI_BYTE, handle_), "MPI_Allgather");
   }
 }
 
 Partition Communicator::incoming(Partition const& outgoing) const {
   if (size_ == 1) return outgoing;
-  std::vector<Index> counts(size_);
-  for (int peer = 0; peer < size_; ++peer) counts[peer] = outgoing.count(peer);
-  detail::count_collective(size_ * Index{sizeof(Index)});
-  check_mpi(MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_), "MPI_Alltoall");
+  std::vector<Index> sent(size_), counts(size_);  // In place, Open MPI would take a step for each rank.
+  for (int peer = 0; peer < size_; ++peer) sent[peer] = outgoing.count(peer);
+  detail::count_collective(size_ * Index{sizeof(Index)}, size_ * Index{sizeof(Index)});
+  check_mpi(MPI_Alltoall(sent.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_), "MPI_Alltoall");
   return Partition::from_counts(counts);
 }
 
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, int root) const {
   if (size_ == 1) return;
-  detail::count_collective(std::ssize(bytes));
+  detail::count_collective(rank_ == root ? std::ssize(bytes) : 0, rank_ == root ? 0 : std::ssize(bytes));
   detail::in_pieces(std::ssize(bytes), [&](Index first, int count) {
     check_mpi(MPI_Bcast(bytes.data() + first, count, MPI_BYTE, root, handle_), "MPI_Bcast");
   });

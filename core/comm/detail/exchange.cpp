@@ -1,5 +1,8 @@
 #include "quadriga/core/comm/exchange.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "quadriga/core/comm/detail/check_mpi.hpp"
 #include "quadriga/core/comm/traffic.hpp"
 
@@ -10,6 +13,7 @@ using detail::check_mpi;
 
 void post_receive(Communicator const& comm, std::vector<MPI_Request>& requests, char* data, Index bytes, int peer) {
   detail::in_pieces(bytes, [&](Index first, int count) {
+    detail::count_receipt(count);
     check_mpi(MPI_Irecv(data + first, count, MPI_BYTE, peer, 0, comm.handle(), &requests.emplace_back()), "MPI_Irecv");
   });
 }
@@ -35,50 +39,69 @@ void Exchange::move(void* to, void const* from, Index first, Index end) {
   copy_bytes(context_->exec(), static_cast<char*>(to) + first, static_cast<char const*>(from) + first, end - first);
 }
 
-void Exchange::start_bytes(void const* send, Partition const& outgoing, void* receive, Partition const& incoming,
-                           Index size) {
-  Communicator const& comm = context_->comm();
-  int const rank = comm.rank();
+void Exchange::start_bytes(void const* send, void* receive, Schedule const& schedule, Index size) {
+  auto const& [sends, receives] = schedule;
   pending_ = {};
-  if (comm.size() > 1) {
-    char* const out = landing(send, outgoing.total() * size, send_buffer_);
-    char* const in = landing(receive, incoming.total() * size, receive_buffer_);
-    move(out, send, 0, outgoing.first(rank) * size);
-    move(out, send, outgoing.first(rank + 1) * size, outgoing.total() * size);
-    context_->exec().fence();
-    for (int step = 1; step < comm.size(); ++step) {
-      int const from = (rank + comm.size() - step) % comm.size(), to = (rank + step) % comm.size();
-      post_receive(comm, requests_, in + incoming.first(from) * size, incoming.count(from) * size, from);
-      post_send(comm, requests_, out + outgoing.first(to) * size, outgoing.count(to) * size, to);
-    }
-    pending_ = {receive, in, incoming.first(rank) * size, incoming.first(rank + 1) * size, incoming.total() * size};
+  if (!sends.messages.empty() || !receives.messages.empty()) {
+    pending_ = {&schedule, size, landing(send, sends.total * size, send_buffer_),
+                landing(receive, receives.total * size, receive_buffer_), receive};
+    move(pending_.out, send, 0, sends.own.first * size);
+    move(pending_.out, send, (sends.own.first + sends.own.count) * size, sends.total * size);
+    if (!packed_) packed_ = make_event();
+    packed_->record(context_->exec());
+    // The host's kernels are done once launched, so there the messages have to leave before the next ones.
+    if (runs_on_host) post_messages();
   }
-  copy_bytes(context_->exec(), static_cast<char*>(receive) + incoming.first(rank) * size,
-             static_cast<char const*>(send) + outgoing.first(rank) * size, outgoing.count(rank) * size);
+  copy_bytes(context_->exec(), static_cast<char*>(receive) + receives.own.first * size,
+             static_cast<char const*>(send) + sends.own.first * size, sends.own.count * size);
+}
+
+void Exchange::post_messages() {
+  Communicator const& comm = context_->comm();
+  Index const size = pending_.size;
+  packed_->wait();
+  for (auto const& [peer, first, count] : pending_.schedule->receives.messages) {
+    post_receive(comm, requests_, pending_.in + first * size, count * size, peer);
+  }
+  for (auto const& [peer, first, count] : pending_.schedule->sends.messages) {
+    post_send(comm, requests_, pending_.out + first * size, count * size, peer);
+  }
 }
 
 void Exchange::finish() {
-  if (requests_.empty()) return;
+  if (pending_.schedule == nullptr) return;
+  if (!runs_on_host) post_messages();
   check_mpi(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
   requests_.clear();
-  move(pending_.device, pending_.staged, 0, pending_.own_first);
-  move(pending_.device, pending_.staged, pending_.own_end, pending_.end);
+  Schedule::Side const& receives = std::exchange(pending_.schedule, nullptr)->receives;
+  Index const size = pending_.size;
+  move(pending_.receive, pending_.in, 0, receives.own.first * size);
+  move(pending_.receive, pending_.in, (receives.own.first + receives.own.count) * size, receives.total * size);
 }
 
 void Exchange::all_gather_bytes(void* whole, Partition const& shares, Index size) {
   Communicator const& comm = context_->comm();
   if (comm.size() == 1) return;
-  int const rank = comm.rank();
-  char* const staged = landing(whole, shares.total() * size, receive_buffer_);
-  pending_ = {whole, staged, shares.first(rank) * size, shares.first(rank + 1) * size, shares.total() * size};
-  move(staged, whole, pending_.own_first, pending_.own_end);
+  Index const bytes = shares.total() * size;
+  Index const own_first = shares.first(comm.rank()) * size, own_end = shares.first(comm.rank() + 1) * size;
+  char* const staged = landing(whole, bytes, receive_buffer_);
+  move(staged, whole, own_first, own_end);
   context_->exec().fence();
-  for (int step = 1; step < comm.size(); ++step) {
-    int const from = (rank + comm.size() - step) % comm.size(), to = (rank + step) % comm.size();
-    post_receive(comm, requests_, staged + shares.first(from) * size, shares.count(from) * size, from);
-    post_send(comm, requests_, staged + pending_.own_first, shares.count(rank) * size, to);
-  }
-  finish();
+  detail::count_collective(own_end - own_first, bytes - (own_end - own_first));
+  counts_.resize(comm.size());
+  displacements_.resize(comm.size());
+  detail::in_pieces(bytes, [&](Index first, int count) {
+    auto const border = [&](int rank) { return int(std::clamp<Index>(shares.first(rank) * size - first, 0, count)); };
+    for (int rank = 0; rank < comm.size(); ++rank) {
+      displacements_[rank] = border(rank);
+      counts_[rank] = border(rank + 1) - border(rank);
+    }
+    check_mpi(MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, staged + first, counts_.data(), displacements_.data(), MPI_BYTE,
+                             comm.handle()),
+              "MPI_Allgatherv");
+  });
+  move(whole, staged, 0, own_first);
+  move(whole, staged, own_end, bytes);
 }
 
 }  // namespace quadriga

@@ -31,6 +31,8 @@ Halo::Halo(Context const& context, Partition const& partition, Vector<Index> con
       incoming_(split_sorted(context.exec(), ghosts, partition)),
       outgoing_(context.comm().incoming(incoming_)),
       exports_(local_indices(context.exec(), deliver(context, ghosts, incoming_), partition.first(context.rank()))) {
+  to_readers_.assign(outgoing_, incoming_, context.rank());
+  to_owners_.assign(incoming_, outgoing_, context.rank());
   std::ignore = sent_.take<char>(element_bytes * outgoing_.total());
   std::ignore = received_.take<char>(element_bytes * incoming_.total());
 }

@@ -14,9 +14,15 @@ void detail::count_message(Index bytes) {
   traffic.bytes += bytes;
 }
 
-void detail::count_collective(Index bytes) {
+void detail::count_receipt(Index bytes) {
+  ++traffic.received_messages;
+  traffic.received_bytes += bytes;
+}
+
+void detail::count_collective(Index given, Index received) {
   ++traffic.collectives;
-  traffic.collective_bytes += bytes;
+  traffic.collective_bytes += given;
+  traffic.received_collective_bytes += received;
 }
 
 }  // namespace quadriga

@@ -1,13 +1,12 @@
 #include "quadriga/core/runtime/world.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <chrono>
 #include <cstdlib>
 #include <string_view>
 #include <thread>
-
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
 
 #include "quadriga/core/comm/detail/check_mpi.hpp"
 #include "quadriga/core/runtime/memory.hpp"
@@ -61,6 +60,22 @@ bool wins_report(Communicator const& comm) {
   return !wait_for(outranked, flight);
 }
 
+/// Queries are sought in the MPI that is running, which may support GPUs although the one that was compiled for did
+/// not.
+bool mpi_affirms(char const* query) {
+  auto* const ask = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, query));
+  return ask != nullptr && ask() == 1;
+}
+
+/// Cray's MPICH needs both its variable and its GPU transport library.
+bool cray_supports_gpus() {
+  char const* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
+  auto const is_transport = [](dl_phdr_info* library, std::size_t, void*) {
+    return std::string_view(library->dlpi_name).find("libmpi_gtl_") != std::string_view::npos ? 1 : 0;
+  };
+  return enabled != nullptr && std::string_view(enabled) == "1" && dl_iterate_phdr(is_transport, nullptr) != 0;
+}
+
 }  // namespace
 
 World::Library::Library() {
@@ -96,13 +111,13 @@ void World::leave(int exit_code) const {
   std::_Exit(exit_code);
 }
 
-bool World::gpu_aware() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#else
-  char const* const cray = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
-  return cray != nullptr && std::string_view(cray) == "1";
-#endif
+bool World::gpu_aware(std::string_view backend) {
+  if (backend == "cuda" && mpi_affirms("MPIX_Query_cuda_support")) return true;
+  // Open MPI's name, and MPICH's.
+  if (backend == "hip" && (mpi_affirms("MPIX_Query_rocm_support") || mpi_affirms("MPIX_Query_hip_support")))
+    return true;
+  if (backend == "sycl" && mpi_affirms("MPIX_Query_ze_support")) return true;
+  return cray_supports_gpus();
 }
 
 }  // namespace quadriga

@@ -14,7 +14,7 @@ namespace quadriga::graph {
 namespace {
 
 struct Discover {
-  static constexpr bool claims_once = true;
+  static constexpr bool claims_once = true, short_messages = true;
 
   std::uint32_t* seen;
   std::int32_t* depths;

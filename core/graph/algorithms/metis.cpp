@@ -1,35 +1,15 @@
-// Multilevel k-way partitioning by METIS (Karypis and Kumar, 1998).
 #include "quadriga/core/graph/algorithms/metis.hpp"
 
-#include <metis.h>
-
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <set>
 #include <string>
 
 #include "quadriga/core/runtime/error.hpp"
+#include "quadriga/core/sparse/metis.hpp"
 
 namespace quadriga::graph::detail {
 namespace {
-
-std::vector<Index> call_metis(WholeGraph const& graph, Index parts, std::uint64_t seed) {
-  std::vector<idx_t> offsets(graph.offsets.begin(), graph.offsets.end());
-  std::vector<idx_t> neighbors(graph.neighbors.begin(), graph.neighbors.end());
-  std::vector<idx_t> weights(graph.mutual.begin(), graph.mutual.end()), part(offsets.size() - 1);
-  for (idx_t& weight : weights) ++weight;
-  idx_t options[METIS_NOPTIONS], vertices = static_cast<idx_t>(part.size()), constraints = 1, cut = 0;
-  auto count = static_cast<idx_t>(parts);
-  METIS_SetDefaultOptions(options);
-  options[METIS_OPTION_SEED] = static_cast<idx_t>(seed % 2147483646 + 1);  // srand takes 0 for 1.
-  int const status = METIS_PartGraphKway(&vertices, &constraints, offsets.data(), neighbors.data(), nullptr, nullptr,
-                                         weights.empty() ? nullptr : weights.data(), &count, nullptr, nullptr, options,
-                                         &cut, part.data());
-  if (status == METIS_ERROR_MEMORY) throw SystemError("METIS ran out of memory");
-  if (status != METIS_OK) throw SystemError("METIS failed with status " + std::to_string(status));
-  return {part.begin(), part.end()};
-}
 
 /// METIS can leave parts far too large or empty, as on a star. This moves the most loosely bound vertices to the
 /// smallest part: first out of parts that are too large, and then until none is too small.
@@ -69,7 +49,7 @@ void even_out(WholeGraph const& graph, Index parts, std::vector<Index>& part) {
 
 void require_metis_size(Index arcs) {
   // The weights of the arcs, which are up to 2, are added up in the same type.
-  if (Index const most = std::numeric_limits<idx_t>::max() / 2; arcs > most) {
+  if (Index const most = sparse::metis_limit() / 2; arcs > most) {
     throw InputError("this build of METIS takes " + std::to_string(most / 2) + " edges, and the graph has " +
                      std::to_string(arcs / 2) + "; use another method");
   }
@@ -81,7 +61,9 @@ std::vector<Index> metis_parts(WholeGraph const& graph, Index parts, std::uint64
     for (Index vertex = 0; vertex < std::ssize(part); ++vertex) part[vertex] = vertex % parts;
     return part;
   }
-  part = call_metis(graph, parts, seed);
+  std::vector<std::int32_t> weights(graph.mutual.begin(), graph.mutual.end());
+  for (std::int32_t& weight : weights) ++weight;
+  part = sparse::metis_parts({graph.offsets, graph.neighbors, weights}, parts, {seed});
   even_out(graph, parts, part);
   return part;
 }

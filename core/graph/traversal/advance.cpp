@@ -25,10 +25,18 @@ void require_launch_size(std::string const& what, std::optional<Index> size, Ind
 /// The vertices and arcs that a resident launch visits sooner than the host could start a larger one.
 Index small_work(Exec const& exec) { return runs_on_host ? 8192 : 2048 * device::multiprocessors(exec); }
 
-void list_targets(Exec const& exec, Vector<detail::Claim> const& claims, Vector<Index> const& targets) {
+/// A key has a claim's target above the low 32 bits of its message.
+void claims_to_keys(Exec const& exec, Vector<detail::Claim> const& claims, Vector<Index> const& keys) {
   device::for_each(
       exec, "quadriga::graph::list_claimed"_label, length(claims),
-      QUADRIGA_LAMBDA(Index i) { targets(i) = claims(i).target; });
+      QUADRIGA_LAMBDA(Index i) { keys(i) = claims(i).target << 32 | (claims(i).message & 0xffffffff); });
+}
+
+void keys_to_claims(Exec const& exec, Vector<Index> const& keys, Vector<detail::Claim> const& claims) {
+  device::for_each(
+      exec, "quadriga::graph::widen_claims"_label, length(claims), QUADRIGA_LAMBDA(Index i) {
+        claims(i) = {keys(i) >> 32, static_cast<std::int32_t>(keys(i))};
+      });
 }
 
 }  // namespace
@@ -40,11 +48,11 @@ void require_launch(LaunchOptions const& options) {
 
 InNeighbors in_neighbors(Context const& context, Graph const& graph) {
   Exec const& exec = context.exec();
-  Adjacency const sources = in_adjacency(context, graph);
-  detail::LocalGraph ghosts(context, graph.vertices, sources);
-  detail::Places const places = ghosts.places();
+  detail::LocalGraph ghosts(context, graph.vertices, in_adjacency(context, graph));
   Adjacency const local = ghosts.local();
-  require_memory(context, {.device = 4 * static_cast<double>(ghosts.size() + local.rows())}, "pulling");
+  require_memory(context,
+                 {.device = static_cast<double>((context.ranks() > 1 ? 12 : 4) * ghosts.size() + 4 * local.rows())},
+                 "pulling");
   auto const degrees = ghosts.degrees(graph.out);
   auto const likeliest = allocate<Vertex>("quadriga::graph::likeliest_parents"_label, local.rows());
   device::for_rows(
@@ -55,10 +63,13 @@ InNeighbors in_neighbors(Context const& context, Graph const& graph) {
           best = greater(best, Index{degrees(local.neighbors(arc))} << 32 | local.neighbors(arc));
         }
         best = warp.max(best);
-        if (warp.leads()) likeliest(row) = best < 0 ? -1 : places.vertex(static_cast<Vertex>(best & max_vertices));
+        if (warp.leads()) likeliest(row) = best < 0 ? -1 : static_cast<Vertex>(best & max_vertices);
       });
+  InNeighbors in{{graph.out.first, local.offsets, local.neighbors}, likeliest, {context, graph.vertices, ghosts}};
+  in.halo.to_slots(exec, in.sources.neighbors);
+  in.halo.to_slots(exec, likeliest);
   exec.fence();
-  return {sources, likeliest};
+  return in;
 }
 
 Advance::Advance(Context const& context, Graph const& graph, LaunchOptions const& options)
@@ -66,6 +77,7 @@ Advance::Advance(Context const& context, Graph const& graph, LaunchOptions const
       vertices_(graph.vertices),
       options_(options),
       router_(context),
+      bits_(context),
       tallies_(allocate<detail::Tally>("quadriga::graph::step_tallies"_label, most_steps)),
       pinned_(allocate<detail::Tally, PinnedMemory>("quadriga::graph::step_tallies"_label, most_steps)),
       steps_ahead_(least_steps) {
@@ -141,12 +153,16 @@ Advance::Plan Advance::begin(Frontier const& from, Frontier const& to, Index mos
   return plan;
 }
 
-Vector<detail::Claim> Advance::exchange() {
+Vector<detail::Claim> Advance::exchange(bool short_messages) {
   auto const claims = slice(outbox_, 0, static_cast<Index>(read_element(context_->exec(), tallies_, 0).messages));
-  auto const targets = device::ensure(keys_, "quadriga::graph::claimed"_label, length(claims));
-  list_targets(context_->exec(), claims, targets);
-  router_.plan(targets, vertices_.offsets());
-  return router_.send(claims, inbox_);
+  auto const keys = device::ensure(keys_, "quadriga::graph::claimed"_label, length(claims));
+  claims_to_keys(context_->exec(), claims, keys);
+  router_.plan(keys, vertices_.offsets(), 32);
+  if (!short_messages) return router_.send(claims, inbox_);
+  auto const arrived = router_.send(keys, short_inbox_);
+  auto received = device::ensure(inbox_, "quadriga::graph::inbox"_label, length(arrived));
+  keys_to_claims(context_->exec(), arrived, received);
+  return received;
 }
 
 void Advance::finish(Plan const& plan, Frontier const& from, Frontier& to) {
@@ -176,14 +192,14 @@ void Advance::take_result(Frontier& frontier, Frontier& spare) const {
 
 detail::PullJob Advance::begin_pull(InNeighbors const& in, Frontier const& from, Frontier const& to,
                                     Vector<std::uint32_t> const& settled) {
-  auto const frontier = from.bitmap();
-  if (context_->ranks() > 1) zero(context_->exec(), to.words_);
+  std::uint32_t const* const frontier = in.halo.gather(context_->exec(), bits_, from.own_bits());
   Index const first_word = in.sources.first / 32;
   return {to.open(),
           in.sources.offsets.data(),
           in.sources.neighbors.data(),
           in.likeliest.data(),
-          frontier.data(),
+          in.halo.vertices(),
+          frontier,
           settled.data(),
           to.words_.data(),
           first_word,

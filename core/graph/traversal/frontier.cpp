@@ -1,6 +1,7 @@
 #include "quadriga/core/graph/traversal/frontier.hpp"
 
 #include <stdexcept>
+#include <tuple>
 
 #include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/device/launch.hpp"
@@ -76,12 +77,23 @@ ConstVector<Vertex> Frontier::own() const {
   return slice(vertices_, 0, own_.size);
 }
 
-ConstVector<std::uint32_t> Frontier::bitmap() const {
+IndexRange Frontier::own_words() const { return {out_.first / 32, ceil_div(out_.first + out_.rows(), 32)}; }
+
+std::uint32_t const* Frontier::own_bits() const {
   if (form_ == Form::queue) {
-    zero(context_->exec(), words_);
+    auto const [first, end] = own_words();
+    zero(context_->exec(), slice(words_, first, end - first));
     mark_vertices(context_->exec(), vertices_.data(), own_.size, words_.data());
   }
+  return words_.data();
+}
+
+ConstVector<std::uint32_t> Frontier::bitmap() const {
   if (form_ == Form::queue || form_ == Form::own_bits) {
+    std::ignore = own_bits();
+    auto const [first, end] = own_words();
+    zero(context_->exec(), slice(words_, 0, first));
+    zero(context_->exec(), slice(words_, end, length(words_) - end));
     exchange_.all_reduce(words_, Reduce::sum);  // No two ranks set the same bit.
     form_ = form_ == Form::queue ? Form::both : Form::all_bits;
   }

@@ -57,6 +57,9 @@ class Frontier {
 
   enum class Form { queue, own_bits, all_bits, both };
 
+  /// A bitmap over all vertices, of which only this rank's are up to date. Does not communicate.
+  [[nodiscard]] std::uint32_t const* own_bits() const;
+  [[nodiscard]] IndexRange own_words() const;
   [[nodiscard]] detail::Queue queue() const;
   [[nodiscard]] detail::Queue open() const;
   [[nodiscard]] detail::Counts read_tally() const;

@@ -11,8 +11,9 @@ namespace quadriga::graph::detail {
 struct PullJob {
   Queue to;  ///< Only its tally is filled.
   Index const* offsets;
-  Vertex const *sources, *likeliest;
-  std::uint32_t const* frontier;
+  Vertex const *sources, *likeliest;  ///< As slots of a BitHalo.
+  Vertex const* vertices;             ///< In each slot, unless that is the slot itself.
+  std::uint32_t const* frontier;      ///< A bit for each slot.
   std::uint32_t *settled, *found;
   Index first_word, words;
 };
@@ -56,7 +57,7 @@ struct Pull {
   }
 
   KOKKOS_FUNCTION void take(Vertex vertex, Vertex parent, device::Counter& tally) const {
-    adopt(vertex, parent);
+    adopt(vertex, job.vertices == nullptr ? parent : job.vertices[parent]);
     tally += (device::Counter{1} << job.to.arc_bits) + job.to.degree(vertex);
   }
 

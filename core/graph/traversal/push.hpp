@@ -16,6 +16,9 @@ template <class V>
 concept ClaimsOnce = V::claims_once;
 
 template <class V>
+concept ShortMessages = V::short_messages;
+
+template <class V>
 concept WeighsMessages = requires(V const visitor, Vertex target, Index message) {
   visitor.wants(target, message);
 };

@@ -6,6 +6,7 @@
 #include "quadriga/core/krylov/driver/stored_solver.hpp"
 #include "quadriga/core/runtime/checkpoint.hpp"
 #include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/core/sparse/reorder.hpp"
 
 namespace quadriga::krylov {
 
@@ -45,10 +46,11 @@ class Solves final : public SystemSolver<Wide<T>>::Implementation {
     if (!context.comm().all(guesses_fit && (guesses_.empty() || guesses_.size() == b_.size()))) {
       throw InputError("give no guess or one for each right-hand side, split over the ranks as the columns are");
     }
-    require_memory(context, {.device = double(x_.size() * sizeof(T)) * double(own)}, "the solutions");
-    for (Vector<T>& x : x_) x = allocate<T>("quadriga::krylov::x"_label, own);
+    if (!set_up_reordered(system, options)) set_up(system.matrix, options);
+    Index const columns = (reordering_ ? reordering_->shares() : columns_).count(context.rank());
+    require_memory(context, {.device = double(x_.size() * sizeof(T)) * double(columns)}, "the solutions");
+    for (Vector<T>& x : x_) x = allocate<T>("quadriga::krylov::x"_label, columns);
     result_.histories.resize(x_.size());
-    stored_.emplace(context, options, system.matrix);
   }
 
   SystemResult const& run(RunControl const& control) override {
@@ -84,6 +86,35 @@ class Solves final : public SystemSolver<Wide<T>>::Implementation {
   }
 
  private:
+  void set_up(MatrixRows<W>& matrix, SystemOptions const& options) {
+    Index const entries = std::visit([](auto const& rows) { return length(rows.values); }, matrix);
+    result_.most_entries_on_a_rank = context_.comm().all_reduce(entries, Reduce::max);
+    stored_.emplace(context_, options, matrix);
+  }
+
+  /// A preconditioner's errors name rows, so after one this gives up, and the set-up is repeated in the caller's order.
+  bool set_up_reordered(System<W>& system, SystemOptions const& options) {
+    auto* const rows = std::get_if<sparse::Rows<W>>(&system.matrix);
+    if (rows == nullptr || !options.reorder || options.preconditioner == Preconditioning::block_jacobi) return false;
+    auto const fits = [&](Vector<W> const& b) { return length(b) == rows->shares.count(context_.rank()); };
+    if (!context_.comm().all(std::ranges::all_of(b_, fits))) return false;  // The solver says so.
+    std::optional<sparse::Reordering> found = sparse::find_reordering(context_, *rows);
+    if (!found) return false;
+    MatrixRows<W> matrix = found->to_new(options.preconditioner ? sparse::Rows<W>(*rows) : std::exchange(*rows, {}));
+    try {
+      set_up(matrix, options);
+    } catch (InputError const&) {
+      if (!options.preconditioner) throw;
+      return false;
+    }
+    *rows = {};
+    for (Vector<W>& b : b_) b = found->to_new(b);
+    for (Vector<W>& guess : guesses_) guess = found->to_new(guess);
+    reordering_ = std::move(found);
+    result_.reordered = true;
+    return true;
+  }
+
   void start() {
     for (std::size_t k = 0; k < x_.size(); ++k) {
       guesses_.empty() ? zero(context_.exec(), x_[k]) : convert(context_.exec(), x_[k], guesses_[k]);
@@ -111,7 +142,8 @@ class Solves final : public SystemSolver<Wide<T>>::Implementation {
       for (Index i = k; i < std::ssize(residuals) && !std::isnan(residuals[i]); i += count) {
         result_.histories[k].push_back(residuals[i]);
       }
-      Vector<W> const column = column_of(context_, table, k);
+      Vector<W> column = column_of(context_, table, k);
+      if (reordering_) column = reordering_->to_new(column);
       convert(exec, x_[k], column);
       exec.fence();
     }
@@ -169,16 +201,21 @@ class Solves final : public SystemSolver<Wide<T>>::Implementation {
     return result_;
   }
 
+  /// The solutions in double precision, and in the caller's order.
   [[nodiscard]] std::vector<Vector<W>> widened() const {
     std::vector<Vector<W>> wide;
-    for (Vector<T> const& x : x_) wide.push_back(converted<W>(context_.exec(), x));
+    for (Vector<T> const& x : x_) {
+      wide.push_back(converted<W>(context_.exec(), x));
+      if (reordering_) wide.back() = reordering_->to_old(wide.back());
+    }
     return wide;
   }
 
   Context const& context_;
   SolveOptions options_;
   std::vector<Vector<W>> b_, guesses_;
-  Partition columns_;
+  Partition columns_;  ///< In the caller's order. The vectors here are in the new one, if there is a reordering.
+  std::optional<sparse::Reordering> reordering_;
   std::vector<Vector<T>> x_;
   std::vector<Position> positions_;
   std::optional<detail::StoredSolver<T>> stored_;

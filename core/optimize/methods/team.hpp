@@ -51,8 +51,10 @@ KOKKOS_FORCEINLINE_FUNCTION double team_max(Team const& team, int count, Term co
   return device::team_reduce<Kokkos::Max>(team, most);
 }
 
+/// What the first level of scratch memory holds: under 48 KiB on a GPU, and under 32 KiB on a CPU.
+inline constexpr Index most_fast_numbers = runs_on_host ? 4000 : 5600;
+
 /// `count` teams, each with `numbers` doubles of scratch memory, which scratch_numbers() then gives.
-inline constexpr Index most_fast_numbers = 5600;
 inline Teams<> teams_with_scratch(Exec const& exec, Index count, int threads, Index numbers) {
   return teams(exec, count, threads)
       .set_scratch_size(numbers <= most_fast_numbers ? 0 : 1, Kokkos::PerTeam(Scratch<double>::shmem_size(numbers)));

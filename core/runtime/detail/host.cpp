@@ -57,13 +57,15 @@ double lookup(std::filesystem::path const& path, std::string const& key, double 
   return absent;
 }
 
-/// What the tightest of this process's control groups has left. Cached files do not count as taken.
+/// What the tightest of this process's control groups has left. Cached files do not count as taken, but shared
+/// memory does, since it cannot be dropped.
 double control_group_room() {
   struct Version {
-    std::string mark, top, limit, taken;
+    std::string mark, top, limit, taken, shared;
   };
-  std::array const versions{Version{"0::/", "cgroup/", "memory.max", "anon"},
-                            Version{":memory:/", "cgroup/memory/", "memory.limit_in_bytes", "total_rss"}};
+  std::array const versions{
+      Version{"0::/", "cgroup/", "memory.max", "anon", "shmem"},
+      Version{":memory:/", "cgroup/memory/", "memory.limit_in_bytes", "total_rss", "total_shmem"}};
   std::ifstream groups("/proc/self/cgroup");
   double room = unlimited;
   for (std::string line; std::getline(groups, line);) {
@@ -74,7 +76,8 @@ double control_group_room() {
       for (auto const& part : std::filesystem::path(version.top + line.substr(at + version.mark.size()))) {
         folder /= part;
         if (double limit = 0; std::ifstream(folder / version.limit) >> limit) {
-          room = std::min(room, limit - lookup(folder / "memory.stat", version.taken, 0));
+          std::filesystem::path const counts = folder / "memory.stat";
+          room = std::min(room, limit - lookup(counts, version.taken, 0) - lookup(counts, version.shared, 0));
         }
       }
     }

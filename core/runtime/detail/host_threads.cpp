@@ -1,6 +1,9 @@
 #include "quadriga/core/runtime/host_threads.hpp"
 
+#include <algorithm>
+
 #include "quadriga/core/runtime/kernel.hpp"
+#include "quadriga/core/runtime/partition.hpp"
 
 namespace quadriga {
 
@@ -12,6 +15,12 @@ void on_host_threads(int count, std::function<void(int)> const& task) {
   Kokkos::parallel_for("quadriga::runtime::host_task"_label,
                        Kokkos::RangePolicy<Host, Kokkos::IndexType<int>>(0, count), [&](int i) { task(i); });
   Host().fence();
+}
+
+void on_host_ranges(Index count, std::function<void(IndexRange)> const& task) {
+  auto const threads = static_cast<int>(std::clamp<Index>(count / 4096, 1, host_threads()));
+  if (threads == 1) return task({0, count});
+  on_host_threads(threads, [&](int i) { task({even_split(count, threads, i), even_split(count, threads, i + 1)}); });
 }
 
 }  // namespace quadriga

@@ -135,7 +135,7 @@ Session::Session(World const& world, SessionOptions const& options) {
     if (!kokkos_->unknown_argument.empty()) throw InputError(kokkos_->unknown_argument + " is not an option of Kokkos");
   });
   track_allocations();
-  bool const direct = comm.all(options.gpu_aware_mpi.value_or(runs_on_host || World::gpu_aware()));
+  bool const direct = comm.all(options.gpu_aware_mpi.value_or(runs_on_host || World::gpu_aware(backend_name())));
   placement_.gpu_aware_mpi = direct && !runs_on_host;
   context_ = std::make_unique<Context>(comm.handle(), ContextOptions{.gpu_aware_mpi = direct});
 

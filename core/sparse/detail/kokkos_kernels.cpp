@@ -12,8 +12,10 @@ namespace {
 
 #if KOKKOS_VERSION >= 40000
 using KokkosGraph::graph_d2_mis;
+using KokkosSparse::sort_crs_matrix;
 #else
 using KokkosGraph::Experimental::graph_d2_mis;
+using KokkosKernels::Impl::sort_crs_matrix;
 #endif
 
 using Device = Kokkos::Device<Exec, Memory>;
@@ -47,12 +49,18 @@ LocalRows<double> local_spgemm(Exec const& exec, LocalRows<double> const& a, Loc
   if (result.nnz() == 0) return {offsets, {}, {}};
   KokkosSparse::spgemm_numeric(handle, left, false, right, false, result);
 #if KOKKOS_VERSION < 40000  // From then on, spgemm_numeric() makes this call itself.
-  KokkosKernels::Impl::sort_crs_matrix(result);
+  sort_crs_matrix(result);
 #endif
   Kokkos::fence();
   copy_bytes(exec, offsets.data(), result.graph.row_map.data(), length(offsets) * Index{sizeof(Index)});
   exec.fence();
   return {offsets, result.graph.entries, result.values};
+}
+
+void sort_rows(Exec const& exec, LocalRows<double> const& rows, Index width) {
+  exec.fence();
+  if (length(rows.values) > 0) sort_crs_matrix(to_crs(rows, width));
+  Kokkos::fence();
 }
 
 }  // namespace detail

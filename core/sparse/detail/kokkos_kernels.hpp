@@ -11,4 +11,7 @@ namespace quadriga::sparse::detail {
 [[nodiscard]] LocalRows<double> local_spgemm(Exec const& exec, LocalRows<double> const& a, LocalRows<double> const& b,
                                              Index width);
 
+/// Makes the columns within each row ascend, in place.
+void sort_rows(Exec const& exec, LocalRows<double> const& rows, Index width);
+
 }  // namespace quadriga::sparse::detail

@@ -1,7 +1,7 @@
 // HEALPix geometry follows Gorski et al., ApJ 622 (2005), section 4.
 #include "quadriga/core/sphere/grids/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 // corner, and the NESTED number interleaves their bits (Gorski et al., ApJ 622, 2005, section 4.2).
 #include "quadriga/core/sphere/grids/nested.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>
@@ -48,7 +48,8 @@ void require_nestable(Grid const& grid) {
 
 RingPixel from_nested(Grid const& grid, Index nested) {
   Index const nside = grid.nside();
-  Index const face = nested / (nside * nside), within = nested % (nside * nside);
+  Index const face = nested >> 2 * std::countr_zero(static_cast<std::uint64_t>(nside));
+  Index const within = nested & (nside * nside - 1);
   Index const x = even_bits(within), y = even_bits(within >> 1);
   Index const ring = face_ring(face, nside) - x - y, size = grid.ring_size(ring);
   Index const half_pixels = face_longitude(face) * size / 4 + x - y;  // East of longitude 0.
@@ -59,8 +60,9 @@ Index to_nested(Grid const& grid, RingPixel pixel) {
   Index const nside = grid.nside(), quarter = grid.ring_size(pixel.ring) / 4;
   Index const half_pixels = 2 * pixel.along + (grid.is_shifted(pixel.ring) ? 1 : 0);
   // Of each row of faces, only the one that is nearest in longitude can hold the pixel.
+  Index const octant = static_cast<int>(half_pixels) / static_cast<int>(quarter);
   for (Index row = 0;; ++row) {
-    Index const column = (half_pixels + (row == 1 ? quarter : 0)) / (2 * quarter);
+    Index const column = (octant + (row == 1 ? 1 : 0)) / 2;
     Index const face = 4 * row + column % 4;
     Index const sum = face_ring(face, nside) - pixel.ring;
     Index const difference = half_pixels - (face_longitude(4 * row) + 2 * column) * quarter;

@@ -1,6 +1,8 @@
 #include "quadriga/core/sphere/grids/shares.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "quadriga/core/runtime/error.hpp"
 
@@ -14,11 +16,7 @@ LocalGrid::LocalGrid(Grid const& grid, int rank, int ranks) {
   }
 }
 
-Index LocalGrid::end_of_run(Index row) const {
-  Index end = row + 1;
-  while (end < rows() && ring(end) == ring(end - 1) + 1) ++end;
-  return end;
-}
+Index LocalGrid::row_of(Index place) const { return std::ranges::upper_bound(firsts_, place) - firsts_.begin() - 1; }
 
 void require_part_size(char const* elements, std::size_t given, Index expected) {
   if (static_cast<Index>(given) == expected) return;

@@ -45,8 +45,8 @@ class LocalGrid {
   [[nodiscard]] Index first(Index row) const { return firsts_[row]; }
   [[nodiscard]] Index size() const { return firsts_.back(); }
 
-  /// The first row after `row` whose ring does not follow the one before, or rows().
-  [[nodiscard]] Index end_of_run(Index row) const;
+  /// The row that has the pixel at `place` in the part.
+  [[nodiscard]] Index row_of(Index place) const;
 
  private:
   std::vector<Index> rings_, firsts_{0};

@@ -22,17 +22,27 @@ struct Buffering {
   Index staged_entries;
 };
 
+/// The doubles of pinned memory. Pinning is slow, so inputs and outputs share it unless their copies overlap the work.
+struct Staging {
+  Staging(BatchShape const& shape, bool loads, bool stores)
+      : inputs(Buffering(shape, loads).staged_entries * shape.input_size),
+        outputs(Buffering(shape, stores).staged_entries * shape.output_size),
+        total(shape.chunk < shape.entries ? inputs + outputs : std::max(inputs, outputs)) {}
+
+  Index inputs, outputs, total;
+};
+
 }  // namespace
 
 /// The inputs or the outputs.
 struct BatchStream::Side {
-  Side(Exec const& main, BatchShape const& shape, Index entry_size, bool copies)
+  Side(Exec const& main, BatchShape const& shape, Index entry_size, bool copies, PinnedVector<double> staging)
       : buffering(shape, copies),
         size(entry_size),
         chunk(shape.chunk),
         queue(buffering.overlaps ? make_stream() : nullptr),
         exec(queue ? queue->exec() : main),
-        staged(allocate<double, PinnedMemory>("quadriga::sphere::staged_entries", buffering.staged_entries * size)) {
+        staged(std::move(staging)) {
     chunks[0] = zeros<double>(main, "quadriga::sphere::chunk", chunk * size);
     chunks[1] = buffering.overlaps ? zeros<double>(main, "quadriga::sphere::chunk", chunk * size) : chunks[0];
     main.fence();
@@ -62,8 +72,11 @@ BatchStream::BatchStream(Context const& context, BatchShape const& shape, bool l
   if (shape.chunk < 1) throw InputError("a chunk must have at least one entry");
   require_memory(context, memory_need(shape, loads, stores), "a chunk of " + std::to_string(shape.chunk) + " entries");
   context.comm().agree([&] {
-    inputs_ = std::make_unique<Side>(context.exec(), shape, shape.input_size, loads);
-    outputs_ = std::make_unique<Side>(context.exec(), shape, shape.output_size, stores);
+    Staging const staging(shape, loads, stores);
+    auto const pinned = allocate<double, PinnedMemory>("quadriga::sphere::staged_entries", staging.total);
+    inputs_ = std::make_unique<Side>(context.exec(), shape, shape.input_size, loads, slice(pinned, 0, staging.inputs));
+    outputs_ = std::make_unique<Side>(context.exec(), shape, shape.output_size, stores,
+                                      slice(pinned, staging.total - staging.outputs, staging.outputs));
   });
 }
 
@@ -71,12 +84,11 @@ BatchStream::BatchStream(BatchStream&&) noexcept = default;
 BatchStream::~BatchStream() = default;
 
 MemoryNeed BatchStream::memory_need(BatchShape const& shape, bool loads, bool stores) {
-  MemoryNeed need;
+  MemoryNeed need{.host = static_cast<double>(Staging(shape, loads, stores).total) * sizeof(double)};
   for (auto const& [size, copies] : {std::pair(shape.input_size, loads), std::pair(shape.output_size, stores)}) {
     Buffering const buffering(shape, copies);
     double const bytes = static_cast<double>(size) * sizeof(double);
     need.device += bytes * static_cast<double>(shape.chunk) * (buffering.overlaps ? 2 : 1);
-    need.host += bytes * static_cast<double>(buffering.staged_entries);
   }
   return need;
 }

@@ -1,6 +1,6 @@
 #include "quadriga/core/sphere/pipelines/spectra.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "quadriga/io/graph/detail/edge_columns.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

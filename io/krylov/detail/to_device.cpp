@@ -3,32 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "quadriga/core/runtime/memory.hpp"
+#include "quadriga/io/matrix/device_items.hpp"
 
 namespace quadriga::io::detail {
-namespace {
-
-/// Items [first, first + count) of a matrix with this many columns.
-template <class T>
-std::vector<T> read_finite(Hdf5Object const& dataset, Index first, Index count, Index columns) {
-  std::vector<T> items;
-  if (is_complex<T> && !dataset.is_complex()) {
-    std::vector<double> const real = dataset.read<double>(first, count);
-    items.assign(real.begin(), real.end());
-  } else {
-    items = dataset.read<T>(first, count);
-  }
-  std::span const numbers(reinterpret_cast<double const*>(items.data()), items.size() * parts<T>);
-  auto const bad = std::ranges::find_if(numbers, [](double value) { return !std::isfinite(value); });
-  if (bad == numbers.end()) return items;
-  Index const item = first + (bad - numbers.begin()) / parts<T>, row = item / columns, column = item % columns;
-  throw InputError(fmt::format("{}: item {} is {}", dataset.location().str(),
-                               columns == 1 ? fmt::format("[{}]", row) : fmt::format("[{}, {}]", row, column), *bad));
-}
-
-}  // namespace
 
 template <Scalar T>
 sparse::Rows<T> assemble_entries(Context const& context, Entries&& entries, Partition const& shares) {
@@ -54,19 +33,22 @@ std::vector<Index> written_shape(Hdf5Object const& dataset) {
 template <Scalar T>
 krylov::DenseRows<T> read_dense(Context const& context, Hdf5Object const& dataset, Partition const& shares,
                                 Index columns) {
-  Communicator const& comm = context.comm();
-  Index const rows = shares.total(), own = shares.count(context.rank());
-  double const bytes = sizeof(T) * double(own) * double(columns);
-  require_memory(context, {bytes, bytes},
-                 fmt::format("{}: reading {} x {} values", dataset.location().str(), rows, columns));
-  std::vector<T> const items = comm.agree([&] {
-    Index const first = shares.first(context.rank()) * columns;
-    if (columns > 1 && dataset.is_from_matlab()) {
-      return read_finite<T>(dataset.transposed(), first, own * columns, columns);
-    }
-    return read_finite<T>(dataset, first, own * columns, columns);
+  Exec const& exec = context.exec();
+  Index const first = shares.first(context.rank()) * columns, own = shares.count(context.rank());
+  require_memory(context, {.device = sizeof(T) * double(own) * double(columns)},
+                 fmt::format("{}: reading {} x {} values", dataset.location().str(), shares.total(), columns));
+  Vector<T> const items = context.comm().agree([&] {
+    Vector<T> found = columns > 1 && dataset.is_from_matlab()
+                          ? read_to_device<T>(exec, dataset.transposed(), first, own * columns)
+                          : read_to_device<T>(exec, dataset, first, own * columns);
+    std::optional<Index> const number = find_not_finite(exec, viewed_as<double const>(found));
+    if (!number) return found;
+    Index const item = first + *number / parts<T>, row = item / columns, column = item % columns;
+    throw InputError(fmt::format("{}: item {} is {}", dataset.location().str(),
+                                 columns == 1 ? fmt::format("[{}]", row) : fmt::format("[{}, {}]", row, column),
+                                 read_element(exec, viewed_as<double const>(found), *number)));
   });
-  return {shares, columns, to_device(context.exec(), "quadriga::krylov::dense_rows"_label, items)};
+  return {shares, columns, items};
 }
 
 template sparse::Rows<double> assemble_entries(Context const&, Entries&&, Partition const&);

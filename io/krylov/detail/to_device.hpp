@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quadriga/core/krylov/operator.hpp"
+#include "quadriga/io/hdf5/reader.hpp"
 #include "quadriga/io/matrix/entries.hpp"
 
 namespace quadriga::io::detail {

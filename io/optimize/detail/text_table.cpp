@@ -1,6 +1,7 @@
 #include "quadriga/io/optimize/detail/text_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "quadriga/io/sphere/detail/find_field.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

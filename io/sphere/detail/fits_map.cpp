@@ -1,7 +1,10 @@
 // A HEALPix map in FITS is a table with a column for each field. One of part of the sky has pixel numbers first.
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "quadriga/core/sphere/grids/unseen.hpp"
@@ -93,6 +96,47 @@ Grid grid_of(std::optional<Index> nside, std::optional<Index> pixels, SkySetting
   return *grid;
 }
 
+/// The chosen columns, and what is done to their stored values.
+struct MapColumns {
+  std::vector<Index> numbers;
+  std::vector<double> signs;
+  double blank;
+  bool are_scalars;
+
+  [[nodiscard]] Index chosen(Index entry, Index component) const { return are_scalars ? entry : component; }
+
+  /// Returns whether any value is infinite.
+  bool convert(Index column, std::span<double> values) const {
+    double const sign = signs[column];
+    if (sign > 0 && sphere::is_unseen(blank) && !has_extremes(values)) return false;
+    for (double& value : values) {
+      bool const is_blank = sphere::is_unseen(value) || static_cast<float>(value) == static_cast<float>(blank);
+      value = is_blank && !std::isnan(value) ? sphere::unseen : sign * value;
+    }
+    return has_infinity(values);
+  }
+};
+
+RunReader read_through_cfitsio(std::shared_ptr<FitsTable> const& table, MapColumns const& columns) {
+  return run_by_run([=](Index entry, Index component, Index first, std::span<double> values) {
+    table->read(columns.numbers[columns.chosen(entry, component)], first, values);
+    columns.convert(columns.chosen(entry, component), values);
+  });
+}
+
+RunReader read_in_bulk(std::filesystem::path const& path, FitsCells const& all, MapColumns const& columns) {
+  auto const file = std::make_shared<Descriptor>(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return [=](Index entry, Index components, std::span<ItemRun const> runs, std::span<double> values) {
+    FitsCells cells{all.start, all.row_bytes, all.repeat, {}};
+    for (Index c = 0; c < components; ++c) cells.columns.push_back(all.columns[columns.chosen(entry, c)]);
+    std::atomic<bool> infinite = false;
+    cells.read(*file, path.string(), runs, values, [&](Index component, std::span<double> items) {
+      if (columns.convert(columns.chosen(entry, component), items)) infinite = true;
+    });
+    return infinite.load();
+  };
+}
+
 }  // namespace
 
 MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& asked, std::vector<Index> const& fields,
@@ -133,7 +177,8 @@ MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& as
     return found;
   });
 
-  double const blank = table->real("BAD_DATA").value_or(sphere::unseen);
+  MapColumns columns{field.indices, signs, table->real("BAD_DATA").value_or(sphere::unseen), field.are_scalars};
+  for (Index& number : columns.numbers) number += skipped;
   MapSource source{grid, stored, std::nullopt, field, items};
   source.labels = labels_of(*table, planes, field, skipped);
   if (field.are_scalars) {
@@ -144,15 +189,8 @@ MapSource open_fits_map(std::filesystem::path const& file, SkySettings const& as
     source.notes.push_back(fmt::format("{}: the columns {} are not I, Q and U, and each is taken as a scalar", name,
                                        fmt::join(source.labels.names, ", ")));
   }
-  source.read_values = [table, field, skipped, blank, signs](Index entry, Index component, Index first,
-                                                             std::span<double> values) {
-    Index const chosen = field.are_scalars ? entry : component;
-    table->read(field.indices[chosen] + skipped, first, values);
-    for (double& value : values) {
-      bool const is_blank = sphere::is_unseen(value) || static_cast<float>(value) == static_cast<float>(blank);
-      value = is_blank && !std::isnan(value) ? sphere::unseen : signs[chosen] * value;
-    }
-  };
+  std::optional<FitsCells> const cells = table->cells(columns.numbers);
+  source.read_values = cells ? read_in_bulk(file, *cells, columns) : read_through_cfitsio(table, columns);
   if (partial)
     source.read_numbers = [table](Index first, std::span<double> numbers) { table->read(0, first, numbers); };
   return source;

@@ -1,7 +1,9 @@
 #include "quadriga/io/sphere/detail/fits_table.hpp"
 
+#include <fcntl.h>
 #include <fitsio.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -38,8 +40,8 @@ void FitsTable::call(char const* doing, Function function, Arguments... argument
 void FitsTable::open(std::filesystem::path const& file) {
   fitsfile* opened = nullptr;
   int status = 0;
-  fits_open_diskfile(&opened, std::filesystem::absolute(file).c_str(), writing_ ? READWRITE : READONLY, &status);
-  check(status, writing_ ? "cannot be written" : "is neither an HDF5 nor a FITS file");
+  fits_open_diskfile(&opened, std::filesystem::absolute(file).c_str(), READONLY, &status);
+  check(status, "is neither an HDF5 nor a FITS file");
   file_.reset(opened);
 }
 
@@ -87,15 +89,8 @@ std::vector<FitsTable::Series> FitsTable::read_series(std::filesystem::path cons
   return series;
 }
 
-FitsTable FitsTable::update(std::filesystem::path const& file, std::string const& target) {
-  FitsTable table(target, true);
-  table.open(file);
-  table.move_to_table();
-  return table;
-}
-
 FitsTable FitsTable::create(std::filesystem::path const& file, std::string const& target,
-                            std::vector<std::string> columns, Index items, bool single,
+                            std::vector<std::string> columns, Index repeat, bool single,
                             std::vector<std::string> const& primary_cards) {
   FitsTable table(target, true);
   fitsfile* created = nullptr;
@@ -105,12 +100,11 @@ FitsTable FitsTable::create(std::filesystem::path const& file, std::string const
   table.file_.reset(created);
   table.call("", fits_create_img, BYTE_IMG, 0, nullptr);
   for (std::string const& card : primary_cards) table.add_card(card);
-  Index const repeat = items % 1024 == 0 ? 1024 : 1;  // As HEALPix's own programs write it.
   std::string form = fmt::format("{}{}", repeat, single ? 'E' : 'D');
   std::vector<char*> names(columns.size()), forms(columns.size(), form.data());
   std::ranges::transform(columns, names.begin(), [](std::string& name) { return name.data(); });
-  table.call("", fits_create_tbl, BINARY_TBL, items / repeat, static_cast<int>(names.size()), names.data(),
-             forms.data(), nullptr, nullptr);
+  table.call("", fits_create_tbl, BINARY_TBL, 0, static_cast<int>(names.size()), names.data(), forms.data(), nullptr,
+             nullptr);
   return table;
 }
 
@@ -196,6 +190,27 @@ void FitsTable::read(Index column, Index first, std::span<double> values) const 
        first % repeat + 1, std::ssize(values), &null, values.data(), &any_null);
 }
 
+std::optional<FitsCells> FitsTable::cells(std::vector<Index> const& columns) const {
+  char const* const doing = "its table cannot be read";
+  std::array<char, FLEN_FILENAME> driver{};
+  int kind = 0;
+  LONGLONG header = 0, start = 0, end = 0;
+  call(doing, fits_url_type, driver.data());
+  call(doing, fits_get_hdu_type, &kind);
+  call(doing, fits_get_hduaddrll, &header, &start, &end);
+  if (std::string_view(driver.data()) != "file://" || kind != BINARY_TBL) return std::nullopt;
+  FITSfile const& table = *static_cast<fitsfile*>(file_.get())->Fptr;  // No function gives a column's offset.
+  FitsCells found{start, table.rowlength, form(columns.front()).repeat, {}};
+  for (Index const number : columns) {
+    tcolumn const& column = table.tableptr[number];
+    if ((column.tdatatype != TFLOAT && column.tdatatype != TDOUBLE) || column.tscale != 1 || column.tzero != 0) {
+      return std::nullopt;
+    }
+    found.columns.push_back({column.tbcol, column.tdatatype == TFLOAT ? 4 : 8});
+  }
+  return found;
+}
+
 void FitsTable::set(char const* key, std::string const& value, char const* comment) {
   call("", fits_write_key_str, key, value.c_str(), comment);
 }
@@ -208,17 +223,24 @@ void FitsTable::add_card(std::string const& card) { call("", fits_write_record, 
 
 void FitsTable::add_history(std::string const& text) { call("", fits_write_history, text.c_str()); }
 
-void FitsTable::write(Index column, Index first, std::span<double const> values) {
-  Index const repeat = form(column).repeat;
-  // CFITSIO's signature has no const, but it swaps bytes in a buffer of its own.
-  call("", fits_write_col, TDOUBLE, static_cast<int>(column + 1), first / repeat + 1, first % repeat + 1,
-       std::ssize(values), const_cast<double*>(values.data()));
-}
-
-void FitsTable::close() {
+// Told of the rows, CFITSIO would fill them with zeros. So their number is set in the closed file, where the standard
+// has it in columns 11 to 30 of the header's fifth card.
+Index FitsTable::close_with_rows(std::filesystem::path const& file, Index rows, Index row_bytes) {
+  constexpr Index card_bytes = 80, record_bytes = 2880;
+  LONGLONG header = 0, start = 0, end = 0;
+  call("", fits_get_hduaddrll, &header, &start, &end);
   int status = 0;
   fits_close_file(static_cast<fitsfile*>(file_.release()), &status);
   check(status, "cannot be written");
+  Descriptor const closed = open_for(file, O_WRONLY, name_);
+  Index const first_row = lseek(closed.get(), 0, SEEK_END);
+  std::string const number = fmt::format("{:>20}", rows);
+  if (first_row < 0 ||
+      pwrite(closed.get(), number.data(), number.size(), header + 4 * card_bytes + 10) < std::ssize(number) ||
+      ftruncate(closed.get(), first_row + round_up(rows * row_bytes, record_bytes)) != 0) {
+    throw SystemError(cannot_write(name_));
+  }
+  return first_row;
 }
 
 }  // namespace quadriga::io::detail

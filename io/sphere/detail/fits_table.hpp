@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "quadriga/core/runtime/index.hpp"
+#include "quadriga/io/sphere/detail/fits_cells.hpp"
 
 namespace quadriga::io::detail {
 
@@ -25,11 +25,11 @@ class FitsTable {
   /// The rows of the file's primary image, if it has one of one or two axes; or else its table's columns.
   [[nodiscard]] static std::vector<Series> read_series(std::filesystem::path const& file, Index most_items);
 
-  /// These two name `target` in errors. A new table has columns of doubles, or of floats if `single`.
+  /// A table without rows, whose columns have cells of `repeat` doubles, or of floats if `single`. Errors name
+  /// `target`.
   [[nodiscard]] static FitsTable create(std::filesystem::path const& file, std::string const& target,
-                                        std::vector<std::string> columns, Index items, bool single,
+                                        std::vector<std::string> columns, Index repeat, bool single,
                                         std::vector<std::string> const& primary_cards);
-  [[nodiscard]] static FitsTable update(std::filesystem::path const& file, std::string const& target);
 
   /// Cards are those of the table's header, or from the first of these calls to the second, of the primary header.
   void move_to_primary();
@@ -56,14 +56,17 @@ class FitsTable {
   /// An integer column's null value becomes NaN.
   void read(Index column, Index first, std::span<double> values) const;
 
+  /// Where columns of one length lie, unless the file is compressed or one of them holds text, integers or scaled
+  /// numbers.
+  [[nodiscard]] std::optional<FitsCells> cells(std::vector<Index> const& columns) const;
+
   void set(char const* key, std::string const& value, char const* comment);
   void set(char const* key, Index value, char const* comment);
   void add_card(std::string const& card);
   void add_history(std::string const& text);
-  void write(Index column, Index first, std::span<double const> values);
 
-  /// Reports a failure to write what is buffered, as the destructor cannot.
-  void close();
+  /// Closes a new table, and gives it rows for FitsCells::write() to fill. Returns where the first starts in `file`.
+  [[nodiscard]] Index close_with_rows(std::filesystem::path const& file, Index rows, Index row_bytes);
 
  private:
   struct Closer {

@@ -1,6 +1,7 @@
 #include "quadriga/io/sphere/detail/hdf5_geometry.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

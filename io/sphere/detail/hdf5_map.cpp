@@ -24,7 +24,7 @@ MapSource open_hdf5_map(Location const& location, SkySettings const& asked, std:
 
   Index const items = is_healpix ? shape.back() : geometry.grid.pixels();
   MapSource source{geometry.grid, geometry.stored, leading.batch, leading.field, items};
-  source.read_values = [=](Index entry, Index component, Index first, std::span<double> values) {
+  source.read_values = run_by_run([=](Index entry, Index component, Index first, std::span<double> values) {
     Index const plane = leading.fields_before(entry, component);
     if (is_healpix) {
       geometry.dataset->read(plane * items + first, values);
@@ -33,7 +33,7 @@ MapSource open_hdf5_map(Location const& location, SkySettings const& asked, std:
     }
     if (signs[leading.chosen(entry, component)] > 0) return;
     for (double& value : values) value = sphere::is_unseen(value) ? value : -value;
-  };
+  });
   if (geometry.numbers) {
     source.read_numbers = [listed = geometry.numbers](Index first, std::span<double> numbers) {
       listed->read(first, numbers);

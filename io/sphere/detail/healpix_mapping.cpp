@@ -1,6 +1,6 @@
 #include "quadriga/io/sphere/detail/healpix_mapping.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,7 @@
 #include "quadriga/io/sphere/detail/labels.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "quadriga/io/sphere/detail/leading_axes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "quadriga/io/sphere/detail/regular_grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

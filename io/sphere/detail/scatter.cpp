@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "quadriga/core/comm/exchange.hpp"
+#include "quadriga/core/runtime/host_threads.hpp"
 
 namespace quadriga::io::detail {
 namespace {
@@ -19,6 +20,15 @@ std::vector<RoutedPixel> send(Context const& context, std::vector<RoutedPixel> c
 }
 
 }  // namespace
+
+void place_pixels(std::span<RoutedPixel const> pixels, Index components, std::span<double> maps) {
+  Index const size = std::ssize(maps) / components;
+  on_host_ranges(std::ssize(pixels), [&](IndexRange own) {
+    for (RoutedPixel const& pixel : pixels.subspan(own.first, own.end - own.first)) {
+      for (Index c = 0; c < components; ++c) maps[c * size + pixel.at] = pixel.values[c];
+    }
+  });
+}
 
 void scatter(Context const& context, Index count, std::function<void(Index, std::span<RoutedPixel>)> const& make,
              std::function<void(std::span<RoutedPixel const>)> const& take) {

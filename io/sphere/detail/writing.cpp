@@ -1,70 +1,86 @@
 #include "quadriga/io/sphere/detail/writing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>
 
+#include "quadriga/core/runtime/host_threads.hpp"
 #include "quadriga/core/sphere/grids/nested.hpp"
 #include "quadriga/core/sphere/grids/shares.hpp"
 #include "quadriga/io/sphere/detail/regular_grid.hpp"
 #include "quadriga/io/sphere/detail/scatter.hpp"
 
 namespace quadriga::io::detail {
-namespace {
 
 using sphere::Grid;
 
-/// This rank's stretch of a map in NESTED order.
-std::vector<double> nested_stretch(Context const& context, Grid const& grid, sphere::LocalGrid const& rows,
-                                   std::span<double const> map) {
-  Communicator const& comm = comm_of(context);
-  Partition const stretches = Partition::even(grid.pixels(), comm.size());
-  auto stretch = comm.agree([&] { return std::vector<double>(stretches.count(comm.rank())); });
-  Index row = 0;
-  auto const make = [&](Index place, std::span<RoutedPixel> pixels) {
-    for (RoutedPixel& pixel : pixels) {
-      if (place == rows.first(row + 1)) ++row;
-      Index const number = sphere::to_nested(grid, {rows.ring(row), place - rows.first(row)});
-      int const rank = stretches.owner(number);
-      pixel = {rank, number - stretches.first(rank), map[place++]};
-    }
-  };
-  scatter(context, rows.size(), make, [&](std::span<RoutedPixel const> pixels) {
-    for (RoutedPixel const& pixel : pixels) stretch[pixel.at] = pixel.value;
-  });
-  return stretch;
-}
-
-}  // namespace
-
-MapPieces::MapPieces(Context const& context, SkyLayout const& layout, std::span<double const> map, Index planes) {
+PlacedMaps::PlacedMaps(Context const& context, SkyLayout const& layout, std::span<double const> maps, Index components)
+    : components_(components),
+      map_items_(layout.grid.pixels() + layout.grid.rings() * layout.axes.meridians.repeats),
+      values_(maps) {
   Communicator const& comm = comm_of(context);
   Grid const& grid = layout.grid;
   sphere::LocalGrid const rows(grid, comm.rank(), comm.size());
-  sphere::require_part_size("pixels", map.size(), rows.size());
-  require_storable(context, layout, map);
+  sphere::require_part_size("pixels", maps.size(), components * rows.size());
+  require_storable(context, layout, maps);
   if (layout.ordering == Ordering::nested) {
-    sphere::require_nestable(grid);
-    stretch_ = nested_stretch(context, grid, rows, map);
-    append<double>(pieces_, planes * grid.pixels() + even_split(grid.pixels(), comm.size(), comm.rank()), stretch_);
+    put_in_nested_order(context, grid);
     return;
   }
   Meridians const& meridians = layout.axes.meridians;
   if (!meridians.pixels.empty()) {
-    stretch_ = comm.agree([&] { return std::vector<double>(rows.rows() * meridians.pixels.size()); });
-    auto place = stretch_.begin();
-    for (Index row = 0; row < rows.rows(); ++row) {
-      for (Index const pixel : meridians.pixels) *place++ = map[rows.first(row) + pixel];
+    std::size_t const count = components * rows.rows() * meridians.pixels.size();
+    copy_ = comm.agree([&] { return std::make_unique_for_overwrite<double[]>(count); });
+    double* place = copy_.get();
+    for (Index row = 0; row < components * rows.rows(); ++row) {
+      for (Index const pixel : meridians.pixels) *place++ = maps[row * grid.nphi() + pixel];
     }
-    map = stretch_;
+    values_ = {copy_.get(), count};
   }
-  Index const repeats = meridians.repeats, first = planes * (grid.pixels() + grid.rings() * repeats);
+  Index const repeats = meridians.repeats;
   for (Index row = 0; row < rows.rows(); ++row) {
     Index const ring = layout.axes.south_first ? grid.mirror(rows.ring(row)) : rows.ring(row);
-    append(pieces_, first + grid.ring_first(ring) + ring * repeats,
-           map.subspan(rows.first(row) + row * repeats, grid.ring_size(ring) + repeats));
+    add_run(runs_,
+            {grid.ring_first(ring) + ring * repeats, grid.ring_size(ring) + repeats, rows.first(row) + row * repeats});
   }
+}
+
+/// Each rank gets one stretch of the file.
+void PlacedMaps::put_in_nested_order(Context const& context, Grid const& grid) {
+  sphere::require_nestable(grid);
+  Communicator const& comm = comm_of(context);
+  sphere::LocalGrid const rows(grid, comm.rank(), comm.size());
+  Partition const stretches = Partition::even(grid.pixels(), comm.size());
+  Index const count = stretches.count(comm.rank()), size = rows.size();
+  copy_ = comm.agree([&] { return std::make_unique_for_overwrite<double[]>(components_ * count); });
+  std::span const stretch(copy_.get(), components_ * count);
+  auto const make = [&](Index first, std::span<RoutedPixel> pixels) {
+    on_host_ranges(std::ssize(pixels), [&](IndexRange own) {
+      Index row = rows.row_of(first + own.first);
+      for (Index place = first + own.first; place < first + own.end; ++place) {
+        if (place == rows.first(row + 1)) ++row;
+        Index const number = sphere::to_nested(grid, {rows.ring(row), place - rows.first(row)});
+        RoutedPixel& pixel = pixels[place - first];
+        int const rank = stretches.owner(number);
+        pixel.rank = rank;
+        pixel.at = number - stretches.first(rank);
+        for (Index c = 0; c < components_; ++c) pixel.values[c] = values_[c * size + place];
+      }
+    });
+  };
+  scatter(context, size, make,
+          [&](std::span<RoutedPixel const> pixels) { place_pixels(pixels, components_, stretch); });
+  values_ = stretch;
+  add_run(runs_, {stretches.first(comm.rank()), count, 0});
+}
+
+std::vector<Piece<double>> PlacedMaps::pieces(Index component, Index planes) const {
+  Index const first = component * (std::ssize(values_) / components_);
+  std::vector<Piece<double>> all;
+  for (ItemRun const& run : runs_)
+    all.push_back({planes * map_items_ + run.first, values_.subspan(first + run.place, run.count)});
+  return all;
 }
 
 std::vector<Index> map_extents(SkyLayout const& layout) {

@@ -1,6 +1,9 @@
 // What the writers of maps, coefficients, spectra and winds share. All is collective.
 #pragma once
 
+#include <memory>
+
+#include "quadriga/io/sphere/detail/item_runs.hpp"
 #include "quadriga/io/sphere/results.hpp"
 
 namespace quadriga::io::detail {
@@ -18,16 +21,25 @@ void append(std::vector<Piece<T>>& pieces, Index first, std::span<T const> value
   if (!values.empty()) pieces.push_back({first, values});
 }
 
-/// This rank's pixels of one component, placed as a file has them that holds `planes` such maps before it.
-class MapPieces {
+/// This rank's pixels of some components, in the order in which a file has them.
+class PlacedMaps {
  public:
-  MapPieces(Context const& context, SkyLayout const& layout, std::span<double const> map, Index planes);
+  PlacedMaps(Context const& context, SkyLayout const& layout, std::span<double const> maps, Index components = 1);
 
-  [[nodiscard]] std::vector<Piece<double>> const& pieces() const { return pieces_; }
+  /// In equal parts, each of which has these runs.
+  [[nodiscard]] std::span<double const> values() const { return values_; }
+  [[nodiscard]] std::vector<ItemRun> const& runs() const { return runs_; }
+
+  /// Of one component, in a dataset that holds `planes` such maps before it.
+  [[nodiscard]] std::vector<Piece<double>> pieces(Index component, Index planes) const;
 
  private:
-  std::vector<double> stretch_;
-  std::vector<Piece<double>> pieces_;
+  void put_in_nested_order(Context const& context, sphere::Grid const& grid);
+
+  Index components_, map_items_;
+  std::span<double const> values_;
+  std::unique_ptr<double[]> copy_;
+  std::vector<ItemRun> runs_;
 };
 
 /// Throws InputError if the layout stores floats, and a finite value is too large for one.

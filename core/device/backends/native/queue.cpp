@@ -33,6 +33,20 @@ class NativeStream : public Stream {
   StreamHandle stream_ = nullptr;
 };
 
+class NativeEvent : public Event {
+ public:
+  NativeEvent() { QUADRIGA_GPU_CALL(EventCreateWithFlags, &event_, QUADRIGA_GPU(EventDisableTiming)); }
+  NativeEvent(NativeEvent const&) = delete;
+  NativeEvent& operator=(NativeEvent const&) = delete;
+  ~NativeEvent() override { std::ignore = QUADRIGA_GPU(EventDestroy)(event_); }
+
+  void record(Exec const& exec) override { QUADRIGA_GPU_CALL(EventRecord, event_, api::stream_of(exec)); }
+  void wait() override { QUADRIGA_GPU_CALL(EventSynchronize, event_); }
+
+ private:
+  QUADRIGA_GPU(Event_t) event_ = nullptr;
+};
+
 class LaunchGraph : public device::backend::Recording {
  public:
   LaunchGraph(StreamHandle stream, std::function<void()> const& launches) : stream_(stream) {
@@ -101,6 +115,8 @@ void zero_bytes(Exec const& exec, void* to, Index bytes) {
 }
 
 std::unique_ptr<Stream> make_stream() { return std::make_unique<NativeStream>(); }
+
+std::unique_ptr<Event> make_event() { return std::make_unique<NativeEvent>(); }
 
 std::unique_ptr<device::backend::Recording> device::backend::record(Exec const& exec,
                                                                     std::function<void()> const& launches) {

@@ -61,6 +61,8 @@ std::optional<double> free_device_bytes() { return std::nullopt; }
 
 std::unique_ptr<Stream> make_stream() { return std::make_unique<Stream>(); }
 
+std::unique_ptr<Event> make_event() { return std::make_unique<Event>(); }
+
 std::unique_ptr<device::backend::Recording> device::backend::record(Exec const&, std::function<void()> const&) {
   return nullptr;
 }
