@@ -48,16 +48,18 @@ def nest_to_ring(nside):
     return np.argsort(np.lexsort((x % 8, -y)))
 
 
-def write_fits(path, columns, **cards):
-    """A binary table with one value of each column in a row, written without a FITS library."""
+def write_fits(path, columns, repeat=1, **cards):
+    """A binary table with `repeat` values of each column in a row, written without a FITS library."""
     def header(items):
         def shown(value):
             return f"'{value:<8}'" if isinstance(value, str) else f"{'T' if value is True else value:>20}".upper()
         text = "".join(f"{key:<8}= {shown(value)}".ljust(80) for key, value in items.items()) + "END"
         return text.ljust(-(-len(text) // 2880) * 2880).encode()
 
-    table = np.rec.fromarrays([values.astype(values.dtype.newbyteorder(">")) for values in columns])
-    forms = {f"TFORM{i + 1}": {"f4": "E", "f8": "D", "i4": "J", "i8": "K"}[values.dtype.str[1:]]
+    cells = [(f"c{i}", values.dtype.newbyteorder(">"), (repeat,)) for i, values in enumerate(columns)]
+    table = np.rec.fromarrays([values.reshape(-1, repeat) for values in columns], dtype=cells)
+    letters = {"f4": "E", "f8": "D", "i4": "J", "i8": "K"}
+    forms = {f"TFORM{i + 1}": f"{repeat if repeat > 1 else ''}{letters[values.dtype.str[1:]]}"
              for i, values in enumerate(columns)}
     path.write_bytes(
         header({"SIMPLE": True, "BITPIX": 8, "NAXIS": 0, "EXTEND": True})

@@ -137,9 +137,10 @@ def traffic_between(run, words, option, fewer, more, ranks=4, code=0):
     (["bicgstab"], 2, 3), (["lsmr"], 2, 2)], ids=str)
 def test_an_iteration_sends_what_the_manual_says(run, method, products, reductions):
     side = 32
-    words = ["solve", f"gen:poisson3d:{side}", "--method", *method]
+    words = ["solve", f"gen:poisson3d:{side}", "--reorder", "none", "--method", *method]
     step = traffic_between(run, words, "--max-iterations", 8, 40, code=1)
     assert (step["messages"], step["bytes"]) == (2 * products, 2 * products * 8 * side**2)
+    assert (step["received_messages"], step["received_bytes"]) == (step["messages"], step["bytes"])
     assert reductions - 0.5 < step["collectives"] < reductions + 1.5  # Ranks also confer on checkpoints, by the clock.
 
 
@@ -147,10 +148,15 @@ def test_a_search_sends_what_the_manual_says(run):
     words = ["graph", "bfs", "gen:kronecker:13", "--direction"]
     pushed, pulled = run(*words, "push", ranks=4), run(*words, "pull", ranks=4)
     levels, bitmap = len(pushed["levels"]), pushed["vertices"] / 8
-    assert 0 < pushed["traffic"]["messages"] <= 3 * levels and pushed["traffic"]["bytes"] <= 16 * pushed["vertices"]
+    assert 0 < pushed["traffic"]["messages"] <= 3 * levels and pushed["traffic"]["bytes"] <= 8 * pushed["vertices"]
     assert 3 * levels <= pushed["traffic"]["collectives"] <= 4 * levels + 2
-    assert pulled["traffic"]["messages"] == 0 and pulled["traffic"]["collectives"] <= 2 * levels + 2
-    assert pulled["traffic"]["collective_bytes"] == pytest.approx(levels * bitmap, rel=0.05)
+    assert pulled["traffic"]["messages"] == 3 * levels and pulled["traffic"]["collectives"] <= levels + 2
+    assert 0 < pulled["traffic"]["received_bytes"] < levels * bitmap
+
+
+def test_a_pull_on_a_grid_sends_only_the_borders(run):
+    result = run("graph", "bfs", "gen:grid:128", "--direction", "pull", "--verify", ranks=4)
+    assert result["traffic"]["bytes"] <= len(result["levels"]) * 2 * (128 / 8 + 4)
 
 
 def test_pagerank_sends_each_ghost_once_an_iteration(run):
