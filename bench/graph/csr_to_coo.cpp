@@ -38,7 +38,7 @@ bool measure(Context const& context, std::string const& shape, std::vector<Index
   auto const offsets = to_device(exec, "quadriga::bench::offsets", std::vector<T>(wide.begin(), wide.end()));
   auto const rows = allocate<T>("quadriga::bench::rows", wide.back());
   fill(exec, rows, -1);
-  sparse::Workspace workspace;
+  device::Workspace workspace;
   double const seconds = median_seconds(context, 11, [&] { sparse::csr_to_coo(exec, offsets, rows, 0, workspace); });
   bool right = is_right(exec, offsets, rows);
   std::printf("CSR to COO, %s, %zu-bit, %zu entries: %.3f ms, %.0f GB/s", shape.c_str(), 8 * sizeof(T), rows.size(),
