@@ -1,6 +1,7 @@
 #include "apps/common/program.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <csignal>
 #include <cstdio>
@@ -74,10 +75,18 @@ ExitCode exit_code(Outcome const& outcome, Ending const& ending) {
   return outcome.missed_goal ? missed_goal : done;
 }
 
+/// Left alone, glibc comes to keep freed arrays of up to 32 MiB on its heap, which can add half to a rank's memory.
+void return_large_arrays_when_freed() {
+  constexpr int large = 4 << 20;
+  mallopt(M_MMAP_THRESHOLD, large);
+  mallopt(M_TRIM_THRESHOLD, 2 * large);
+}
+
 }  // namespace
 
 int run(Program const& program, int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  return_large_arrays_when_freed();
   guard_standard_streams();
   catch_stop_signals(program.name);
   io::prepare_parallel_io();

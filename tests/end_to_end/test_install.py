@@ -98,8 +98,8 @@ def test_plugin_builds_against_the_install(launch, prefix, tmp_path):
 
 def test_one_target_gives_every_header_and_every_part(launch, prefix, tmp_path):
     headers = [path.relative_to(prefix / "include") for path in sorted(prefix.glob("include/quadriga/**/*.hpp"))]
-    (tmp_path / "main.cpp").write_text(
-        "".join(f"#include <{header}>\n" for header in headers if "detail" not in header.parts) + "int main() {}\n")
+    public = [header for header in headers if not {"detail", "backends"} & set(header.parts)]
+    (tmp_path / "main.cpp").write_text("".join(f"#include <{header}>\n" for header in public) + "int main() {}\n")
     # Linking each archive whole shows that the package names all the libraries that any part of it needs.
     archives = " ".join(f'"{path}"' for path in prefix.glob("lib*/**/libquadriga_*.a"))
     (tmp_path / "CMakeLists.txt").write_text(f"""
@@ -128,7 +128,8 @@ def test_example_builds_through_fetch_content(launch, tmp_path):
                   f"-DQUADRIGA_GIT_URL={origin.as_uri()}", "-DQUADRIGA_UNITY=ON",
                   *found_libraries("Kokkos_DIR", "KokkosKernels_DIR"))
     check_round_trip(launch, tmp_path / "build/round-trip")
-    assert {path.name for path in tmp_path.glob("build/**/*.a")} == {"libquadriga_runtime.a", "libquadriga_sphere.a"}
+    built = {path.stem.removeprefix("libquadriga_") for path in tmp_path.glob("build/**/*.a")}
+    assert built == {"runtime", "device", "comm", "dense", "sphere"}
 
 
 @pytest.mark.parametrize("device", ["HIP", "SYCL"])
