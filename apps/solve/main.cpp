@@ -32,6 +32,7 @@ class Solve final : public Command {
     options.integer("--restart", request_.restart, {.least = 1}, "The steps of gmres and fgmres between restarts");
     options.flag("--single-reduction", request_.single_reduction,
                  "cg takes one global reduction an iteration, for many ranks");
+    options.flag("--pipelined", request_.pipelined, "cg takes one, and hides it behind the product with the matrix");
     options.integer("--ilu-level", precond.ilu_level, {.least = 0}, "The level of fill of ilu");
     options.integer("--block-size", precond.block_size, {1, krylov::PreconditionerOptions::largest_block},
                     "The rows in a block of block-jacobi");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,21 +18,26 @@ namespace quadriga {
 /// Between start() and finish(), the same object takes no other operation.
 class Exchange {
  public:
+  static constexpr Index unbounded = std::numeric_limits<Index>::max();
+
   explicit Exchange(Context const& context) : context_(&context) {}
 
   /// Begins the messages of a schedule, which must last until finish(). Kernels launched before that overlap them.
   template <class Send, class T>
   void start(Send const& send, Vector<T> const& receive, Schedule const& schedule) {
     static_assert(std::is_same_v<typename Send::non_const_value_type, T>);
-    start_bytes(send.data(), receive.data(), schedule, sizeof(T));
+    start_bytes(send.data(), receive.data(), schedule, sizeof(T), false);
   }
 
   /// Begins to send part r of `send`, as split by `outgoing`, to rank r, and to receive rank r's elements as part r
-  /// of `receive`, as split by `incoming`.
+  /// of `receive`, as split by `incoming`. `most` is the same on every rank, and none sends or receives more elements.
+  /// Where MPI can count that far, this is its own all-to-all. Without `most` it is a message for each part.
   template <class Send, class T>
-  void start(Send const& send, Partition const& outgoing, Vector<T> const& receive, Partition const& incoming) {
+  void start(Send const& send, Partition const& outgoing, Vector<T> const& receive, Partition const& incoming,
+             Index most = unbounded) {
+    static_assert(std::is_same_v<typename Send::non_const_value_type, T>);
     schedule_.assign(outgoing, incoming, context_->rank());
-    start(send, receive, schedule_);
+    start_bytes(send.data(), receive.data(), schedule_, sizeof(T), most <= std::numeric_limits<int>::max());
   }
 
   /// Completes start(): later kernels may read `receive` and overwrite `send`. It waits for the kernels that came
@@ -39,8 +45,9 @@ class Exchange {
   void finish();
 
   template <class Send, class T>
-  void all_to_all(Send const& send, Partition const& outgoing, Vector<T> const& receive, Partition const& incoming) {
-    start(send, outgoing, receive, incoming);
+  void all_to_all(Send const& send, Partition const& outgoing, Vector<T> const& receive, Partition const& incoming,
+                  Index most = unbounded) {
+    start(send, outgoing, receive, incoming, most);
     finish();
   }
 
@@ -63,8 +70,9 @@ class Exchange {
   }
 
  private:
-  void start_bytes(void const* send, void* receive, Schedule const& schedule, Index size);
+  void start_bytes(void const* send, void* receive, Schedule const& schedule, Index size, bool collective);
   void post_messages();
+  void call_all_to_all();
   void all_gather_bytes(void* whole, Partition const& shares, Index size);
 
   /// Where MPI works on these bytes: in place if it can, or else in `buffer`.
@@ -78,6 +86,7 @@ class Exchange {
     Index size = 0;
     char *out = nullptr, *in = nullptr;
     void* receive = nullptr;
+    bool collective = false;
   };
 
   Context const* context_;
@@ -94,10 +103,11 @@ class Exchange {
 template <class T>
 Vector<T> deliver(Context const& context, Vector<T> const& elements, Partition const& outgoing) {
   if (context.ranks() == 1) return elements;
-  Partition const incoming = context.comm().incoming(outgoing);
+  Index all_elements = 0;
+  Partition const incoming = context.comm().incoming(outgoing, &all_elements);
   auto received = allocate<T>("quadriga::comm::delivered"_label, incoming.total());
   Exchange exchange(context);
-  exchange.all_to_all(elements, outgoing, received, incoming);
+  exchange.all_to_all(elements, outgoing, received, incoming, all_elements);
   context.exec().fence();
   return received;
 }

@@ -46,7 +46,8 @@ class Router {
   Context const* context_;
   Exchange exchange_;
   Partition outgoing_, incoming_;
-  Vector<Index> places_;  ///< Of each element in the outgoing messages.
+  Index all_elements_ = 0;  ///< Of all ranks.
+  Vector<Index> places_;    ///< Of each element in the outgoing messages.
   Vector<Index> starts_, tallies_, run_starts_, asked_, fetched_;
   device::Workspace packed_, workspace_;
 };
@@ -70,7 +71,7 @@ void Router::move(Vector<T>& elements) {
   context_->exec().fence();
   elements = {};
   elements = allocate<T>("quadriga::comm::received"_label, incoming_.total());
-  exchange_.all_to_all(packed, outgoing_, elements, incoming_);
+  exchange_.all_to_all(packed, outgoing_, elements, incoming_, all_elements_);
   context_->exec().fence();
 }
 
@@ -81,7 +82,7 @@ Vector<T> Router::send(Vector<T> const& elements, Vector<T>& store) {
   Vector<T> const packed(packed_.take<T>(count), count);
   detail::pack_messages(context_->exec(), elements, places_, packed);
   auto received = device::ensure(store, "quadriga::comm::received"_label, incoming_.total());
-  exchange_.all_to_all(packed, outgoing_, received, incoming_);
+  exchange_.all_to_all(packed, outgoing_, received, incoming_, all_elements_);
   context_->exec().fence();
   return received;
 }
@@ -91,7 +92,7 @@ Vector<T> Router::reply(Vector<T> const& answers, Vector<T>& store) {
   if (context_->ranks() == 1) return answers;
   Index const count = outgoing_.total();
   Vector<T> const packed(packed_.take<T>(count), count);
-  exchange_.all_to_all(answers, incoming_, packed, outgoing_);
+  exchange_.all_to_all(answers, incoming_, packed, outgoing_, all_elements_);
   auto ordered = device::ensure(store, "quadriga::comm::answers"_label, count);
   auto const places = places_;
   Kokkos::parallel_for(

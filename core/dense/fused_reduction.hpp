@@ -170,6 +170,7 @@ class FusedReduction {
         partial_(allocate<double>("quadriga::dense::partial_sums"_label, most_teams_ * most_sums)),
         totals_(allocate<double>("quadriga::dense::sums"_label, most_sums)),
         seen_(allocate<double, PinnedMemory>("quadriga::dense::sums_seen"_label, most_sums)),
+        in_flight_(allocate<double, PinnedMemory>("quadriga::dense::sums_in_flight"_label, most_sums)),
         finished_(zeros<unsigned>(context.exec(), "quadriga::dense::teams_finished"_label, 1)),
         exchange_(context) {}
 
@@ -185,6 +186,21 @@ class FusedReduction {
     exchange_.all_reduce(slice(totals_, 0, Count), Reduce::sum);
     Kokkos::parallel_for("quadriga::dense::scalar_step"_label, range(exec(), 1),
                          ConcludeStored<Count, Conclude>{totals_.data(), conclude});
+  }
+
+  /// The same, with the kernels that `meanwhile()` launches overlapping the reduction. They may come before `conclude`.
+  template <int Count, class Pass, class Conclude, class Work>
+  void run(std::string const& label, Index elements, Pass const& pass, Conclude const& conclude,
+           Work const& meanwhile) {
+    if (context_->ranks() == 1) {
+      run<Count>(label, elements, pass, conclude);
+      return meanwhile();
+    }
+    launch<Count>(label, elements, pass, ConcludeOrStore<Count, Conclude>{in_flight_.data(), conclude});
+    exec().fence();
+    context_->comm().sum_while(std::span(in_flight_.data(), Count), std::cref(meanwhile));
+    Kokkos::parallel_for("quadriga::dense::scalar_step"_label, range(exec(), 1),
+                         ConcludeStored<Count, Conclude>{in_flight_.data(), conclude});
   }
 
   /// Runs `body(i, sums)` on each element, and waits for its sums over all ranks.
@@ -211,7 +227,7 @@ class FusedReduction {
   Context const* context_;
   Index most_teams_;
   Vector<double> partial_, totals_;
-  PinnedVector<double> seen_;
+  PinnedVector<double> seen_, in_flight_;
   Vector<unsigned> finished_;
   Exchange exchange_;
 };

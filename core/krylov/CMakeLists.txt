@@ -3,7 +3,8 @@ quadriga_library(krylov
           driver/problem.cpp driver/pseudoinverse.cpp driver/refinement.cpp driver/restarts.cpp driver/row_errors.cpp
           driver/solver.cpp driver/system.cpp
           methods/basis.cpp methods/bicgstab.cpp methods/cg.cpp methods/gmres.cpp methods/lsmr.cpp
-          methods/lsqr.cpp methods/minres.cpp methods/minres_qlp.cpp methods/single_reduction_cg.cpp
+          methods/lsqr.cpp methods/minres.cpp methods/minres_qlp.cpp methods/pipelined_cg.cpp
+          methods/single_reduction_cg.cpp
           operators/matrices.cpp operators/operator.cpp preconditioners/aggregation.cpp preconditioners/amg.cpp
           preconditioners/chebyshev.cpp preconditioners/ilu.cpp preconditioners/incomplete_lu.cpp
           preconditioners/jacobi.cpp preconditioners/preconditioner.cpp preconditioners/small_inverse.cpp

@@ -116,6 +116,7 @@ struct SystemOptions {
   double damp = 0;                                    ///< Minimise |b - Ax|^2 + damp^2 |x|^2.
   bool single = false;            ///< Iterate in single precision. Residuals are always checked in double.
   bool single_reduction = false;  ///< CG takes one global reduction an iteration, where it otherwise takes two.
+  bool pipelined = false;  ///< CG takes one, and applies the matrix and the preconditioner while that is under way.
   /// On several ranks, renumber a sparse square matrix if that shrinks its halos. What goes in and comes out keeps the
   /// caller's order. Block Jacobi never does so, since its blocks are rows that the caller has put together.
   bool reorder = true;

@@ -18,6 +18,7 @@ struct SolverOptions {
   Index restart = 30;             ///< Of GMRES and FGMRES.
   double damp = 0;                ///< LSQR and LSMR minimise |b - Ax|^2 + damp^2 |x|^2.
   bool single_reduction = false;  ///< CG takes one global reduction an iteration, where it otherwise takes two.
+  bool pipelined = false;  ///< CG takes one, and applies the matrix and the preconditioner while that is under way.
 };
 
 /// Whether these options lead to LSQR or LSMR from the start.

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -47,6 +48,9 @@ class Communicator {
     return value;
   }
 
+  /// Adds up `values` over the ranks, in place, while `work` runs. That may communicate too.
+  void sum_while(std::span<double> values, std::function<void()> const& work) const;
+
   [[nodiscard]] bool any(bool condition) const { return all_reduce(condition ? 1 : 0, Reduce::max) != 0; }
   [[nodiscard]] bool all(bool condition) const { return !any(!condition); }
 
@@ -62,8 +66,9 @@ class Communicator {
   /// The partition in which each rank has as many elements as it says.
   [[nodiscard]] Partition partition(Index count) const { return Partition::from_counts(all_gather(count)); }
 
-  /// Given how many elements this rank sends to each rank, returns how many it gets from each.
-  [[nodiscard]] Partition incoming(Partition const& outgoing) const;
+  /// Given how many elements this rank sends to each rank, returns how many it gets from each. It can also
+  /// tell how many all ranks send together.
+  [[nodiscard]] Partition incoming(Partition const& outgoing, Index* all_elements = nullptr) const;
 
   /// Overwrites `values` with those of `root`.
   template <class T>

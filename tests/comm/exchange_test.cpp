@@ -44,6 +44,10 @@ TEST_P(Messages, ReachEachRankAndThenRepeatWithoutAllocating) {
   exchange.all_to_all(items, outgoing, received, incoming);
   zero(exec, received);
   EXPECT_EQ(test::count_allocations([&] { exchange.all_to_all(items, outgoing, received, incoming); }), 0);
+  auto const by_mpi = [&] { exchange.all_to_all(items, outgoing, received, incoming, 1'000'000); };
+  by_mpi();
+  zero(exec, received);
+  EXPECT_EQ(test::count_allocations(by_mpi), 0);
   EXPECT_EQ(to_host(exec, received), expected);
 }
 

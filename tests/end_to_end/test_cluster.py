@@ -133,7 +133,8 @@ def traffic_between(run, words, option, fewer, more, ranks=4, code=0):
 
 
 @pytest.mark.parametrize("method, products, reductions", [
-    (["cg"], 1, 2), (["cg", "--single-reduction"], 1, 1), (["minres-qlp"], 1, 2), (["gmres", "--restart", 50], 1, 2),
+    (["cg"], 1, 2), (["cg", "--single-reduction"], 1, 1), (["cg", "--pipelined"], 1, 1),
+    (["minres-qlp"], 1, 2), (["gmres", "--restart", 50], 1, 2),
     (["bicgstab"], 2, 3), (["lsmr"], 2, 2)], ids=str)
 def test_an_iteration_sends_what_the_manual_says(run, method, products, reductions):
     side = 32
@@ -167,6 +168,7 @@ def test_pagerank_sends_each_ghost_once_an_iteration(run):
 def test_a_transform_is_one_all_to_all(run):
     ranks = max(RANKS[-1], 2)
     size = 24 * ranks
-    traffic = run("sht", "synthesis", "gen:random:3", "--lmax", size - 1, ranks=ranks)["traffic"]
-    assert (traffic["messages"], traffic["bytes"]) == (ranks - 1, 3 * 16 * size**2 * (ranks - 1) / ranks**2)
+    result = run("sht", "synthesis", "gen:random:3", "--lmax", size - 1, ranks=ranks)
+    traffic, halves = result["traffic"], 1 if result["backend"] == "openmp" else 2
+    assert (traffic["messages"], traffic["bytes"]) == (halves * (ranks - 1), 3 * 16 * size**2 * (ranks - 1) / ranks**2)
     assert traffic["collectives"] == 0

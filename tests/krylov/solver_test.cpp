@@ -55,21 +55,24 @@ TEST(Solver, EstimatesNormAndConditionFromBelow) {
   }
 }
 
-TEST(Solver, SingleReductionCgTakesTheSameSteps) {
-  std::mt19937 random(3);
-  Problem problem{laplacian(150, 0.5, random), random_values(150, random), Method::cg};
-  for (auto const precond : {std::optional<PreconditionerOptions>(), std::optional(PreconditionerOptions{})}) {
-    problem.precond = precond;
-    problem.single_reduction = false;
-    Solved const usual = solve(problem);
-    problem.single_reduction = true;
-    Solved const merged = solve(problem);
-    EXPECT_EQ(merged.stop, Stop::converged);
-    EXPECT_NEAR(double(merged.iterations), double(usual.iterations), 1);
-    EXPECT_NEAR(merged.history.at(10), usual.history.at(10), 1e-9 * usual.history.at(10));
+TEST(Solver, SingleReductionAndPipelinedCgTakeTheSameSteps) {
+  for (auto const form : {&Problem::single_reduction, &Problem::pipelined}) {
+    std::mt19937 random(3);
+    Problem problem{laplacian(150, 0.5, random), random_values(150, random), Method::cg};
+    for (auto const precond : {std::optional<PreconditionerOptions>(), std::optional(PreconditionerOptions{})}) {
+      problem.precond = precond;
+      problem.*form = false;
+      Solved const usual = solve(problem);
+      problem.*form = true;
+      Solved const merged = solve(problem);
+      EXPECT_EQ(merged.stop, Stop::converged);
+      EXPECT_NEAR(double(merged.iterations), double(usual.iterations), 1);
+      EXPECT_NEAR(merged.history.at(10), usual.history.at(10), 1e-9 * usual.history.at(10));
+    }
+    Problem indefinite{diagonal({1, -2}), {1, 1}, Method::cg};
+    indefinite.*form = true;
+    EXPECT_EQ(solve(indefinite).cause, Cause::indefinite);
   }
-  EXPECT_EQ(solve({.a = diagonal({1, -2}), .b = {1, 1}, .method = Method::cg, .single_reduction = true}).cause,
-            Cause::indefinite);
 }
 
 /// The residual norms of unrestarted GMRES with the textbook's modified Gram-Schmidt, relative to |b|.

@@ -163,7 +163,7 @@ struct Problem {
   std::optional<krylov::PreconditionerOptions> precond = {};
   Index restart = 30;
   double damp = 0;
-  bool single_reduction = false;
+  bool single_reduction = false, pipelined = false;
 };
 
 /// Solves in the precision of T, and holds what the result reports to what x gives.
@@ -174,7 +174,8 @@ Solved solve(Problem problem) {
   sparse::Rows<W> const rows = problem.a.distribute<W>();
   krylov::SparseOperator<W> const exact(context(), rows);
   krylov::SparseOperator<T> const a(context(), sparse::converted<T>(context().exec(), rows));
-  krylov::SolverOptions<T> options{problem.method, nullptr, problem.restart, problem.damp, problem.single_reduction};
+  krylov::SolverOptions<T> options{problem.method,           nullptr,          problem.restart, problem.damp,
+                                   problem.single_reduction, problem.pipelined};
   std::unique_ptr<krylov::Operator<T>> preconditioner;
   if (problem.precond) {
     preconditioner = solves_normal_equations(a, options)

@@ -99,12 +99,33 @@ void Communicator::all_gather_bytes(void const* value, void* values, int bytes) 
   }
 }
 
-Partition Communicator::incoming(Partition const& outgoing) const {
+void Communicator::sum_while(std::span<double> values, std::function<void()> const& work) const {
+  if (size_ == 1) return work();
+  Index const bytes = std::ssize(std::as_bytes(values));
+  detail::count_collective(bytes, bytes);
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, handle_,
+                           &request),
+            "MPI_Iallreduce");
+  work();
+  check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
+}
+
+Partition Communicator::incoming(Partition const& outgoing, Index* all_elements) const {
+  if (all_elements != nullptr) *all_elements = outgoing.total();
   if (size_ == 1) return outgoing;
-  std::vector<Index> sent(size_), counts(size_);  // In place, Open MPI would take a step for each rank.
-  for (int peer = 0; peer < size_; ++peer) sent[peer] = outgoing.count(peer);
-  detail::count_collective(size_ * Index{sizeof(Index)}, size_ * Index{sizeof(Index)});
-  check_mpi(MPI_Alltoall(sent.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_), "MPI_Alltoall");
+  using Told = std::array<Index, 2>;               // The elements for one rank, and for all.
+  std::vector<Told> sent(size_), received(size_);  // In place, Open MPI would take a step for each rank.
+  for (int peer = 0; peer < size_; ++peer) sent[peer] = {outgoing.count(peer), outgoing.total()};
+  detail::count_collective(size_ * Index{sizeof(Told)}, size_ * Index{sizeof(Told)});
+  check_mpi(MPI_Alltoall(sent.data(), 2, MPI_INT64_T, received.data(), 2, MPI_INT64_T, handle_), "MPI_Alltoall");
+  std::vector<Index> counts(size_);
+  Index total = 0;
+  for (int peer = 0; peer < size_; ++peer) {
+    counts[peer] = received[peer][0];
+    total += received[peer][1];
+  }
+  if (all_elements != nullptr) *all_elements = total;
   return Partition::from_counts(counts);
 }
 

@@ -39,18 +39,22 @@ void Exchange::move(void* to, void const* from, Index first, Index end) {
   copy_bytes(context_->exec(), static_cast<char*>(to) + first, static_cast<char const*>(from) + first, end - first);
 }
 
-void Exchange::start_bytes(void const* send, void* receive, Schedule const& schedule, Index size) {
+void Exchange::start_bytes(void const* send, void* receive, Schedule const& schedule, Index size, bool collective) {
   auto const& [sends, receives] = schedule;
   pending_ = {};
-  if (!sends.messages.empty() || !receives.messages.empty()) {
-    pending_ = {&schedule, size, landing(send, sends.total * size, send_buffer_),
-                landing(receive, receives.total * size, receive_buffer_), receive};
+  if (collective ? context_->ranks() > 1 : !sends.messages.empty() || !receives.messages.empty()) {
+    pending_ = {&schedule,
+                size,
+                landing(send, sends.total * size, send_buffer_),
+                landing(receive, receives.total * size, receive_buffer_),
+                receive,
+                collective};
     move(pending_.out, send, 0, sends.own.first * size);
     move(pending_.out, send, (sends.own.first + sends.own.count) * size, sends.total * size);
     if (!packed_) packed_ = make_event();
     packed_->record(context_->exec());
     // The host's kernels are done once launched, so there the messages have to leave before the next ones.
-    if (runs_on_host) post_messages();
+    if (runs_on_host && !collective) post_messages();
   }
   copy_bytes(context_->exec(), static_cast<char*>(receive) + receives.own.first * size,
              static_cast<char const*>(send) + sends.own.first * size, sends.own.count * size);
@@ -68,9 +72,40 @@ void Exchange::post_messages() {
   }
 }
 
+void Exchange::call_all_to_all() {
+  Communicator const& comm = context_->comm();
+  auto const& [sends, receives] = *pending_.schedule;
+  std::size_t const ranks = comm.size();
+  counts_.assign(2 * ranks, 0);
+  displacements_.assign(2 * ranks, 0);
+  for (Schedule::Side const* const side : {&sends, &receives}) {
+    for (auto const& [peer, first, count] : side->messages) {
+      std::size_t const at = (side == &sends ? 0 : ranks) + peer;
+      counts_[at] = static_cast<int>(count);
+      displacements_[at] = static_cast<int>(first);
+      (side == &sends ? detail::count_message : detail::count_receipt)(count * pending_.size);
+    }
+  }
+  MPI_Datatype element = MPI_DATATYPE_NULL;
+  check_mpi(MPI_Type_contiguous(static_cast<int>(pending_.size), MPI_BYTE, &element), "MPI_Type_contiguous");
+  check_mpi(MPI_Type_commit(&element), "MPI_Type_commit");
+  packed_->wait();
+  // Two arrays without elements may have one address, and MPICH refuses that.
+  char nothing[2]{};
+  int const status = MPI_Alltoallv(sends.total > 0 ? pending_.out : &nothing[0], counts_.data(), displacements_.data(),
+                                   element, receives.total > 0 ? pending_.in : &nothing[1], &counts_[ranks],
+                                   &displacements_[ranks], element, comm.handle());
+  MPI_Type_free(&element);
+  check_mpi(status, "MPI_Alltoallv");
+}
+
 void Exchange::finish() {
   if (pending_.schedule == nullptr) return;
-  if (!runs_on_host) post_messages();
+  if (pending_.collective) {
+    call_all_to_all();
+  } else if (!runs_on_host) {
+    post_messages();
+  }
   check_mpi(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
   requests_.clear();
   Schedule::Side const& receives = std::exchange(pending_.schedule, nullptr)->receives;

@@ -43,7 +43,7 @@ void Router::plan(Vector<Index> const& keys, std::span<Index const> starts, int 
   std::vector<Index> offsets = to_host(exec, slice(tallies, 0, ranks));
   offsets.push_back(count);
   outgoing_ = Partition(std::move(offsets));
-  incoming_ = context_->comm().incoming(outgoing_);
+  incoming_ = context_->comm().incoming(outgoing_, &all_elements_);
 }
 
 Vector<Index> Router::fetch(Vector<Index> const& share, Partition const& shares,

@@ -9,7 +9,8 @@ namespace {
 
 template <class T>
 std::unique_ptr<detail::Cycle<RealOf<T>>> make_cycle(detail::Attempt const& attempt,
-                                                     detail::Workspace<RealOf<T>> const& work, bool single_reduction) {
+                                                     detail::Workspace<RealOf<T>> const& work,
+                                                     SolverOptions<T> const& options) {
   switch (attempt.method) {
     case Method::minres_qlp:
       return detail::make_minres_qlp(work);
@@ -25,7 +26,8 @@ std::unique_ptr<detail::Cycle<RealOf<T>>> make_cycle(detail::Attempt const& atte
     case Method::lsmr:
       return detail::make_lsmr(work);
     default:
-      return single_reduction ? detail::make_single_reduction_cg(work) : detail::make_cg(work);
+      if (options.pipelined) return detail::make_pipelined_cg(work);
+      return options.single_reduction ? detail::make_single_reduction_cg(work) : detail::make_cg(work);
   }
 }
 
@@ -47,16 +49,15 @@ detail::Problem<RealOf<T>> describe_problem(Context const& context, Operator<T> 
     auto const add = [&a](auto const&... arguments) { a.add_magnitudes(arguments...); };
     magnitudes = {add, *range, rows.count(context.rank()), columns.count(context.rank())};
   }
-  return {
-      detail::as_real(context, a),
-      m ? detail::as_real(context, *m) : detail::Map<R>{},
-      [&context, &a] { return a.adjoint() ? detail::as_real(context, *a.adjoint()) : detail::Map<R>{}; },
-      magnitudes,
-      [single_reduction = options.single_reduction](detail::Attempt const& attempt, detail::Workspace<R> const& work) {
-        return make_cycle<T>(attempt, work, single_reduction);
-      },
-      {rows.total(), columns.total(), parts<T>, false, m != nullptr, options.damp > 0, options.restart},
-      solves_normal_equations(a, options)};
+  return {detail::as_real(context, a),
+          m ? detail::as_real(context, *m) : detail::Map<R>{},
+          [&context, &a] { return a.adjoint() ? detail::as_real(context, *a.adjoint()) : detail::Map<R>{}; },
+          magnitudes,
+          [options](detail::Attempt const& attempt, detail::Workspace<R> const& work) {
+            return make_cycle<T>(attempt, work, options);
+          },
+          {rows.total(), columns.total(), parts<T>, false, m != nullptr, options.damp > 0, options.restart},
+          solves_normal_equations(a, options)};
 }
 
 /// The caller's system, whose residuals are formed in the precision of U for an x in that of R.

@@ -26,7 +26,8 @@ class StoredSolver {
       a_.emplace(context, *rounded_, T(RealOf<T>(options.shift)));
     }
 
-    SolverOptions<T> plan{options.method, nullptr, options.restart, options.damp, options.single_reduction};
+    SolverOptions<T> plan{options.method,           nullptr,          options.restart, options.damp,
+                          options.single_reduction, options.pipelined};
     if (rows) {
       if (options.shift != 0) rows = sparse::shifted(context, *rows, W(options.shift));
       preconditioner_ = precondition(context, options, *rows, solves_normal_equations(*a_, plan));

@@ -5,7 +5,7 @@
 
 namespace quadriga::krylov::detail {
 
-/// What both forms of conjugate gradients keep. z is the preconditioned residual, and p the direction.
+/// What all forms of conjugate gradients keep. z is the preconditioned residual, and p the direction.
 struct CgScalars {
   Scales scales;
   double rho = 0;    ///< r.z
@@ -29,6 +29,15 @@ struct CgScalars {
     control.note_gain(diagonal + above);
     inverse.append(0, math::sqrt(above), math::sqrt(diagonal));
     control.inverse_gain = inverse.y_y;
+  }
+
+  /// Both from r.r, r.z and z.Az, for the forms with one reduction. They see a residual only in the next iteration.
+  KOKKOS_INLINE_FUNCTION void turn_and_step(dense::Sums<3> const& sums, Control& control) {
+    bool const first = alpha == 0;
+    if (!first) control.count(math::sqrt(sums[0]));
+    if (control.end != CycleEnd::running) return control.abandon(control.end);
+    turn(sums[1]);
+    step(sums[2] - (first ? 0 : beta * rho / alpha), control);
   }
 };
 

@@ -91,6 +91,8 @@ template <class R>
 template <class R>
 [[nodiscard]] std::unique_ptr<Cycle<R>> make_single_reduction_cg(Workspace<R> const& workspace);
 template <class R>
+[[nodiscard]] std::unique_ptr<Cycle<R>> make_pipelined_cg(Workspace<R> const& workspace);
+template <class R>
 [[nodiscard]] std::unique_ptr<Cycle<R>> make_minres(Workspace<R> const& workspace);
 template <class R>
 [[nodiscard]] std::unique_ptr<Cycle<R>> make_minres_qlp(Workspace<R> const& workspace);

@@ -116,11 +116,12 @@ class Recurrence {
   Recurrence& operator=(Recurrence const&) = delete;
   ~Recurrence() = default;
 
-  /// Runs `body(scalars, i, sums)` on each element, and then `step(scalars, sums, control)` once.
-  template <int Count, class Body, class Step>
-  void reduce(std::string const& label, Index elements, Body const& body, Step const& step) {
+  /// Runs `body(scalars, i, sums)` on each element, and then `step(scalars, sums, control)` once. Any `meanwhile()`
+  /// runs while the ranks add up the sums.
+  template <int Count, class Body, class Step, class... Work>
+  void reduce(std::string const& label, Index elements, Body const& body, Step const& step, Work const&... meanwhile) {
     reduction_->run<Count>(label, elements, RunningPass<Scalars, Body>{state_.data(), body},
-                           RunningStep<Scalars, Step>{state_.data(), step});
+                           RunningStep<Scalars, Step>{state_.data(), step}, meanwhile...);
   }
 
   /// Runs `body(scalars, i)` on each element.

@@ -34,13 +34,7 @@ struct SingleReductionCg {
           sums[1] += r(i) * descent;
           sums[2] += descent * (s.scales.both() * w(i));
         },
-        QUADRIGA_LAMBDA(Scalars & s, dense::Sums<3> const& sums, Control& control) {
-          bool const first = s.alpha == 0;
-          if (!first) control.count(math::sqrt(sums[0]));
-          if (control.end != CycleEnd::running) return control.abandon(control.end);
-          s.turn(sums[1]);
-          s.step(sums[2] - (first ? 0 : s.beta * s.rho / s.alpha), control);
-        });
+        QUADRIGA_LAMBDA(Scalars & s, dense::Sums<3> const& sums, Control& control) { s.turn_and_step(sums, control); });
 
     recurrence.update(
         "quadriga::krylov::cg_advance_all"_label, n, QUADRIGA_LAMBDA(Scalars const& s, Index i) {

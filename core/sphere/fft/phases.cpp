@@ -89,12 +89,16 @@ RingPhases Phases::by_ring(int field, int fields) const {
   return {of_rings_.data(), own_rings_, ranks_, orders / ranks_, orders % ranks_, field, fields};
 }
 
-void Phases::send_to_rings(int fields) {
-  if (ranks_ > 1) exchange_.all_to_all(of_orders_, by_ring_owner_[fields], of_rings_, by_order_owner_[fields]);
+Index Phases::most_elements(int fields) const { return fields * (ceil_div(rings_, ranks_) + 2) * (orders_ + ranks_); }
+
+void Phases::start_to_rings(int fields) {
+  if (ranks_ == 1) return;
+  exchange_.start(of_orders_, by_ring_owner_[fields], of_rings_, by_order_owner_[fields], most_elements(fields));
 }
 
-void Phases::send_to_orders(int fields) {
-  if (ranks_ > 1) exchange_.all_to_all(of_rings_, by_order_owner_[fields], of_orders_, by_ring_owner_[fields]);
+void Phases::start_to_orders(int fields) {
+  if (ranks_ == 1) return;
+  exchange_.start(of_rings_, by_order_owner_[fields], of_orders_, by_ring_owner_[fields], most_elements(fields));
 }
 
 }  // namespace quadriga::sphere::detail

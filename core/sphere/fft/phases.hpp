@@ -32,11 +32,15 @@ class Phases {
   [[nodiscard]] OrderPhases by_order(int fields) const;
   [[nodiscard]] RingPhases by_ring(int field, int fields) const;
 
-  /// Collective.
-  void send_to_rings(int fields);
-  void send_to_orders(int fields);
+  /// Collective. Kernels that are launched between a start and finish() overlap the all-to-all.
+  void start_to_rings(int fields);
+  void start_to_orders(int fields);
+  void finish() { exchange_.finish(); }
 
  private:
+  /// No rank has more elements than this, on either side.
+  [[nodiscard]] Index most_elements(int fields) const;
+
   int ranks_;
   Index rings_, own_rings_, orders_, columns_;
   std::vector<Partition> by_ring_owner_, by_order_owner_;  ///< For each number of fields.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <string>
 
 #include "quadriga/core/sphere/fft/belt.hpp"
@@ -48,9 +49,18 @@ std::vector<detail::LegendreStage::Shape> stage_shapes(Context const& context, G
   return shapes;
 }
 
-int most_fields(TransformOptions const& options) {
-  return static_cast<int>(options.batch) * (options.components.spin() > 0 ? 2 : 1);
-}
+/// How a batch goes through the stages. On several GPUs it goes in two halves, each with phases of its own, so that the
+/// all-to-all of one overlaps the Legendre stage of the other. A CPU would only do them in turn.
+struct Passes {
+  Passes(Context const& context, TransformOptions const& options)
+      : slots(context.ranks() > 1 && options.batch > 1 && (!runs_on_host || options.portable) ? 2 : 1),
+        entries(ceil_div(options.batch, slots)),
+        fields(static_cast<int>(entries) * (options.components.spin() > 0 ? 2 : 1)) {}
+
+  int slots;
+  Index entries;  ///< The most in one pass,
+  int fields;     ///< and their fields.
+};
 
 /// One batch of entries at one spin, within the arguments of a transform.
 struct Pass {
@@ -58,6 +68,7 @@ struct Pass {
   Index first_component;  ///< Among those of all entries.
   Index entry_components;
   int entries;
+  detail::Phases& phases;
 
   [[nodiscard]] int fields() const { return entries * stage.fields(); }
   [[nodiscard]] Index component(int field) const {
@@ -78,6 +89,7 @@ struct Transform::Stages {
         grid(map_grid),
         band(alm_band),
         options(chosen),
+        passes(where, options),
         grid_share(grid, where.rank(), where.ranks()),
         band_share(band, where.rank(), where.ranks()),
         latitudes(grid.latitudes()),
@@ -85,28 +97,63 @@ struct Transform::Stages {
         fft(options.portable ? detail::portable_fft() : detail::native_fft()),
         caps(where.exec(), fft, rows, cap_rows(where, grid)),
         belt(where.exec(), fft, rows, cap_rows(where, grid), band.mmax(),
-             detail::Phases::are_spectra(where, grid, band), most_fields(options)),
-        phases(where, grid, band, most_fields(options)) {
+             detail::Phases::are_spectra(where, grid, band), passes.fields) {
+    for (int slot = 0; slot < passes.slots; ++slot) phases.emplace_back(where, grid, band, passes.fields);
     for (auto const& shape : stage_shapes(where, grid, band, options, latitudes)) {
       legendre.emplace_back(where.exec(), options.portable ? detail::portable_legendre() : detail::native_legendre(),
                             shape);
     }
   }
 
-  template <class Run>
-  void for_each_pass(Index entries, Run const& run) {
+  /// Calls step(pass, earlier) for each pass. With two slots `earlier` is the one before, and a last step has no pass.
+  /// With one, it is the pass itself.
+  template <class Step>
+  void for_each_pass(Index entries, Step const& step) {
     Index const components = options.components.count();
     if (costs != nullptr) context->exec().fence();
-    for (Index first = 0; first < entries; first += options.batch) {
+    std::optional<Pass> earlier;
+    std::size_t count = 0;
+    for (Index first = 0; first < entries; first += passes.entries) {
       Index component = first * components;
       for (detail::LegendreStage const& stage : legendre) {
-        Pass const pass{stage, component, components, static_cast<int>(std::min(options.batch, entries - first))};
-        run(pass);
+        Pass const pass{stage, component, components, static_cast<int>(std::min(passes.entries, entries - first)),
+                        phases[count++ % phases.size()]};
+        step(&pass, passes.slots == 1 ? &pass : earlier ? &*earlier : nullptr);
+        if (passes.slots > 1) earlier.emplace(pass);
         component += stage.fields();
         if (costs == nullptr) continue;
         costs->flops +=
             (stage.spin() == 0 ? 6.0 : 24.0) * pass.entries * static_cast<double>(band.size() * grid.pairs());
       }
+    }
+    if (earlier) step(nullptr, &*earlier);
+  }
+
+  /// Times the part of an all-to-all that no Legendre stage hides.
+  template <class Work>
+  void exchanging(Work const& work) {
+    if (context->ranks() > 1) timed(&TransformCosts::exchange_seconds, work);
+  }
+
+  void to_map(Pass const& pass, double* map) const {
+    if (detail::RealFft* const whole = whole_batch(pass, map)) {
+      return whole->backward(pass.phases.by_order(pass.fields()).data, map + pass.component(0) * grid_share.size());
+    }
+    for (int field = 0; field < pass.fields(); ++field) {
+      double* const pixels = map + pass.component(field) * grid_share.size();
+      caps.to_map(pass.phases.by_ring(field, pass.fields()), pixels);
+      belt.to_map(pass.phases.by_ring(field, pass.fields()), pixels);
+    }
+  }
+
+  void from_map(double const* map, Pass const& pass) const {
+    if (detail::RealFft* const whole = whole_batch(pass, map)) {
+      return whole->forward(map + pass.component(0) * grid_share.size(), pass.phases.by_order(pass.fields()).data);
+    }
+    for (int field = 0; field < pass.fields(); ++field) {
+      double const* const pixels = map + pass.component(field) * grid_share.size();
+      caps.from_map(pixels, pass.phases.by_ring(field, pass.fields()));
+      belt.from_map(pixels, pass.phases.by_ring(field, pass.fields()));
     }
   }
 
@@ -128,6 +175,7 @@ struct Transform::Stages {
   Grid grid;
   Band band;
   TransformOptions options;
+  Passes passes;
   LocalGrid grid_share;
   LocalBand band_share;
   std::vector<Latitude> latitudes;
@@ -136,7 +184,7 @@ struct Transform::Stages {
   detail::FftLibrary fft;
   detail::Caps caps;
   detail::Belt belt;
-  detail::Phases phases;
+  std::vector<detail::Phases> phases;
   std::vector<detail::LegendreStage> legendre;
   TransformCosts* costs = nullptr;
 };
@@ -150,8 +198,12 @@ Transform::Transform(Context const& context, Grid const& grid, Band const& band,
                  "a transform to lmax " + std::to_string(band.lmax()) + " on " + grid.name());
   stages_ = context.comm().agree([&] { return std::make_unique<Stages>(context, grid, band, options); });
   // The exchange takes its buffers on first use.
-  stages_->phases.send_to_rings(most_fields(options));
-  stages_->phases.send_to_orders(most_fields(options));
+  for (detail::Phases& phases : stages_->phases) {
+    phases.start_to_rings(stages_->passes.fields);
+    phases.finish();
+    phases.start_to_orders(stages_->passes.fields);
+    phases.finish();
+  }
   context.exec().fence();
 }
 
@@ -165,7 +217,8 @@ MemoryNeed Transform::memory_need(Context const& context, Grid const& grid, Band
   Index const cap_tables = cap_rows(context, grid) * grid.nside() * 9 / 2;
   Index const rows = LocalGrid(grid, context.rank(), context.ranks()).rows();
   Index const fft_work = 4 * std::min(detail::fft_batch_elements(context.exec()), rows * grid.nphi());
-  MemoryNeed need = detail::Phases::memory_need(context, grid, band, most_fields(options));
+  Passes const passes(context, options);
+  MemoryNeed need = detail::Phases::memory_need(context, grid, band, Index{passes.slots} * passes.fields);
   need.device += static_cast<double>(cap_tables + fft_work) * sizeof(Complex);
   std::vector<Latitude> const latitudes = grid.latitudes();
   for (auto const& shape : stage_shapes(context, grid, band, options, latitudes)) {
@@ -195,24 +248,18 @@ void Transform::synthesis(ConstVector<Complex> const& alm, Vector<double> const&
   check_sizes(alm, map, entries);
   Region const region("quadriga::sphere::synthesis"_label);
   Stages& stages = *stages_;
-  stages.for_each_pass(entries, [&](Pass const& pass) {
-    stages.timed(&TransformCosts::legendre_seconds, [&] {
-      pass.stage.to_phases(pass.of(alm.data(), band_share()), stages.phases.by_order(pass.fields()));
-    });
-    if (context().ranks() > 1) {
-      stages.timed(&TransformCosts::exchange_seconds, [&] { stages.phases.send_to_rings(pass.fields()); });
+  stages.for_each_pass(entries, [&](Pass const* pass, Pass const* earlier) {
+    bool const overlaps = pass != nullptr && earlier != nullptr && pass != earlier;
+    if (pass != nullptr) {
+      stages.timed(&TransformCosts::legendre_seconds, [&] {
+        pass->stage.to_phases(pass->of(alm.data(), band_share()), pass->phases.by_order(pass->fields()));
+        if (overlaps) earlier->phases.finish();
+      });
+      stages.exchanging([&] { pass->phases.start_to_rings(pass->fields()); });
     }
-    stages.timed(&TransformCosts::fft_seconds, [&] {
-      if (detail::RealFft* const fft = stages.whole_batch(pass, map.data())) {
-        return fft->backward(stages.phases.by_order(pass.fields()).data,
-                             map.data() + pass.component(0) * grid_share().size());
-      }
-      for (int field = 0; field < pass.fields(); ++field) {
-        double* const pixels = map.data() + pass.component(field) * grid_share().size();
-        stages.caps.to_map(stages.phases.by_ring(field, pass.fields()), pixels);
-        stages.belt.to_map(stages.phases.by_ring(field, pass.fields()), pixels);
-      }
-    });
+    if (earlier == nullptr) return;
+    if (!overlaps) stages.exchanging([&] { earlier->phases.finish(); });
+    stages.timed(&TransformCosts::fft_seconds, [&] { stages.to_map(*earlier, map.data()); });
   });
 }
 
@@ -225,29 +272,26 @@ void Transform::integrate(ConstVector<double> const& map, Quadrature quadrature,
   check_sizes(alm, map, entries);
   Region const region("quadriga::sphere::adjoint"_label);
   Stages& stages = *stages_;
-  stages.for_each_pass(entries, [&](Pass const& pass) {
-    stages.timed(&TransformCosts::fft_seconds, [&] {
-      if (detail::RealFft* const fft = stages.whole_batch(pass, map.data())) {
-        return fft->forward(map.data() + pass.component(0) * grid_share().size(),
-                            stages.phases.by_order(pass.fields()).data);
-      }
-      for (int field = 0; field < pass.fields(); ++field) {
-        double const* const pixels = map.data() + pass.component(field) * grid_share().size();
-        stages.caps.from_map(pixels, stages.phases.by_ring(field, pass.fields()));
-        stages.belt.from_map(pixels, stages.phases.by_ring(field, pass.fields()));
-      }
-    });
-    if (context().ranks() > 1) {
-      stages.timed(&TransformCosts::exchange_seconds, [&] { stages.phases.send_to_orders(pass.fields()); });
+  stages.for_each_pass(entries, [&](Pass const* pass, Pass const* earlier) {
+    bool const overlaps = pass != nullptr && earlier != nullptr && pass != earlier;
+    if (pass != nullptr) {
+      stages.timed(&TransformCosts::fft_seconds, [&] { stages.from_map(map.data(), *pass); });
+      stages.exchanging([&] {
+        pass->phases.start_to_orders(pass->fields());
+        if (!overlaps) pass->phases.finish();
+      });
     }
-    detail::OrderPhases phases = stages.phases.by_order(pass.fields());
+    if (earlier == nullptr) return;
+    detail::OrderPhases phases = earlier->phases.by_order(earlier->fields());
     phases.weights = quadrature.weights;
     if (quadrature.resampling != nullptr) {
       stages.timed(&TransformCosts::fft_seconds,
-                   [&] { quadrature.resampling->apply(phases, pass.fields(), pass.stage.spin()); });
+                   [&] { quadrature.resampling->apply(phases, earlier->fields(), earlier->stage.spin()); });
     }
-    stages.timed(&TransformCosts::legendre_seconds,
-                 [&] { pass.stage.from_phases(phases, pass.of(alm.data(), band_share()), add); });
+    stages.timed(&TransformCosts::legendre_seconds, [&] {
+      earlier->stage.from_phases(phases, earlier->of(alm.data(), band_share()), add);
+      if (overlaps) pass->phases.finish();
+    });
   });
 }
 
