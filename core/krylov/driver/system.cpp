@@ -100,14 +100,14 @@ class Solves final : public SystemSolver<Wide<T>>::Implementation {
     if (!context_.comm().all(std::ranges::all_of(b_, fits))) return false;  // The solver says so.
     std::optional<sparse::Reordering> found = sparse::find_reordering(context_, *rows);
     if (!found) return false;
-    MatrixRows<W> matrix = found->to_new(options.preconditioner ? sparse::Rows<W>(*rows) : std::exchange(*rows, {}));
+    MatrixRows<W> matrix = found->to_new(options.preconditioner ? sparse::Rows<W>(*rows) : std::exchange(*rows, sparse::Rows<W>()));
     try {
       set_up(matrix, options);
     } catch (InputError const&) {
       if (!options.preconditioner) throw;
       return false;
     }
-    *rows = {};
+    *rows = sparse::Rows<W>();
     for (Vector<W>& b : b_) b = found->to_new(b);
     for (Vector<W>& guess : guesses_) guess = found->to_new(guess);
     reordering_ = std::move(found);

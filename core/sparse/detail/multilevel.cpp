@@ -262,7 +262,7 @@ std::optional<Parts> split_level(RowGraph const& graph, int level) {
   } else {
     if (double(links) > (level == 0 ? 1.25 : 0.8) * double(comm.all_reduce(graph.link_count(), Reduce::sum)))
       return std::nullopt;
-    std::optional<Parts> const above = split_level(RowGraph(context, std::exchange(coarse, {})), level + 1);
+    std::optional<Parts> const above = split_level(RowGraph(context, std::exchange(coarse, Rows<double>())), level + 1);
     if (!above) return std::nullopt;
     parts = inherit(graph, clusters, *above);
   }

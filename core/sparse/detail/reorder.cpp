@@ -129,7 +129,7 @@ std::optional<Reordering> find_for_pattern(Context const& context, Rows<double> 
 
 Reordering::Reordering(Context const& context, ConstVector<std::int32_t> const& ranks)
     : context_(&context), order_(counting<Index>(context.exec(), 0, length(ranks))) {
-  Vector<Index> sorted = converted<Index>(context.exec(), ranks);
+  Vector<Index> sorted = quadriga::converted<Index>(context.exec(), ranks);
   device::sort_pairs(context.exec(), sorted, order_, device::bits_for(context.ranks() - 1));
   outgoing_ = split_sorted(context.exec(), sorted, Partition::even(context.ranks(), context.ranks()));
   incoming_ = context.comm().incoming(outgoing_);
@@ -166,7 +166,7 @@ Rows<T> Reordering::to_new(Rows<T>&& rows) const {
   T const* const values = rows.values.data();
   moved.values = pack_rows<T>(
       exec, offsets, order, starts, KOKKOS_LAMBDA(Index k) { return values[k]; });
-  rows = {};
+  rows = Rows<T>();
   moved.values = deliver(context, moved.values, outgoing);
   sort_within_rows(context, moved);
   return moved;
