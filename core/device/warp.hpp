@@ -6,6 +6,7 @@
 
 #include "quadriga/core/device/backends/select.hpp"
 #include "quadriga/core/device/bits.hpp"
+#include "quadriga/core/device/hints.hpp"
 
 namespace quadriga::device {
 
@@ -61,7 +62,9 @@ class Warp {
   /// The sum of `value` over this lane and those before it.
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T inclusive_sum(T value) const {
-    for (int distance = 1; distance < width(); distance *= 2) {
+    if (width() == 1) return value;
+    QUADRIGA_UNROLL
+    for (int distance = 1; distance < warp_size; distance *= 2) {
       T const other = shuffle(greater(lane() - distance, 0), value);
       if (lane() >= distance) value += other;
     }
@@ -77,22 +80,33 @@ class Warp {
 
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(T value) const {
-    return group_sum(width(), value);
+    return combine(value, [](T a, T b) { return a + b; });
   }
 
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T min(T value) const {
-    for (int mask = 1; mask < width(); mask *= 2) value = lesser(value, shuffle_xor(mask, value));
-    return value;
+#ifdef QUADRIGA_WARP_MIN
+    if constexpr (std::is_same_v<T, int>) {
+      if (width() > 1) return QUADRIGA_WARP_MIN(value);
+    }
+#endif
+    return combine(value, [](T a, T b) { return lesser(a, b); });
   }
 
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T max(T value) const {
-    for (int mask = 1; mask < width(); mask *= 2) value = greater(value, shuffle_xor(mask, value));
-    return value;
+    return combine(value, [](T a, T b) { return greater(a, b); });
   }
 
  private:
+  template <class T, class Combine>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T combine(T value, Combine const& of_two) const {
+    if (width() == 1) return value;
+    QUADRIGA_UNROLL
+    for (int mask = 1; mask < warp_size; mask *= 2) value = of_two(value, shuffle_xor(mask, value));
+    return value;
+  }
+
   template <bool Xor, class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T exchange(int partner, T value) const {
     static_assert(sizeof(T) % 4 == 0);

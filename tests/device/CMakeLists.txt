@@ -16,13 +16,15 @@ if(Kokkos_ENABLE_CUDA)
 
   # Needs no GPU. It reads what the compiler has made of each atomic, on this build's back end and in plain Kokkos.
   foreach(probe own plain)
+    set(kept ${CMAKE_CURRENT_BINARY_DIR}/ptx-${probe})
+    file(MAKE_DIRECTORY ${kept})
     add_library(atomics-${probe} OBJECT atomics_probe.cpp)
     target_link_libraries(atomics-${probe} PRIVATE Quadriga::headers Kokkos::kokkos)
+    target_compile_options(atomics-${probe} PRIVATE --keep --keep-dir=${kept})
+    set_target_properties(atomics-${probe} PROPERTIES CXX_COMPILER_LAUNCHER "") # A cache would not keep the PTX.
   endforeach()
   target_compile_definitions(atomics-plain PRIVATE QUADRIGA_PLAIN_KOKKOS)
-  add_custom_target(check-atomics ALL
-    COMMAND ${PROJECT_SOURCE_DIR}/tools/check-atomics ${CUDAToolkit_BIN_DIR}/cuobjdump
-            $<TARGET_OBJECTS:atomics-own> $<TARGET_OBJECTS:atomics-plain>)
+  add_custom_target(check-atomics ALL COMMAND ${PROJECT_SOURCE_DIR}/tools/check-atomics ptx-own ptx-plain)
   add_dependencies(check-atomics atomics-own atomics-plain)
 elseif(NOT Kokkos_DEVICES MATCHES "HIP|SYCL|OPENMPTARGET|OPENACC" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   # AddressSanitizer cannot follow the emulation's fibers.

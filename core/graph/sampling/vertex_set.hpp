@@ -24,7 +24,7 @@ class VertexSet {
     VertexSet const set = *this;
     Kokkos::parallel_for(
         "quadriga::graph::insert_vertices"_label, range(exec, length(vertices)),
-        KOKKOS_LAMBDA(Index i) { set.add(vertices(i)); });
+        QUADRIGA_LAMBDA(Index i) { set.add(vertices(i)); });
   }
 
   KOKKOS_FUNCTION void add(Index vertex) const {
@@ -39,7 +39,7 @@ class VertexSet {
   Vector<Vertex> take(Exec const& exec, Vector<Vertex>& store, device::Workspace& workspace) const {
     VertexSet const set = *this;
     Kokkos::parallel_for(
-        "quadriga::graph::count_set"_label, range(exec, length(groups_)), KOKKOS_LAMBDA(Index group) {
+        "quadriga::graph::count_set"_label, range(exec, length(groups_)), QUADRIGA_LAMBDA(Index group) {
           Index count = 0;
           for (std::uint32_t left = set.groups_(group); left != 0; left &= left - 1) {
             count += device::popcount(set.words_(group * 32 + device::lowest_bit(left)));
@@ -50,7 +50,7 @@ class VertexSet {
     auto vertices =
         device::ensure(store, "quadriga::graph::set_vertices"_label, read_element(exec, places_, length(groups_)));
     Kokkos::parallel_for(
-        "quadriga::graph::list_set"_label, range(exec, length(groups_)), KOKKOS_LAMBDA(Index group) {
+        "quadriga::graph::list_set"_label, range(exec, length(groups_)), QUADRIGA_LAMBDA(Index group) {
           Index place = set.places_(group);
           for (std::uint32_t left = set.groups_(group); left != 0; left &= left - 1) {
             Index const word = group * 32 + device::lowest_bit(left);

@@ -18,7 +18,7 @@ struct Marks {
 inline Marks count_marks(Exec const& exec, Vector<std::uint32_t> const& words) {
   return {words, device::offsets_of(
                      exec, "quadriga::graph::count_marks"_label, length(words),
-                     KOKKOS_LAMBDA(Index i) { return device::popcount(words(i)); })};
+                     QUADRIGA_LAMBDA(Index i) { return device::popcount(words(i)); })};
 }
 
 }  // namespace quadriga::graph::detail

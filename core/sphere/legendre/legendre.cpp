@@ -118,12 +118,21 @@ struct SumDegrees {
   }
 };
 
-/// The adjoint, for one field. Summing over lanes would cost five shuffles for each of a chunk's 32 sums. Instead every
-/// exchange halves the number of sums that a lane holds, which leaves lane 4 s + c with part c of step s, after one
-/// shuffle for each sum.
+/// The adjoint, for one field. Summing over lanes would cost five shuffles for each of a chunk's 32 sums. Instead the
+/// lanes write their sums to a table in shared memory, and lane 4 s + c adds up the row of part c of step s.
 template <int Pairs>
 struct SumRings {
-  using Shared = Step[chunk_steps];
+  struct alignas(16) Two {
+    double first, second;
+  };
+  union Row {  // The padding puts the rows on different banks.
+    double lanes[warp_size + 2];
+    Two twos[warp_size / 2 + 1];
+  };
+  struct Shared {
+    Step staged[chunk_steps];
+    Row table[chunk_sums];
+  };
   using Weighted = double[Pairs][4];
 
   RecurrenceTables tables;
@@ -132,7 +141,7 @@ struct SumRings {
   int field;
   BlockGrid grid;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(device::Block const& block, Shared& staged) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(device::Block const& block, Shared& shared) const {
     int const slot = grid.row(block), first = grid.column(block) * Pairs * warp_size;
     OrderTables const order = tables.order(slot);
     bool const polar = tables.pair[first].is_polar();
@@ -153,36 +162,33 @@ struct SumRings {
       Step ahead = order.step[k + warp.lane() % chunk_steps];
       while (k < order.steps) {
         for (int const stop = mine.admit(order, k); k < stop; k += chunk_steps) {
-          if (warp.lane() < chunk_steps) staged[warp.lane()] = ahead.in_form(polar);
+          if (warp.lane() < chunk_steps) shared.staged[warp.lane()] = ahead.in_form(polar);
           warp.sync();
           ahead = order.step[k + chunk_steps + warp.lane() % chunk_steps];
           Unfolding const unfolding(warp, order, k);
-          double sum = k < all_active ? sum_steps<chunk_steps, Pairs / 2>(mine, parts, staged)
-                                      : sum_steps<chunk_steps, Pairs>(mine, parts, staged);
-          for (int mask = chunk_sums; mask < warp_size; mask *= 2) sum += warp.shuffle_xor(mask, sum);
+          k < all_active ? take_steps<Pairs / 2>(mine, parts, shared) : take_steps<Pairs>(mine, parts, shared);
           warp.sync();
+          double sum = sum_row(warp, shared);
+          for (int mask = chunk_sums; mask < warp_size; mask *= 2) sum += warp.shuffle_xor(mask, sum);
           unfolding.add(warp, order, k, sum, to, carried);
         }
       }
     }
   }
 
-  /// Puts part c of each pair in place c ^ (lane % 4), so that the first two exchanges need not choose what to send.
   /// Returns the first step of the half of the pairs that is nearer to the pole, which mostly starts later.
   KOKKOS_FORCEINLINE_FUNCTION int load(Recurrences<Pairs> const& mine, OrderTables const& order, Column const& column,
                                        Weighted& places) const {
-    bool const swap_within = (mine.warp.lane() & 1) != 0, swap_between = (mine.warp.lane() & 2) != 0;
     int all_active = order.steps;
     QUADRIGA_UNROLL
     for (int r = 0; r < Pairs; ++r) {
       int const pair = mine.pair(r), start = mine.exists(r) ? order.start(pair) : order.steps;
       Parts const loaded = column.load(phases.rows[pair], tables.pair[pair].cos, phases.weight(pair));
       Parts const parts = start < order.steps ? loaded : Parts{};
-      Complex const first = swap_between ? parts.odd : parts.even, second = swap_between ? parts.even : parts.odd;
-      places[r][0] = swap_within ? first.imag() : first.real();
-      places[r][1] = swap_within ? first.real() : first.imag();
-      places[r][2] = swap_within ? second.imag() : second.real();
-      places[r][3] = swap_within ? second.real() : second.imag();
+      places[r][0] = parts.even.real();
+      places[r][1] = parts.even.imag();
+      places[r][2] = parts.odd.real();
+      places[r][3] = parts.odd.imag();
       if (2 * r >= Pairs) all_active = lesser(all_active, start);
     }
     return mine.warp.min(all_active);
@@ -200,22 +206,28 @@ struct SumRings {
     }
   }
 
-  /// Takes `Steps` of them. Returns one of their sums, taken over 4 * Steps lanes.
-  template <int Steps, int Active>
-  KOKKOS_FORCEINLINE_FUNCTION static double sum_steps(Recurrences<Pairs>& mine, Weighted const& parts,
-                                                      Step const* steps) {
-    Warp const& warp = mine.warp;
-    if constexpr (Steps == 1) {
+  /// Takes those of a chunk, and fills this lane's column of the table.
+  template <int Active>
+  KOKKOS_FORCEINLINE_FUNCTION static void take_steps(Recurrences<Pairs>& mine, Weighted const& parts, Shared& shared) {
+    QUADRIGA_UNROLL
+    for (int s = 0; s < chunk_steps; ++s) {
       double sums[4]{};
-      take_step<Active>(mine, parts, *steps, sums);
-      double const kept = sums[0] + warp.shuffle_xor(1, sums[1]), sent = sums[2] + warp.shuffle_xor(1, sums[3]);
-      return kept + warp.shuffle_xor(2, sent);
-    } else {
-      double const early = sum_steps<Steps / 2, Active>(mine, parts, steps);
-      double const late = sum_steps<Steps / 2, Active>(mine, parts, steps + Steps / 2);
-      bool const keeps_late = (warp.lane() & (2 * Steps)) != 0;
-      return (keeps_late ? late : early) + warp.shuffle_xor(2 * Steps, keeps_late ? early : late);
+      take_step<Active>(mine, parts, shared.staged[s], sums);
+      QUADRIGA_UNROLL
+      for (int c = 0; c < 4; ++c) shared.table[4 * s + c].lanes[mine.warp.lane()] = sums[c];
     }
+  }
+
+  /// Over 32 lanes. In a wider warp, several lanes share a row.
+  KOKKOS_FORCEINLINE_FUNCTION static double sum_row(Warp const& warp, Shared const& shared) {
+    Two const* const twos = shared.table[warp.lane() % chunk_sums].twos + warp.lane() / chunk_sums * (chunk_sums / 2);
+    Two sums[2]{twos[0], twos[1]};
+    QUADRIGA_UNROLL
+    for (int i = 2; i < chunk_sums / 2; ++i) {
+      Two const next = twos[i];
+      sums[i % 2] = {sums[i % 2].first + next.first, sums[i % 2].second + next.second};
+    }
+    return (sums[0].first + sums[0].second) + (sums[1].first + sums[1].second);
   }
 
   /// A warp of one lane has all four sums of a step.
@@ -253,7 +265,7 @@ void sum_rings(Exec const& exec, RecurrenceTables const& tables, OrderPhases con
 }
 
 // The shapes are the fastest of those measured on an H100 from lmax 1023 to 4095. Summing over rings takes more pairs
-// for each lane, to spread the cost of its shuffles, once there are enough to keep the device busy.
+// for each lane, to spread the cost of the table, once there are enough to keep the device busy.
 
 void synthesize(Exec const& exec, RecurrenceTables const& tables, Terms<Complex const> const& terms,
                 OrderPhases const& phases) {

@@ -40,6 +40,11 @@ __device__ T shuffle_xor(T value, int mask) {
   return __shfl_xor_sync(~0U, value, mask);
 }
 
+/// Ampere and later have this as one instruction, whose result the compiler knows to be the same in all lanes.
+#if __CUDA_ARCH__ >= 800
+#define QUADRIGA_WARP_MIN(value) __reduce_min_sync(~0U, value)
+#endif
+
 template <class T>
 __device__ T load_once(T const* place) {
   return __ldcs(place);
