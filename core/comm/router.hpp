@@ -58,7 +58,7 @@ template <class T>
 void pack_messages(Exec const& exec, Vector<T> const& elements, Vector<Index> const& places, Vector<T> const& packed) {
   Kokkos::parallel_for(
       "quadriga::comm::pack_messages"_label, range(exec, length(packed)),
-      KOKKOS_LAMBDA(Index i) { packed(places(i)) = elements(i); });
+      QUADRIGA_LAMBDA(Index i) { packed(places(i)) = elements(i); });
 }
 
 }  // namespace detail
@@ -97,7 +97,7 @@ Vector<T> Router::reply(Vector<T> const& answers, Vector<T>& store) {
   auto const places = places_;
   Kokkos::parallel_for(
       "quadriga::comm::unpack_answers"_label, range(context_->exec(), count),
-      KOKKOS_LAMBDA(Index i) { ordered(i) = packed(places(i)); });
+      QUADRIGA_LAMBDA(Index i) { ordered(i) = packed(places(i)); });
   context_->exec().fence();
   return ordered;
 }

@@ -40,7 +40,7 @@ template <class T, class Element>
 Vector<T> tabulate(Exec const& exec, std::string const& label, Index count, Element const& element) {
   auto elements = allocate<T>(label, count);
   Kokkos::parallel_for(
-      label, range(exec, count), KOKKOS_LAMBDA(Index i) { elements(i) = static_cast<T>(element(i)); });
+      label, range(exec, count), QUADRIGA_LAMBDA(Index i) { elements(i) = static_cast<T>(element(i)); });
   return elements;
 }
 

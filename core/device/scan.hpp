@@ -22,7 +22,7 @@ template <class Count>
 Vector<Index> offsets_of(Exec const& exec, std::string const& label, Index rows, Count const& count) {
   auto offsets = allocate<Index>(label, rows + 1);
   Kokkos::parallel_for(
-      label, range(exec, rows + 1), KOKKOS_LAMBDA(Index i) { offsets(i) = i < rows ? Index(count(i)) : 0; });
+      label, range(exec, rows + 1), QUADRIGA_LAMBDA(Index i) { offsets(i) = i < rows ? Index(count(i)) : 0; });
   exclusive_scan(exec, offsets);
   return offsets;
 }

@@ -67,7 +67,7 @@ Vector<T> zeros(Exec const& exec, std::string const& label, Index count) {
 template <class T>
 void fill(Exec const& exec, Vector<T> const& vector, std::type_identity_t<T> value) {
   Kokkos::parallel_for(
-      "quadriga::runtime::fill"_label, range(exec, length(vector)), KOKKOS_LAMBDA(Index i) { vector(i) = value; });
+      "quadriga::runtime::fill"_label, range(exec, length(vector)), QUADRIGA_LAMBDA(Index i) { vector(i) = value; });
 }
 
 /// Copies all of `from` to the start of `to`. Each is a contiguous view, span or std::vector. Asynchronous.

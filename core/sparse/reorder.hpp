@@ -29,7 +29,7 @@ class Reordering {
     auto const order = order_;
     auto const packed = device::tabulate<Element>(
         context_->exec(), "quadriga::sparse::pack_reordered"_label, length(order),
-        KOKKOS_LAMBDA(Index i) { return vector(order(i)); });
+        QUADRIGA_LAMBDA(Index i) { return vector(order(i)); });
     return deliver(*context_, packed, outgoing_);
   }
 

@@ -18,7 +18,7 @@ template <class T>
 template <class Wrong>
 [[nodiscard]] std::optional<Index> find_first(Exec const& exec, Index count, Wrong const& is_wrong) {
   Index const from_end = device::max_over(
-      exec, "quadriga::io::find_first"_label, count, KOKKOS_LAMBDA(Index i) { return is_wrong(i) ? count - i : 0; });
+      exec, "quadriga::io::find_first"_label, count, QUADRIGA_LAMBDA(Index i) { return is_wrong(i) ? count - i : 0; });
   return from_end > 0 ? std::optional(count - from_end) : std::nullopt;
 }
 

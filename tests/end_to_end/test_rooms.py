@@ -46,3 +46,8 @@ def test_only_back_ends_call_cuda_hip_or_the_atomics_of_kokkos():
     callers = files_with(r"\b(cuda|cufft|hip)[A-Z]|\bcub::|__(shfl|ballot|sync|global__|device__)|Kokkos::atomic_")
     others = {path for path in callers if not path.startswith("core/device/backends/") and "_cuda." not in path}
     assert others == {"core/runtime/kokkos_compat.hpp"}
+
+
+def test_no_header_has_a_lambda_for_both_host_and_device():
+    """nvcc keeps its copier in each object file, and the linker may pick one that was never set."""
+    assert {path for path in files_with("KOKKOS_LAMBDA") if path.endswith(".hpp")} == {"core/runtime/kokkos_compat.hpp"}

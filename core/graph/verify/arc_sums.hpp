@@ -25,7 +25,7 @@ Index sum_over_arcs(Context const& context, std::string const& label, Graph cons
     auto const fetched =
         alone ? values : router.fetch(values, graph.vertices, slice(out.neighbors, first, end - first));
     total += device::sum_over(
-        context.exec(), label, ceil_div(end - first, run_length), KOKKOS_LAMBDA(Index run) {
+        context.exec(), label, ceil_div(end - first, run_length), QUADRIGA_LAMBDA(Index run) {
           Index const start = first + run * run_length;
           Index sum = 0, row = device::last_at_most(out.offsets.data(), out.rows(), start);
           for (Index arc = start; arc < lesser(start + run_length, end); ++arc) {

@@ -31,7 +31,7 @@ struct Reflection {
 inline void reflect(Exec const& exec, Reflection reflection, Vector<double> const& x, Vector<double> const& y) {
   Kokkos::parallel_for(
       "quadriga::krylov::reflect"_label, range(exec, length(x)),
-      KOKKOS_LAMBDA(Index i) { reflection.apply(x(i), y(i)); });
+      QUADRIGA_LAMBDA(Index i) { reflection.apply(x(i), y(i)); });
 }
 
 }  // namespace quadriga::krylov
