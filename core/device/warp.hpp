@@ -80,7 +80,7 @@ class Warp {
 
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(T value) const {
-    return combine(value, [](T a, T b) { return a + b; });
+    return combine(value, [](T a, T b) { return a += b; });
   }
 
   template <class T>
