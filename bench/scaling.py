@@ -65,8 +65,7 @@ def main() -> None:
                 summary = summary_of(arguments.launcher, arguments.bin, ranks, f"{command} --repeat 3")
                 rate = job.work(summary) / job.seconds(summary) / ranks
                 first_rate = first_rate or rate
-                shared = ", sharing GPUs" if 0 < summary.get("devices", 0) < ranks else ""
-                cells.append(f"{1e3 * job.seconds(summary):.3g} ({rate / first_rate:.0%}{shared})")
+                cells.append(f"{1e3 * job.seconds(summary):.3g} ({rate / first_rate:.0%})")
             harness.print_row(job.name, kind, *cells)
 
 

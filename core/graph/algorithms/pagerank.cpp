@@ -42,9 +42,10 @@ struct ScoreSums {
   double change = 0;
   double dangling = 0;  ///< The score that has no arc to leave by.
 
-  KOKKOS_FUNCTION void operator+=(ScoreSums const& other) {
+  KOKKOS_FUNCTION ScoreSums& operator+=(ScoreSums const& other) {
     change += other.change;
     dangling += other.dangling;
+    return *this;
   }
 };
 

@@ -15,8 +15,8 @@ struct alignas(16) PathCount {
     return steps == -1 ? 0x1p-256 : steps == -2 ? 0x1p-512 : 0;
   }
 
-  KOKKOS_FUNCTION void operator+=(PathCount const& other) {
-    if (other.value == 0) return;
+  KOKKOS_FUNCTION PathCount& operator+=(PathCount const& other) {
+    if (other.value == 0) return *this;
     if (value == 0) scale = other.scale;
     if (other.scale == scale) {
       value += other.value;
@@ -25,6 +25,7 @@ struct alignas(16) PathCount {
       value = value * power(scale - top) + other.value * power(other.scale - top);
       scale = top;
     }
+    return *this;
   }
 
   /// With the value brought within 2^128 of 1.

@@ -57,7 +57,7 @@ void sort_within_rows(Context const& context, Rows<T>& rows) {
       exec, "quadriga::sparse::columns"_label, length(indices),
       KOKKOS_LAMBDA(Index k) { return numbering.local(indices(k)); });
   auto const places = counting<double>(exec, 0, length(indices));
-  detail::sort_rows(exec, {rows.offsets, columns, places}, numbering.size());
+  detail::sort_rows(exec, LocalRows<double>{rows.offsets, columns, places}, numbering.size());
   device::for_each(
       exec, "quadriga::sparse::global_columns"_label, length(indices),
       QUADRIGA_LAMBDA(Index k) { indices(k) = numbering.global(columns(k)); });
