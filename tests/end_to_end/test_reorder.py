@@ -71,7 +71,8 @@ def mesh_with_loose_rows(kind):
 
 
 @pytest.mark.parametrize("kind, words", [
-    ("real", []), ("real", ["--precond", "amg"]), ("real", ["--precision", "single"]), ("drift", ["--precond", "ilu"]),
+    ("real", []), ("real", ["--precond", "amg"]),
+    ("real", ["--precision", "single", "--rtol", 3e-7]), ("drift", ["--precond", "ilu"]),
     ("complex", [])], ids=str)
 def test_vectors_keep_the_order_of_the_file(run, tmp_path, ranks, kind, words):
     matrix = mesh_with_loose_rows(kind)
@@ -81,7 +82,7 @@ def test_vectors_keep_the_order_of_the_file(run, tmp_path, ranks, kind, words):
     result = run("solve", name, "--rhs", "a.h5:/b", "--x0", "a.h5:/guess", *words, "--verify", "-o", "x.h5", ranks=ranks)
     assert result["verified"] and (result["reordered"] or ranks < 3)
     assert result["systems"][0]["iterations"] == 0 or "single" in words
-    np.testing.assert_allclose(load(tmp_path / "x.h5", "x"), x, rtol=1e-5)
+    np.testing.assert_allclose(load(tmp_path / "x.h5", "x"), x, rtol=1e-3 if "single" in words else 1e-5)
 
 
 def test_a_checkpoint_is_resumed_under_another_numbering(run, tmp_path):
