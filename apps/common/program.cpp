@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 
@@ -92,6 +93,10 @@ int run(Program const& program, int argc, char** argv) {
   guard_standard_streams();
   catch_stop_signals(program.name);
   io::prepare_parallel_io();
+  auto const names_device = [](std::string_view word) {
+    return word.starts_with("--device") || word.starts_with("--kokkos-device");
+  };
+  if (std::none_of(argv, argv + argc, names_device)) choose_device_before_mpi();
   Outcome outcome;
   World const world;
   Communicator const& comm = world.comm();

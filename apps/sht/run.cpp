@@ -4,6 +4,7 @@
 #include "apps/sht/batch_output.hpp"
 #include "apps/sht/inputs.hpp"
 #include "apps/sht/report.hpp"
+#include "quadriga/io/files/read_ahead.hpp"
 #include "quadriga/io/sphere/ring_weights.hpp"
 
 namespace quadriga::app::sht {
@@ -107,6 +108,7 @@ void run_request(Job& job, Request const& request) {
     if (reorders) opened.data.output_copies = 1;
   }
   auto pipeline = job.setup([&] {
+    io::ReadAhead const ahead(comm_of(job.context()), io::Location::parse(request.input).file);
     return sphere::Pipeline(job.context(), layout.grid, layout.band, std::move(opened.data), std::move(opened.options));
   });
   if (pipeline.short_of_memory()) {

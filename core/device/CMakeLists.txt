@@ -1,6 +1,6 @@
 quadriga_library(device SOURCES detail/replay.cpp detail/runs.cpp LINK Quadriga::runtime)
 
-if(Kokkos_ENABLE_CUDA OR QUADRIGA_NATIVE_KERNELS)
+if(Kokkos_DEVICES MATCHES "CUDA|HIP")
   target_sources(quadriga_device PRIVATE backends/native/queue.cpp)
 else()
   target_sources(quadriga_device PRIVATE backends/portable/queue.cpp)

@@ -16,6 +16,9 @@ namespace quadriga {
 /// The GPU that this thread has chosen, if the back end can tell before Kokkos starts.
 [[nodiscard]] std::optional<int> current_device();
 
+/// Makes a GPU this thread's, if the back end can before Kokkos starts. A failure is left for Kokkos to meet.
+void make_current(int device);
+
 /// The model of the GPU in use, or nothing on the host.
 [[nodiscard]] std::string device_name();
 

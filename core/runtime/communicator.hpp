@@ -70,6 +70,17 @@ class Communicator {
   /// tell how many all ranks send together.
   [[nodiscard]] Partition incoming(Partition const& outgoing, Index* all_elements = nullptr) const;
 
+  /// Sends part r of `elements`, as split by `outgoing`, to rank r, and returns what arrives, in the senders' order. No
+  /// rank may send or get 2 GiB.
+  template <class T>
+  requires std::is_trivially_copyable_v<T>
+  [[nodiscard]] std::vector<T> deliver(std::vector<T> const& elements, Partition const& outgoing) const {
+    Partition const arriving = incoming(outgoing);
+    std::vector<T> received(arriving.total());
+    all_to_all_bytes(elements.data(), outgoing, received.data(), arriving, sizeof(T));
+    return received;
+  }
+
   /// Overwrites `values` with those of `root`.
   template <class T>
   void broadcast(std::span<T> values, int root) const {
@@ -104,6 +115,8 @@ class Communicator {
   struct Adopt {};
   Communicator(MPI_Comm owned, Adopt);
   void all_gather_bytes(void const* value, void* values, int bytes) const;
+  void all_to_all_bytes(void const* send, Partition const& outgoing, void* receive, Partition const& arriving,
+                        Index size) const;
   void broadcast_bytes(std::span<std::byte> bytes, int root) const;
 
   MPI_Comm handle_;

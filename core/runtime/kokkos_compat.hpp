@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 /// The first is set under a compiler for GPUs, and the second while that makes the device's code.
@@ -55,6 +56,21 @@ using KokkosAtomicWord64 = unsigned long long;
 inline constexpr int hip_wavefront_size = Kokkos::Impl::HIPTraits::WarpSize;
 #elif defined(KOKKOS_ENABLE_HIP)
 inline constexpr int hip_wavefront_size = Kokkos::Experimental::Impl::HIPTraits::WarpSize;
+#endif
+
+/// The GPUs that this process sees, if Kokkos can tell before it starts.
+inline std::optional<int> kokkos_device_count() {
+#if KOKKOS_VERSION >= 40300
+  if (int const count = Kokkos::num_devices(); count > 0) return count;
+#endif
+  return std::nullopt;
+}
+
+/// Kokkos 4.2 to 4.4 allocate from a stream's pool by default, and a GPU-aware MPI may be unable to send from that.
+#if defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC) || defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
+inline constexpr bool views_are_pooled = true;
+#else
+inline constexpr bool views_are_pooled = false;
 #endif
 
 /// The argument of Kokkos::initialize that sets the number of host threads.

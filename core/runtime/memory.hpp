@@ -43,6 +43,9 @@ class MemoryShare {
 /// Host memory that can be taken without swapping, within the limit of the job's control group.
 [[nodiscard]] double free_host_bytes();
 
+/// What the node holds of files, and would drop if the memory were needed.
+[[nodiscard]] double cached_file_bytes();
+
 /// As in "1.5 GiB".
 [[nodiscard]] std::string describe_bytes(double bytes);
 

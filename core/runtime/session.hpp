@@ -30,6 +30,11 @@ struct Placement {
 /// The name of the Kokkos back end that kernels run on, in lower case: "openmp", "cuda" and so on.
 [[nodiscard]] std::string backend_name();
 
+/// Some MPIs tie themselves to the GPU that is current when they start. So call this before making a World, unless the
+/// Session will be given a device: it makes that GPU current which a Session takes by default, if the launcher has said
+/// which rank of its node this is.
+void choose_device_before_mpi();
+
 /// Kokkos, initialised on this rank's cores and device for as long as this object lives, and a Context of all ranks.
 /// Threads default to the cores that the rank is bound to, and ranks that share cores divide them.
 class Session {

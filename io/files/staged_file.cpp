@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <tuple>
 
 #include "quadriga/io/files/file_lock.hpp"
 #include "quadriga/io/files/file_names.hpp"
@@ -71,7 +72,9 @@ StagedFile::StagedFile(Communicator const& comm, fs::path const& target, fs::pat
     lock_ = std::make_unique<FileLock>(target_, FileLock::Wait::yes);
     first_stamp_ = stamp();
     unlink(path_.c_str());  // What a killed run left.
-    detail::Descriptor const created = detail::open_for(path_, O_WRONLY | O_CREAT | O_EXCL, target);
+    // Made by mknod, a file on Lustre has no stripes yet, so that MPI-IO can choose them. Not all systems have it.
+    if (mknod(path_.c_str(), S_IFREG | 0666, 0) != 0)
+      std::ignore = detail::open_for(path_, O_WRONLY | O_CREAT | O_EXCL, target);
     set_permissions(fs::perms::owner_read | fs::perms::owner_write);
   });
 }

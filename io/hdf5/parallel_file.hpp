@@ -18,6 +18,12 @@ struct SharedFile {
   /// Throws a SystemError that names `target` on every rank if any cannot open the file. Collective.
   SharedFile(Communicator const& comm, std::filesystem::path const& path, std::filesystem::path const& target);
 
+  /// Call this only once MPI-IO has opened the file, since Lustre fixes its stripes when it is first opened so.
+  /// Collective.
+  void open_for_writing(Communicator const& comm, std::filesystem::path const& path,
+                        std::filesystem::path const& target);
+
+  Descriptor place;  ///< Only names the file.
   Descriptor descriptor;
   std::string name;
 };

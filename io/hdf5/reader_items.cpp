@@ -64,6 +64,14 @@ void require_filters(Location const& location, Handle const& dataset) {
   }
 }
 
+/// Complex doubles in memory, if `type` is of the complex class that HDF5 has from version 2 on.
+std::optional<Handle> native_complex_like([[maybe_unused]] Handle const& type) {
+#if H5_VERSION_GE(2, 0, 0)
+  if (H5Tget_class(type.get()) == H5T_COMPLEX) return own(H5Tcomplex_create(H5T_NATIVE_DOUBLE));
+#endif
+  return std::nullopt;
+}
+
 /// Copies an array of `extents` to one whose axis i is its axis order[i]. An item has `width` bytes.
 void permute_axes(std::span<char const> from, std::vector<Index> const& extents, std::vector<std::size_t> const& order,
                   Index width, char* to) {
@@ -102,6 +110,7 @@ Index Hdf5Object::size() const {
 bool Hdf5Object::is_complex() const {
   return reading(location_, [&] {
     Handle const type = own(H5Dget_type(handle_.get()));
+    if (native_complex_like(type)) return true;
     if (H5Tget_class(type.get()) != H5T_COMPOUND || H5Tget_nmembers(type.get()) != 2) return false;
     H5T_class_t const first = H5Tget_member_class(type.get(), 0), second = H5Tget_member_class(type.get(), 1);
     return first == second && (first == H5T_FLOAT || (first == H5T_INTEGER && is_from_matlab()));
@@ -166,6 +175,7 @@ void Hdf5Object::read_items(Index first, Index count, Element element, void* val
     H5T_class_t const kind = H5Tget_class(stored.get());
     if (element == Element::complex128) {
       if (!is_complex()) refuse(location_, "does not hold complex numbers, which are the compound {r, i}");
+      if (auto const native = native_complex_like(stored)) return read_stored(first, count, *native, values);
       std::string real = member_name(stored, 0), imaginary = member_name(stored, 1);
       if (real.starts_with('i') || real.starts_with('I')) std::swap(real, imaginary);
       return read_stored(first, count, detail::complex_type(real.c_str(), imaginary.c_str()), values);

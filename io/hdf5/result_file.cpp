@@ -123,6 +123,7 @@ void ResultFile::open(bool exists) {
     link_creation_ = making_groups();
     if (options_.checkpoint) dataset_creation_ = placing_early();
   });
+  shared_.open_for_writing(*comm_, path(), target_.file);
 }
 
 ResultFile::~ResultFile() {
@@ -197,26 +198,6 @@ void ResultFile::select_dataset(std::string const& name) {
     dataset_ = own(H5Dopen2(group_.get(), name.c_str(), H5P_DEFAULT));
     dataset_name_ = name;
     dataset_items_ = detail::check(H5Sget_simple_extent_npoints(own(H5Dget_space(dataset_.get())).get()));
-  });
-}
-
-void ResultFile::write_runs(std::string const& name, Element element, std::vector<Run> const& runs) {
-  select_dataset(name);
-  step([&] {
-    Handle const type = detail::memory_type(element);
-    std::size_t const width = H5Tget_size(type.get());
-    for (Run const& run : runs) {
-      auto const write = [&](hid_t memory, hid_t file, Index before) {
-        void const* const source = static_cast<char const*>(run.values) + before * width;
-        detail::check(H5Dwrite(dataset_.get(), type.get(), memory, file, H5P_DEFAULT, source));
-      };
-      if (run.count == 0) continue;
-      if (run.first == 0 && run.count == dataset_items_ && run.count <= detail::largest_box) {
-        write(H5S_ALL, H5S_ALL, 0);
-      } else {
-        detail::for_each_box(dataset_, run.first, run.count, write);
-      }
-    }
   });
 }
 
@@ -295,6 +276,7 @@ std::uint32_t ResultFile::crc32_of_parts(std::string const& name, Index first, I
 }
 
 void ResultFile::flush() {
+  write_held();
   step([&] { detail::check(H5Fflush(file_.get(), H5F_SCOPE_LOCAL)); });
   comm_->agree([&] { shared_.descriptor.sync(target_.file); });
   // On NFS, opening a file again is what shows a node the writes of the others.
@@ -318,6 +300,7 @@ void ResultFile::add_to_changed_target() {
 }
 
 std::optional<Diversion> ResultFile::commit() {
+  write_held();
   if (staged_)
     set_text("datasets", nlohmann::json(listed_).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   if (checksums_) {

@@ -14,6 +14,7 @@
 #include "quadriga/io/files/staged_file.hpp"
 #include "quadriga/io/hdf5/checksums.hpp"
 #include "quadriga/io/hdf5/element.hpp"
+#include "quadriga/io/hdf5/gathered_runs.hpp"
 #include "quadriga/io/hdf5/handle.hpp"
 #include "quadriga/io/hdf5/parallel_file.hpp"
 #include "quadriga/io/hdf5/seal.hpp"
@@ -79,7 +80,7 @@ class ResultFile {
   template <class T>
   void write_pieces(std::string const& name, std::vector<Index> const& shape, std::vector<Piece<T>> const& pieces) {
     create_dataset(name, shape, element_of<T>(), false);
-    write_into(name, pieces);
+    write_runs(name, element_of<T>(), runs_of(pieces), false);
     if (!checksums_) return;
     Index const items = std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies{});
     checksums_->add(name);
@@ -95,12 +96,10 @@ class ResultFile {
     leave_unsealed();
   }
 
+  /// Short pieces are copied and wait for more, so that a failure to write them may come from a later call.
   template <class T>
   void write_into(std::string const& name, std::vector<Piece<T>> const& pieces) {
-    std::vector<Run> runs;
-    runs.reserve(pieces.size());
-    for (auto const& piece : pieces) runs.push_back({piece.first, std::ssize(piece.values), piece.values.data()});
-    write_runs(name, element_of<T>(), runs);
+    write_runs(name, element_of<T>(), runs_of(pieces), true);
   }
 
   /// Writes a 1-D dataset: the ranks' parts, one after another.
@@ -138,10 +137,16 @@ class ResultFile {
   std::optional<Diversion> commit();
 
  private:
-  struct Run {
-    Index first, count;
-    void const* values;
-  };
+  using Runs = std::vector<detail::ItemsToWrite>;
+
+  template <class T>
+  [[nodiscard]] static Runs runs_of(std::vector<Piece<T>> const& pieces) {
+    Runs runs;
+    runs.reserve(pieces.size());
+    for (auto const& piece : pieces) runs.push_back({piece.first, std::ssize(piece.values), piece.values.data()});
+    return runs;
+  }
+
   [[nodiscard]] std::filesystem::path const& path() const { return staged_ ? staged_->path() : target_.file; }
   [[nodiscard]] bool is_sealed() const { return options_.checkpoint && !target_.names_object(); }
   [[nodiscard]] detail::Handle access(Communicator const* ranks) const;
@@ -151,7 +156,12 @@ class ResultFile {
   void create_dataset(std::string const& name, std::vector<Index> const& shape, Element element, bool single);
   void leave_unsealed();
   void select_dataset(std::string const& name);
-  void write_runs(std::string const& name, Element element, std::vector<Run> const& runs);
+  void write_runs(std::string const& name, Element element, Runs const& runs, bool may_wait);
+  void write_held();
+  void write_now(std::string const& name, Element element, Runs const& runs, bool large);
+  /// Takes the selected dataset's room on the disk. Returns false if that is known to be lacking.
+  [[nodiscard]] bool reserve_dataset();
+  void write_together(Element element, Runs const& runs);
   /// Reads this rank's part of some of the selected dataset's equal parts, a block at a time and as they are stored.
   void read_parts(Index first, Index end, Index parts,
                   std::function<void(Index first_item, Index count, std::span<std::byte const>)> const& use);
@@ -169,6 +179,9 @@ class ResultFile {
   std::map<std::string, Index> integers_;
   std::set<std::string> listed_;
   std::vector<ByteRange> unsealed_;
+  std::map<std::string, std::pair<Element, detail::GatheredRuns>> held_;
+  Index held_bytes_ = 0;  ///< No rank holds more.
+  std::map<std::string, bool> reserved_;
   detail::SharedFile shared_;
   detail::Handle file_, group_, link_creation_, dataset_creation_;
   /// The dataset that was last made or written, and its group, stay open: a result may have 10^5 small ones.

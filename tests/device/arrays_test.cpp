@@ -11,6 +11,7 @@
 #include "quadriga/core/device/scan.hpp"
 #include "quadriga/core/device/sort.hpp"
 #include "quadriga/core/runtime/backend.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::device {
 namespace {
@@ -29,6 +30,17 @@ void expect_scan(Index count, T limit) {
   auto const sums = upload(items);
   exclusive_scan(exec(), sums);
   EXPECT_EQ(to_host(exec(), sums), expected) << count << " items";
+}
+
+TEST(Scan, GoesOnPastWhatAnIntCanCount) {
+  Index const count = (Index{1} << 31) + 5;
+  if (runs_on_host || test::comm().size() > 1 || !has_room(test::context(), {.device = 9.0 * double(count)})) {
+    GTEST_SKIP() << "this needs a GPU with 20 GB to itself";
+  }
+  auto const elements = allocate<Index>("elements", count);
+  fill(test::exec(), elements, 3);
+  exclusive_scan(test::exec(), elements);
+  for (Index const i : {Index{1} << 30, count - 1}) EXPECT_EQ(read_element(test::exec(), elements, i), 3 * i);
 }
 
 TEST(Scan, MatchesTheStandardLibrary) {

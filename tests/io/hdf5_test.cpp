@@ -47,6 +47,31 @@ TEST(Hdf5, ADatasetIsFilledInTurnsAndMayBeStoredInSinglePrecision) {
   EXPECT_EQ(dataset.reals_attribute("scale"), std::vector{0.25});
 }
 
+TEST(Hdf5, InterleavedRunsOfAnyLengthEndUpInTheirPlaces) {
+  constexpr Index items = 2'500'000;
+  Location const target{test::scratch_path("interleaved.h5")};
+  std::vector<double> all(items);
+  std::iota(all.begin(), all.end(), 0.5);
+  ResultFile file(comm(), target, "test");
+  for (auto const& [length, calls] :
+       {std::pair<Index, Index>{50, 1}, {50, 500}, {12'500, 1}, {250'000, 1}, {items, 1}}) {
+    std::string const name = std::to_string(length) + " in " + std::to_string(calls);
+    file.create<double>(name, {5, items / 5});
+    for (Index call = 0, each = items / length / calls; call < calls; ++call) {
+      std::vector<Piece<double>> pieces;
+      for (Index run = (call + 1) * each - 1 - comm().rank(); run >= call * each; run -= comm().size()) {
+        pieces.push_back({run * length, std::span(all).subspan(run * length, length)});
+      }
+      file.write_into(name, pieces);
+    }
+  }
+  file.commit();
+  Hdf5Object const written(target);
+  EXPECT_EQ(written.children().size(), 5U);
+  for (std::string const& name : written.children())
+    EXPECT_TRUE(written.dataset(name).read<double>(0, items) == all) << name;
+}
+
 TEST(Checksums, RunsOnAnyRanksGiveTheCheckValueOfCrc32) {
   std::string const digits = "123456789";
   Checksums sums;

@@ -43,10 +43,10 @@ as_root() {
   if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
 }
 
-# Installs those of the named Debian packages that are missing.
+# Installs those of the named Debian packages that are missing. Where it may not, modules may stand in for them.
 install_packages() {
   if ! have apt-get; then
-    say "Not a Debian system; assuming that these are installed: $*"
+    say "This system has no apt. Install or load what Debian calls: $*"
     return
   fi
   local package missing=()
@@ -54,25 +54,16 @@ install_packages() {
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
+  if [[ $EUID -ne 0 ]] && ! { have sudo && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; }; then
+    say "Without root, these cannot be installed. Load modules that have them, or ask an administrator to run"
+    say "  apt-get install ${missing[*]}"
+    return
+  fi
   say "Installing ${missing[*]}"
   # One unreachable third-party source fails the update, yet does not matter to these packages.
   as_root apt-get -qq update || say "Some package lists could not be updated"
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
-
-# Runs apt-get in a folder, on a source of its own at the system's Debian mirror.
-# Usage: private_apt FOLDER deb|deb-src RELEASE ARGUMENT...
-private_apt() (
-  mkdir -p "$1"/{lists/partial,parts} && cd "$1" || exit
-  # shellcheck disable=SC2016  # apt expands these fields.
-  apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' |
-    awk -v kind="$2" -v release="$3" '$2 ~ /^(bookworm|stable|oldstable)$/ && $3 == "main" { print kind, $1, release, $3 }' |
-    sort -u >sources.list
-  [[ -s sources.list ]] || die "apt has no source of Debian 12"
-  apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o "Dir::Etc::SourceParts=$PWD/parts"
-    -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
-  "${apt[@]}" update && "${apt[@]}" "${@:4}"
-)
 
 # Lets Open MPI start as root, and start more ranks than there are cores.
 relax_mpirun() {

@@ -1,6 +1,7 @@
 #include "quadriga/core/runtime/communicator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "quadriga/core/comm/detail/check_mpi.hpp"
@@ -127,6 +128,24 @@ Partition Communicator::incoming(Partition const& outgoing, Index* all_elements)
   }
   if (all_elements != nullptr) *all_elements = total;
   return Partition::from_counts(counts);
+}
+
+void Communicator::all_to_all_bytes(void const* send, Partition const& outgoing, void* receive,
+                                    Partition const& arriving, Index size) const {
+  auto const in_bytes = [&](Partition const& parts) {
+    std::array<std::vector<int>, 2> counts_and_firsts;
+    for (int peer = 0; peer < size_; ++peer) {
+      counts_and_firsts[0].push_back(static_cast<int>(parts.count(peer) * size));
+      counts_and_firsts[1].push_back(static_cast<int>(parts.first(peer) * size));
+    }
+    return counts_and_firsts;
+  };
+  auto const sent = in_bytes(outgoing), received = in_bytes(arriving);
+  if (size_ > 1) detail::count_collective(outgoing.total() * size, arriving.total() * size);
+  char nothing = 0;  // MPICH refuses two buffers at one address, even a null one.
+  check_mpi(MPI_Alltoallv(send != nullptr ? send : &nothing, sent[0].data(), sent[1].data(), MPI_BYTE, receive,
+                          received[0].data(), received[1].data(), MPI_BYTE, handle_),
+            "MPI_Alltoallv");
 }
 
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, int root) const {

@@ -159,6 +159,11 @@ double free_host_bytes() {
                   detail::control_group_room());
 }
 
+double cached_file_bytes() {
+  return 1024 *
+         (detail::lookup("/proc/meminfo", "Active(file):", 0) + detail::lookup("/proc/meminfo", "Inactive(file):", 0));
+}
+
 std::string describe_bytes(double bytes) {
   constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;

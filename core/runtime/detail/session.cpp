@@ -113,6 +113,21 @@ std::string backend_name() {
   return name;
 }
 
+void choose_device_before_mpi() {
+  if (runs_on_host || is_set("KOKKOS_DEVICE_ID")) return;
+  for (char const* const variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                     "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+    if (!is_set(variable)) continue;
+    try {
+      int const count = count_devices().value_or(1);
+      if (count > 1) make_current(detail::device_for(std::abs(std::atoi(std::getenv(variable))), count));
+    } catch (SystemError const&) {
+      return;  // There is no GPU, which the Session will report on all ranks together.
+    }
+    return;
+  }
+}
+
 Session::Session(World const& world, SessionOptions const& options) {
   Communicator const& comm = world.comm();
   Communicator const node = comm.node();
@@ -135,7 +150,8 @@ Session::Session(World const& world, SessionOptions const& options) {
     if (!kokkos_->unknown_argument.empty()) throw InputError(kokkos_->unknown_argument + " is not an option of Kokkos");
   });
   track_allocations();
-  bool const direct = comm.all(options.gpu_aware_mpi.value_or(runs_on_host || World::gpu_aware(backend_name())));
+  bool const direct =
+      comm.all(options.gpu_aware_mpi.value_or(runs_on_host || (!views_are_pooled && World::gpu_aware(backend_name()))));
   placement_.gpu_aware_mpi = direct && !runs_on_host;
   context_ = std::make_unique<Context>(comm.handle(), ContextOptions{.gpu_aware_mpi = direct});
 

@@ -65,7 +65,7 @@ FftLibrary library_of() {
 /// In Kokkos alone.
 [[nodiscard]] FftLibrary portable_fft();
 
-/// FFTW on the host, cuFFT on CUDA, and the portable form on any other device.
+/// FFTW on the host, cuFFT on CUDA, hipFFT on HIP if it is there, and the portable form on any other device.
 [[nodiscard]] FftLibrary native_fft();
 
 /// Elements in one batch: on the host what the threads' caches hold, and on a GPU a bound on the workspace.

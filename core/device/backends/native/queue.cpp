@@ -1,9 +1,11 @@
 // Devices, streams, copies and graphs of launches on CUDA and HIP.
+#include <algorithm>
 #include <tuple>
 
 #include "quadriga/core/device/backends/native/api.hpp"
 #include "quadriga/core/device/backends/recording.hpp"
 #include "quadriga/core/runtime/backend.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/core/runtime/vector.hpp"
 
 namespace quadriga {
@@ -91,6 +93,8 @@ std::optional<int> current_device() {
   return number;
 }
 
+void make_current(int device) { std::ignore = QUADRIGA_GPU(SetDevice)(device); }
+
 std::string device_name() { return api::properties_of(Exec()).name; }
 
 Index device_identity() {
@@ -101,7 +105,9 @@ Index device_identity() {
 std::optional<double> free_device_bytes() {
   std::size_t free = 0, total = 0;
   QUADRIGA_GPU_CALL(MemGetInfo, &free, &total);
-  return static_cast<double>(free);
+  if (!api::properties_of(Exec()).pageableMemoryAccessUsesHostPageTables) return static_cast<double>(free);
+  // As on Grace Hopper, Linux manages this memory too, and keeps files in it until it is needed.
+  return std::min(static_cast<double>(total), static_cast<double>(free) + cached_file_bytes());
 }
 
 void prepare_device(Exec const& /*exec*/) { api::check(api::keep_caches(), "setting the caches"); }

@@ -46,7 +46,9 @@ void zero_bytes(Exec const& exec, void* to, Index bytes) {
   }
 }
 
-std::optional<int> count_devices() { return std::nullopt; }
+std::optional<int> count_devices() { return kokkos_device_count(); }
+
+void make_current(int /*device*/) {}
 
 std::optional<int> current_device() { return std::nullopt; }
 
