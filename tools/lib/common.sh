@@ -65,6 +65,22 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+codename() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
+# Runs apt-get in a folder, on a source of its own at the system's mirror. It needs no root.
+# Usage: private_apt FOLDER deb|deb-src "RELEASE COMPONENT" ARGUMENT...
+private_apt() (
+  mkdir -p "$1"/{lists/partial,parts} && cd "$1" || exit
+  # shellcheck disable=SC2016  # apt expands these fields.
+  apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' |
+    awk -v own="^($(codename)|stable|oldstable)$" -v kind="$2" -v release="$3" \
+      '$2 ~ own && $3 == "main" { print kind, $1, release }' | sort -u >sources.list
+  [[ -s sources.list ]] || die "apt has no source for this system's own release"
+  apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o "Dir::Etc::SourceParts=$PWD/parts"
+    -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update && "${apt[@]}" "${@:4}"
+)
+
 # Lets Open MPI start as root, and start more ranks than there are cores.
 relax_mpirun() {
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
