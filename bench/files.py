@@ -65,7 +65,8 @@ def main() -> None:
     parser.add_argument("--nside", type=int, default=2048, help="of the map")
     parser.add_argument("--mpirun", nargs=argparse.REMAINDER, default=[], help="options for mpirun")
     arguments = parser.parse_args()
-    simulate = f"sht simulate {os.path.relpath(ROOT / 'inputs/toy_cls.txt')} --grid healpix:{arguments.nside} --lmax 255"
+    spectra = os.path.relpath(ROOT / "inputs/toy_cls.txt")
+    simulate = f"sht simulate {spectra} --grid healpix:{arguments.nside} --lmax 255"
     with tempfile.TemporaryDirectory(dir=".") as name:
         folder = os.path.relpath(name)
         matrix, ring, nested = (f"{folder}/{file}" for file in ("a.h5", "ring.fits", "nested.fits"))

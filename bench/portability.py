@@ -12,7 +12,7 @@ from typing import Any
 import harness
 
 Summary = dict[str, Any]
-UNITS: dict[str, Callable[[Summary], float]] = {
+UNITS: dict[str, Callable[[Summary], Any]] = {
     "": lambda summary: summary["seconds"]["compute"],
     "with set-up": lambda summary: summary["seconds"]["compute"] + summary["seconds"]["setup"],
     "an iteration": lambda summary: summary["seconds"]["compute"] / summary["iterations"],
@@ -66,7 +66,7 @@ def milliseconds(folder: pathlib.Path, workload: Workload, verify: bool) -> floa
     summary = json.loads(done.stdout or "{}")
     if done.returncode != 0 and not ("--max-iterations" in words and summary.get("status") == "iteration_limit"):
         raise SystemExit(f"{' '.join(command)}\n{done.stdout}{done.stderr}")
-    return 1e3 * UNITS[workload.unit](summary)
+    return 1e3 * float(UNITS[workload.unit](summary))
 
 
 def main() -> None:

@@ -19,8 +19,8 @@ class Job:
 
     name: str
     words: Callable[[float], str]
-    work: Callable[[dict[str, Any]], float]
-    seconds: Callable[[dict[str, Any]], float] = lambda summary: summary["seconds"]["compute"]
+    work: Callable[[dict[str, Any]], Any]
+    seconds: Callable[[dict[str, Any]], Any] = lambda summary: summary["seconds"]["compute"]
 
 
 JOBS = [
@@ -56,7 +56,7 @@ def main() -> None:
     parser.add_argument("--size", type=float, default=1, help="scales every problem; try 0.001 on CPUs")
     arguments = parser.parse_args()
     counts = sorted(arguments.ranks)
-    harness.print_row("ms (efficiency)", "Scaling", *(f"{ranks} ranks" for ranks in counts))
+    harness.print_row("ms (efficiency)", "Scaling", *(f"On {ranks}" for ranks in counts))
     for job in JOBS:
         for kind in "strong", "weak":
             cells, first_rate = [], 0.0

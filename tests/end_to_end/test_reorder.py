@@ -79,7 +79,8 @@ def test_vectors_keep_the_order_of_the_file(run, tmp_path, ranks, kind, words):
     x = np.random.default_rng(1).uniform(1, 2, (matrix.shape[0], 2))
     guess = np.column_stack([x[:, 0], 0 * x[:, 1]])
     name = save_system(tmp_path / "a.h5", matrix, b=matrix @ x, guess=guess)
-    result = run("solve", name, "--rhs", "a.h5:/b", "--x0", "a.h5:/guess", *words, "--verify", "-o", "x.h5", ranks=ranks)
+    result = run("solve", name, "--rhs", "a.h5:/b", "--x0", "a.h5:/guess", *words, "--verify", "-o", "x.h5",
+                 ranks=ranks)
     assert result["verified"] and (result["reordered"] or ranks < 3)
     assert result["systems"][0]["iterations"] == 0 or "single" in words
     np.testing.assert_allclose(load(tmp_path / "x.h5", "x"), x, rtol=1e-3 if "single" in words else 1e-5)

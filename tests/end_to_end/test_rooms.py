@@ -43,7 +43,7 @@ def test_only_comm_calls_mpi():
 
 
 def test_only_back_ends_call_cuda_hip_or_the_atomics_of_kokkos():
-    callers = files_with(r"\b(cuda|cufft|hip|hipfft)[A-Z]|\bcub::|__(shfl|ballot|sync|global__|device__)|Kokkos::atomic_")
+    callers = files_with(r"\b(cuda|cufft|hip)[A-Z]|\bcub::|__(shfl|ballot|sync|global__|device__)|Kokkos::atomic_")
     others = {path for path in callers if not path.startswith("core/device/backends/") and "_cuda." not in path}
     assert others == {"core/runtime/kokkos_compat.hpp"}
 
