@@ -80,9 +80,9 @@ ExitCode exit_code(Outcome const& outcome, Ending const& ending) {
 
 /// Left alone, glibc comes to keep freed arrays of up to 32 MiB on its heap, which can add half to a rank's memory.
 void return_large_arrays_when_freed() {
-  constexpr int large = 4 << 20;
+  constexpr int large = 2 << 20;
   mallopt(M_MMAP_THRESHOLD, large);
-  mallopt(M_TRIM_THRESHOLD, 2 * large);
+  mallopt(M_TRIM_THRESHOLD, 4 * large);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ class Reordering {
 
  private:
   Context const* context_;
-  Vector<Index> order_;  ///< This rank's old rows, by their new rank.
+  Vector<std::int32_t> order_;  ///< This rank's old rows, by their new rank.
   Partition outgoing_, incoming_, shares_;
 };
 

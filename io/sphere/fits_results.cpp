@@ -48,10 +48,11 @@ std::vector<std::string> fits_column_names(SkyLayout const& layout) {
   return names;
 }
 
-/// 1024 is what HEALPix's own programs write. The columns of a batch come one by one, and so need long cells anyway.
+/// 1024 is what HEALPix's own programs write. The columns of a batch come one by one, with a call for each
+/// cell, and so a large one needs long cells anyway.
 Index pixels_in_cell(SkyLayout const& layout) {
   if (layout.grid.pixels() % 1024 == 0) return 1024;
-  return layout.entries() > 1 ? std::max<Index>(4 * layout.grid.nside(), 1) : 1;
+  return layout.entries() > 1 && layout.grid.nside() > 32 ? 4 * layout.grid.nside() : 1;
 }
 
 Index item_bytes_of(SkyLayout const& layout) { return layout.single ? 4 : 8; }

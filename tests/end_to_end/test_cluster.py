@@ -102,7 +102,7 @@ def require_divided_memory(run, *words):
 
 
 @pytest.mark.parametrize("make, words", [
-    (["solve", "gen:poisson3d:112", "--rtol", 1, "--save-matrix", "in.h5"],
+    (["solve", "gen:poisson3d:128", "--rtol", 1, "--save-matrix", "in.h5"],
      ["solve", "in.h5", "--rtol", 0.99, "--method", "minres"]),
     (["graph", "convert", "gen:kronecker:19", "--to", "csr", "-o", "in.h5"], ["graph", "bfs", "in.h5"]),
     (["sht", "synthesis", "gen:random", "--lmax", 1535, "--grid", "healpix:1024", "-o", "in.h5"],

@@ -65,8 +65,8 @@ def test_every_launch_in_the_sources_is_named():
         for first in re.findall(r"Kokkos::parallel_(?:for|reduce|scan)\(\s*([^,]*)", text):
             assert re.search(rf'"{OURS}"|label|^Kokkos::\w+(Thread|Vector)Range', first), (path, first)
             launches += 1
-        launches = r"device::(?:for_each|for_each_cell|for_rows|launch_blocks<.*?>)\([^,]*,\s*([^,]*)"
-        for label in re.findall(launches, text):
+        ours = r"device::(?:for_each|for_each_cell|for_rows|launch_blocks<.*?>)\([^,]*,\s*([^,]*)"
+        for label in re.findall(ours, text):
             assert re.search(rf'"{OURS}"|label', label), (path, label)
         if re.search(r"<<<|cub::Device|cufftExec|LaunchKernel", text):
             assert re.search(r"Region const|beginParallelFor", text), path

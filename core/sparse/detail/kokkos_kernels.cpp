@@ -5,6 +5,7 @@
 // The former defines what the latter uses.
 #include <KokkosGraph_MIS2.hpp>
 
+#include "quadriga/core/device/launch.hpp"
 #include "quadriga/core/sparse/algebra.hpp"
 
 namespace quadriga::sparse {
@@ -57,11 +58,26 @@ LocalRows<double> local_spgemm(Exec const& exec, LocalRows<double> const& a, Loc
   return {offsets, result.graph.entries, result.values};
 }
 
-void sort_rows(Exec const& exec, LocalRows<double> const& rows, Index width) {
-  exec.fence();
-  if (length(rows.values) > 0) sort_crs_matrix(to_crs(rows, width));
-  Kokkos::fence();
+// On a CPU the library takes a copy of what it sorts, so it gets a part at a time.
+template <Scalar T>
+void sort_rows(Exec const& exec, Rows<T> const& rows) {
+  constexpr Index parts = runs_on_host ? 16 : 1;
+  Vector<Index> const all_offsets = rows.offsets;
+  for (Index part = 0, height = length(all_offsets) - 1; part < parts; ++part) {
+    Index const first_row = even_split(height, parts, part), end_row = even_split(height, parts, part + 1);
+    Index const first = read_element(exec, all_offsets, first_row);
+    auto const offsets = device::tabulate<Index>(
+        exec, "quadriga::sparse::offsets"_label, end_row - first_row + 1,
+        KOKKOS_LAMBDA(Index row) { return all_offsets(first_row + row) - first; });
+    Index const count = read_element(exec, offsets, end_row - first_row);
+    if (count == 0) continue;
+    sort_crs_matrix<Exec>(offsets, slice(rows.indices, first, count), slice(rows.values, first, count));
+    Kokkos::fence();
+  }
 }
+
+template void sort_rows(Exec const&, Rows<double> const&);
+template void sort_rows(Exec const&, Rows<ComplexDouble> const&);
 
 }  // namespace detail
 

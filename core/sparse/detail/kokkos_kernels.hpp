@@ -11,7 +11,8 @@ namespace quadriga::sparse::detail {
 [[nodiscard]] LocalRows<double> local_spgemm(Exec const& exec, LocalRows<double> const& a, LocalRows<double> const& b,
                                              Index width);
 
-/// Makes the columns within each row ascend, in place.
-void sort_rows(Exec const& exec, LocalRows<double> const& rows, Index width);
+/// Makes the columns within each row ascend, in place. T is double or ComplexDouble.
+template <Scalar T>
+void sort_rows(Exec const& exec, Rows<T> const& rows);
 
 }  // namespace quadriga::sparse::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "quadriga/core/device/reduce.hpp"
@@ -24,20 +25,32 @@ Vector<T> counting(Exec const& exec, Index first, Index count) {
       exec, "quadriga::sparse::counting"_label, count, KOKKOS_LAMBDA(Index i) { return first + i; });
 }
 
-template <class T, class Place>
-Vector<T> elements_at(Exec const& exec, Vector<T> const& elements, Vector<Place> const& places) {
-  auto taken = device::tabulate<T>(
-      exec, "quadriga::sparse::elements_at"_label, length(places),
-      KOKKOS_LAMBDA(Index i) { return elements(static_cast<Index>(places(i))); });
-  exec.fence();
-  return taken;
+/// Where the entries of a rank's rows go.
+struct RowMoves {
+  Vector<Index> offsets;
+  Vector<std::int32_t> order;  ///< The rows by their new rank.
+  Vector<Index> starts;        ///< Their offsets in that order.
+  Partition outgoing;          ///< Of the entries.
+};
+
+RowMoves plan_moves(Exec const& exec, Vector<Index> const& offsets, Vector<std::int32_t> const& order,
+                    Partition const& rows) {
+  auto const starts = device::offsets_of(
+      exec, "quadriga::sparse::offsets"_label, length(order),
+      KOKKOS_LAMBDA(Index i) { return offsets(order(i) + 1) - offsets(order(i)); });
+  auto const borders = to_device(exec, "quadriga::comm::partition_bounds"_label, rows.offsets());
+  device::for_each(
+      exec, "quadriga::sparse::find_borders"_label, length(borders),
+      QUADRIGA_LAMBDA(Index rank) { borders(rank) = starts(borders(rank)); });
+  return {offsets, order, starts, Partition(to_host(exec, borders))};
 }
 
-/// Lists element(k) for the entries k of the rows in `order`, where each row begins at its element of `starts`.
+/// Lists element(k) for the entries k in the order in which they are sent.
 template <class T, class Element>
-Vector<T> pack_rows(Exec const& exec, Vector<Index> const& offsets, Vector<Index> const& order,
-                    Vector<Index> const& starts, Element const& element) {
-  auto packed = allocate<T>("quadriga::sparse::pack_rows"_label, read_element(exec, starts, length(order)));
+Vector<T> pack_rows(Exec const& exec, RowMoves const& moves, Element const& element) {
+  Vector<Index> const offsets = moves.offsets, starts = moves.starts;
+  Vector<std::int32_t> const order = moves.order;
+  auto packed = allocate<T>("quadriga::sparse::pack_rows"_label, moves.outgoing.total());
   device::for_rows(
       exec, "quadriga::sparse::pack_rows"_label, starts, QUADRIGA_LAMBDA(Index row, device::Warp const& warp) {
         Index const shift = offsets(order(row)) - starts(row);
@@ -48,20 +61,29 @@ Vector<T> pack_rows(Exec const& exec, Vector<Index> const& offsets, Vector<Index
   return packed;
 }
 
-template <class T>
-void sort_within_rows(Context const& context, Rows<T>& rows) {
+/// Gives `rows` its new indices and values. Columns travel as Number, since this is where most memory is needed.
+template <class Number, class T>
+void move_entries(Context const& context, Reordering const& reordering, RowMoves const& moves, Rows<T>& rows) {
   Exec const& exec = context.exec();
-  detail::Numbering const numbering = detail::number_columns(context, rows.indices, rows.shares);
-  Vector<Index> const indices = rows.indices;
-  auto const columns = device::tabulate<std::int32_t>(
-      exec, "quadriga::sparse::columns"_label, length(indices),
-      KOKKOS_LAMBDA(Index k) { return numbering.local(indices(k)); });
-  auto const places = counting<double>(exec, 0, length(indices));
-  detail::sort_rows(exec, LocalRows<double>{rows.offsets, columns, places}, numbering.size());
-  device::for_each(
-      exec, "quadriga::sparse::global_columns"_label, length(indices),
-      QUADRIGA_LAMBDA(Index k) { indices(k) = numbering.global(columns(k)); });
-  rows.values = elements_at(exec, rows.values, places);
+  Vector<Number> columns;
+  {
+    RowGraph const graph(context, {rows.shares, rows.columns, rows.offsets, std::exchange(rows.indices, {}), {}});
+    Partition const& shares = reordering.shares();
+    auto const own =
+        reordering.to_old(counting<Number>(exec, shares.first(context.rank()), shares.count(context.rank())));
+    auto const numbers = graph.at_places<Number>();
+    copy(exec, numbers, own);
+    graph.update(numbers);
+    std::int32_t const* const places = graph.links().places;
+    columns = pack_rows<Number>(
+        exec, moves, KOKKOS_LAMBDA(Index k) { return numbers(places[k]); });
+  }
+  columns = deliver(context, columns, moves.outgoing);
+  T const* const values = rows.values.data();
+  rows.values = pack_rows<T>(
+      exec, moves, KOKKOS_LAMBDA(Index k) { return values[k]; });
+  rows.values = deliver(context, rows.values, moves.outgoing);
+  rows.indices = quadriga::converted<Index>(exec, columns);
 }
 
 /// Of the parts, the most elements that any sends in an SpMV, and the largest size over the mean.
@@ -88,7 +110,8 @@ Cut measure_cut(RowGraph const& graph, Parts const& parts) {
           double(std::ranges::max(sizes) * ranks) / double(std::reduce(sizes.begin(), sizes.end()))};
 }
 
-std::optional<Reordering> find_for_pattern(Context const& context, Rows<double> const& pattern) {
+/// The new rank of each of this rank's rows.
+std::optional<Parts> find_ranks(Context const& context, Rows<double> const& pattern) {
   // Below these, messages cost latency alone, or hide behind the rank's own entries on any network.
   constexpr double fewest_rows = 256, least_sent_for_a_row = 0.04;
   Exec const& exec = context.exec();
@@ -122,15 +145,16 @@ std::optional<Reordering> find_for_pattern(Context const& context, Rows<double> 
     parts = detail::split_by_levels(graph);
     if (!is_better(parts)) return std::nullopt;
   }
-  return Reordering(context, slice(*parts, 0, graph.rows()));
+  return slice(*parts, 0, graph.rows());
 }
 
 }  // namespace
 
-Reordering::Reordering(Context const& context, ConstVector<std::int32_t> const& ranks)
-    : context_(&context), order_(counting<Index>(context.exec(), 0, length(ranks))) {
+Reordering::Reordering(Context const& context, ConstVector<std::int32_t> const& ranks) : context_(&context) {
+  Vector<Index> order = counting<Index>(context.exec(), 0, length(ranks));
   Vector<Index> sorted = quadriga::converted<Index>(context.exec(), ranks);
-  device::sort_pairs(context.exec(), sorted, order_, device::bits_for(context.ranks() - 1));
+  device::sort_pairs(context.exec(), sorted, order, device::bits_for(context.ranks() - 1));
+  order_ = quadriga::converted<std::int32_t>(context.exec(), order);
   outgoing_ = split_sorted(context.exec(), sorted, Partition::even(context.ranks(), context.ranks()));
   incoming_ = context.comm().incoming(outgoing_);
   shares_ = context.comm().partition(incoming_.total());
@@ -138,43 +162,26 @@ Reordering::Reordering(Context const& context, ConstVector<std::int32_t> const& 
 
 template <Scalar T>
 Rows<T> Reordering::to_new(Rows<T>&& rows) const {
-  Context const& context = *context_;
-  Exec const& exec = context.exec();
-  Vector<Index> const offsets = rows.offsets, order = order_;
-  auto const starts = device::offsets_of(
-      exec, "quadriga::sparse::offsets"_label, length(order),
-      KOKKOS_LAMBDA(Index i) { return offsets(order(i) + 1) - offsets(order(i)); });
-  Partition const outgoing(to_host(
-      exec, elements_at(exec, starts, to_device(exec, "quadriga::comm::partition_bounds"_label, outgoing_.offsets()))));
-  Vector<Index> const lengths = to_new(device::tabulate<Index>(
-      exec, "quadriga::sparse::row_lengths"_label, length(order),
+  Exec const& exec = context_->exec();
+  Rows<T> moved = std::exchange(rows, Rows<T>());
+  bool const is_narrow = moved.columns <= std::numeric_limits<std::int32_t>::max();
+  (is_narrow ? move_entries<std::int32_t, T>
+             : move_entries<Index, T>)(*context_, *this, plan_moves(exec, moved.offsets, order_, outgoing_), moved);
+  Vector<Index> const offsets = moved.offsets;
+  auto const lengths = to_new(device::tabulate<std::int32_t>(
+      exec, "quadriga::sparse::row_lengths"_label, length(order_),
       KOKKOS_LAMBDA(Index row) { return offsets(row + 1) - offsets(row); }));
-  Rows<T> moved{shares_, rows.columns, {}, {}, {}};
+  moved.shares = shares_;
   moved.offsets = device::offsets_of(
       exec, "quadriga::sparse::offsets"_label, length(lengths), KOKKOS_LAMBDA(Index row) { return lengths(row); });
-  {
-    RowGraph const graph(context, {rows.shares, rows.columns, offsets, std::exchange(rows.indices, {}), {}});
-    auto const numbers = graph.at_places<Index>();
-    Vector<Index> const own = to_old(counting<Index>(exec, shares_.first(context.rank()), length(lengths)));
-    copy(exec, numbers, own);
-    graph.update(numbers);
-    std::int32_t const* const places = graph.links().places;
-    moved.indices = pack_rows<Index>(
-        exec, offsets, order, starts, KOKKOS_LAMBDA(Index k) { return numbers(places[k]); });
-  }
-  moved.indices = deliver(context, moved.indices, outgoing);
-  T const* const values = rows.values.data();
-  moved.values = pack_rows<T>(
-      exec, offsets, order, starts, KOKKOS_LAMBDA(Index k) { return values[k]; });
-  rows = Rows<T>();
-  moved.values = deliver(context, moved.values, outgoing);
-  sort_within_rows(context, moved);
+  detail::sort_rows(exec, moved);
   return moved;
 }
 
 template <Scalar T>
 std::optional<Reordering> find_reordering(Context const& context, Rows<T> const& rows) {
-  return find_for_pattern(context, {rows.shares, rows.columns, rows.offsets, rows.indices, {}});
+  std::optional<Parts> const ranks = find_ranks(context, {rows.shares, rows.columns, rows.offsets, rows.indices, {}});
+  return ranks ? std::optional(Reordering(context, *ranks)) : std::nullopt;
 }
 
 template Rows<double> Reordering::to_new(Rows<double>&&) const;
