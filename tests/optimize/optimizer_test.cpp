@@ -303,7 +303,8 @@ TEST(Optimizer, RefusesOptionsThatMakeNoSense) {
   EXPECT_THAT(refusal({{0}, {1e39}}, {}), HasSubstr("finite in the working precision"));
   EXPECT_THAT(refusal(unit, {.population = Index{1} << 31}), HasSubstr("the population is 2147483648"));
   EXPECT_THAT(refusal(unit, {.population = 200, .evaluations = 199}), HasSubstr("the budget is 199"));
-  EXPECT_THAT(refusal(unit, {.method = Method::bees, .bees = {.sites = 50}}), HasSubstr("more than the population of 100"));
+  EXPECT_THAT(refusal(unit, {.method = Method::bees, .bees = {.sites = 50}}),
+              HasSubstr("more than the population of 100"));
   EXPECT_THAT(refusal(unit, {.population = 3, .islands = 4}), HasSubstr("the number of islands is 4"));
   EXPECT_THAT(refusal(unit, {.method = Method::cmaes, .population = 3}), HasSubstr("at least 4"));
   EXPECT_THAT(refusal(unit, {.start = {2}}), HasSubstr("outside its bounds"));

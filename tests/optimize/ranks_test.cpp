@@ -157,10 +157,10 @@ TEST(OnAnyRanks, ALargePopulationSendsOnlyMeritsOrItsPanel) {
   auto const with_looks = [&](Index bytes, Index islands) {
     return ranks == 1 ? 0 : double(bytes + 288 + islands * 8 * (dimension + 5));
   };
-  EXPECT_EQ(bytes_of(Method::bees, 1), with_looks(8 * own * (ranks - 1), 1));
-  EXPECT_EQ(bytes_of(Method::cmaes, 1), with_looks(8 * own * (ranks - 1), 1));
+  EXPECT_EQ(bytes_of(Method::bees, 1), with_looks(8 * own, 1));
+  EXPECT_EQ(bytes_of(Method::cmaes, 1), with_looks(8 * own, 1));
   EXPECT_EQ(bytes_of(Method::de, 1), with_looks(256 * (24 + 16 * dimension), 1));
-  EXPECT_EQ(bytes_of(Method::bees_simple, 1), with_looks(8 * own * (ranks - 1) + 16 * dimension * population / 10, 1));
+  EXPECT_EQ(bytes_of(Method::bees_simple, 1), with_looks(8 * own + 16 * dimension * population / 10, 1));
   for (Method const method : {Method::bees, Method::de, Method::cmaes})
     EXPECT_EQ(bytes_of(method, 4), with_looks(0, 4));
 }

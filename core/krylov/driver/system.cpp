@@ -100,7 +100,8 @@ class Solves final : public SystemSolver<Wide<T>>::Implementation {
     if (!context_.comm().all(std::ranges::all_of(b_, fits))) return false;  // The solver says so.
     std::optional<sparse::Reordering> found = sparse::find_reordering(context_, *rows);
     if (!found) return false;
-    MatrixRows<W> matrix = found->to_new(options.preconditioner ? sparse::Rows<W>(*rows) : std::exchange(*rows, sparse::Rows<W>()));
+    MatrixRows<W> matrix =
+        found->to_new(options.preconditioner ? sparse::Rows<W>(*rows) : std::exchange(*rows, sparse::Rows<W>()));
     try {
       set_up(matrix, options);
     } catch (InputError const&) {

@@ -1,6 +1,7 @@
 #include "quadriga/io/sphere/detail/fits_cells.hpp"
 
 #include <endian.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,6 +22,8 @@ constexpr Index buffer_bytes = Index{1} << 19;
 
 /// Reading this much that is not wanted takes about as long as one more call.
 constexpr Index skipped_bytes = Index{1} << 14;
+
+constexpr Index flushed_bytes = Index{1} << 24;
 
 constexpr int end_of_file = -1;
 
@@ -156,7 +159,13 @@ void FitsCells::write(Descriptor const& file, std::string const& name, std::span
       CellBlock const block = block_of(*this, transfer, c, buffer);
       columns[c].item_bytes == 4 ? block.encode<float>(items) : block.encode<double>(items);
     }
-    return transfer_all(pwrite, file.get(), buffer, transfer.bytes, transfer.offset);
+    int const failed = transfer_all(pwrite, file.get(), buffer, transfer.bytes, transfer.offset);
+    // The disk can start on what is done, in place of waiting for the sync at the end. That reports any failure.
+    if (Index const border = (transfer.offset + transfer.bytes) / flushed_bytes * flushed_bytes;
+        border > transfer.offset) {
+      sync_file_range(file.get(), border - flushed_bytes, flushed_bytes, SYNC_FILE_RANGE_WRITE);
+    }
+    return failed;
   });
   if (failure != 0) throw SystemError(cannot_write(name, std::strerror(failure == end_of_file ? EIO : failure)));
 }
