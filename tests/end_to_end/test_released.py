@@ -35,6 +35,8 @@ def test_every_file_is_read_by_some_case():
 @pytest.mark.parametrize("command", COMMANDS, ids=COMMANDS.values())
 def test_a_file_gives_its_listed_values(run, released, command):
     program, arguments = command
+    if program == "optimize" and "--resume" in arguments and run("solve", "gen:poisson3d:2")["backend"] != "openmp":
+        pytest.skip("a search resumes only on the back end that it began on")
     result = run(program, *shlex.split(arguments), ranks=RANKS[list(COMMANDS).index(command) % len(RANKS)])
     assert result.summary.get("resumed", False) == ("--resume" in arguments)
     for row in ROWS:
