@@ -28,6 +28,7 @@ Product coefficient_product(Job& job, io::SkyLayout const& layout) {
 
 Product spectrum_product(Job& job, io::SkyLayout const& layout, std::vector<sphere::Spectrum> const& spectra) {
   std::vector<std::string> names;
+  names.reserve(spectra.size());
   for (sphere::Spectrum const& spectrum : spectra) names.push_back("cl/" + spectrum.name);
   return {names, [&, spectra](io::ResultFile& file) { io::create_spectra(file, layout, spectra); },
           [&, spectra](io::ResultFile& file, Index entry, Output cl) {

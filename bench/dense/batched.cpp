@@ -89,8 +89,10 @@ Comparison compare_cholesky(Context const& context, int size) {
   auto const n = int(round_up(size, methods::abreast));
   Index const entries = Index{n} * n;
   Vector<double> const matrix = device::tabulate<double>(
-      exec, "quadriga::bench::covariance"_label, entries,
-      KOKKOS_LAMBDA(Index e) { return 1 / (1 + math::fabs(double(e / n - e % n))); });
+      exec, "quadriga::bench::covariance"_label, entries, KOKKOS_LAMBDA(Index e) {
+        Index const distance = e / n - e % n;
+        return 1 / (1 + math::fabs(double(distance)));
+      });
   Vector<double> const work = zeros<double>(exec, "quadriga::bench::work"_label, entries + n),
                        ours = zeros<double>(exec, "quadriga::bench::factor"_label, entries),
                        theirs = zeros<double>(exec, "quadriga::bench::factor"_label, entries);

@@ -240,7 +240,9 @@ TEST(Failure, CgKeepsItsBestIterate) {
 TEST(Conditioning, ASmallResidualIsNotTakenForARightAnswer) {
   auto const hilbert = [](Index n) {
     WholeMatrix a{n, n, {}};
-    for (Index k = 0; k < n * n; ++k) a.entries.push_back({k / n, k % n, 1 / double(k / n + k % n + 1)});
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j < n; ++j) a.entries.push_back({i, j, 1 / double(i + j + 1)});
+    }
     return a;
   };
   Solved const solved =

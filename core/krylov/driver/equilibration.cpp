@@ -155,7 +155,8 @@ Elements curtis_reid_columns(dense::FusedReduction& reduction, Magnitudes const&
   Exec const& exec = reduction.exec();
   Elements const row_ones = filled(exec, a.rows, 1), column_ones = filled(exec, a.columns, 1);
   Elements const per_row = product_of(exec, a, {dense::Measure::pattern}, column_ones);
-  Elements const in_column = product_of(exec, a, {dense::Measure::pattern, true}, row_ones), per_column = column_ones;
+  Elements const in_column = product_of(exec, a, {dense::Measure::pattern, true}, row_ones);
+  Elements const& per_column = column_ones;
   Elements const means = product_of(exec, a, {dense::Measure::logarithm}, column_ones);
   rescale(exec, per_row, per_row, false);
   rescale(exec, per_column, in_column, false);
