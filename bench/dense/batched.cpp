@@ -25,8 +25,8 @@ Vector<double> invert_blocks_by_lu(Exec const& exec, sparse::Rows<double> const&
   Vector<Index> const offsets = rows.offsets, indices = rows.indices;
   Vector<double> const values = rows.values;
   Index const height = rows.columns;
-  Vector<double> const factors = zeros<double>(exec, "quadriga::bench::factors"_label, height * size),
-                       inverses = zeros<double>(exec, "quadriga::bench::inverses"_label, height * size);
+  Vector<double> const factors = zeros<double>(exec, "quadriga::bench::factors"_label, height * size);
+  Vector<double> inverses = zeros<double>(exec, "quadriga::bench::inverses"_label, height * size);
   Kokkos::parallel_for(
       "quadriga::bench::invert_blocks"_label, range(exec, ceil_div(height, size)), KOKKOS_LAMBDA(Index block) {
         Index const first = block * size, count = lesser<Index>(size, height - first);
