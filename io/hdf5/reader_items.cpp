@@ -37,7 +37,7 @@ constexpr Index buffered_items = Index{1} << 22;
 template <class Integer>
 void store_whole(Location const& location, std::span<long double const> from, Integer* to) {
   for (long double const value : from) {
-    if (value != std::floor(value) || std::abs(value) > std::numeric_limits<Integer>::max()) {
+    if (value != std::floor(value) || std::abs(value) > static_cast<long double>(std::numeric_limits<Integer>::max())) {
       refuse_as_integer(location, sizeof(Integer));
     }
     *to++ = static_cast<Integer>(value);

@@ -76,7 +76,8 @@ void write_seal(Communicator const& comm, std::filesystem::path const& file, std
   if (!left_out.empty()) {
     // HDF5 marks its superblock, of version 2, while the file is open for writing. It checks that block itself.
     constexpr ByteRange flags{seal_bytes + 11, 1}, checksum{seal_bytes + 44, 4};
-    left_out.insert(left_out.end(), {flags, checksum});
+    left_out.push_back(flags);
+    left_out.push_back(checksum);
   }
   std::ranges::sort(left_out, {}, &ByteRange::first);
   std::string const seal = make_seal(comm, file, left_out);
