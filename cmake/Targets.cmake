@@ -47,6 +47,9 @@ function(_quadriga_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
     target_compile_options(${target} PRIVATE -Wno-restrict) # GCC 12 warns falsely on "text" + std::string.
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+    target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized) # It warns falsely on an empty std::optional.
+  endif()
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
     target_compile_options(${target} PRIVATE -Wno-pass-failed) # A loop that may run as a vector need not.
   endif()
