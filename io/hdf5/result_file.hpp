@@ -159,8 +159,6 @@ class ResultFile {
   void write_runs(std::string const& name, Element element, Runs const& runs, bool may_wait);
   void write_held();
   void write_now(std::string const& name, Element element, Runs const& runs, bool large);
-  /// Takes the selected dataset's room on the disk. Returns false if that is known to be lacking.
-  [[nodiscard]] bool reserve_dataset();
   void write_together(Element element, Runs const& runs);
   /// Reads this rank's part of some of the selected dataset's equal parts, a block at a time and as they are stored.
   void read_parts(Index first, Index end, Index parts,
@@ -181,7 +179,6 @@ class ResultFile {
   std::vector<ByteRange> unsealed_;
   std::map<std::string, std::pair<Element, detail::GatheredRuns>> held_;
   Index held_bytes_ = 0;  ///< No rank holds more.
-  std::map<std::string, bool> reserved_;
   detail::SharedFile shared_;
   detail::Handle file_, group_, link_creation_, dataset_creation_;
   /// The dataset that was last made or written, and its group, stay open: a result may have 10^5 small ones.

@@ -30,6 +30,15 @@ struct BoxWrite {
   void const* values;
 };
 
+/// Takes the room of a run on the disk, where the file system can. If a collective write found the disk full, Open MPI
+/// might leave ranks waiting, or tell none of them why.
+void reserve_run(detail::Descriptor const& file, Handle const& dataset, ItemsToWrite const& run) {
+  auto const width = static_cast<Index>(H5Tget_size(own(H5Dget_type(dataset.get())).get()));
+  auto const start = static_cast<Index>(H5Dget_offset(dataset.get()));
+  if (run.count == 0 || fallocate(file.get(), 0, start + run.first * width, run.count * width) == 0) return;
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) throw SystemError(std::strerror(errno));
+}
+
 }  // namespace
 
 void ResultFile::write_runs(std::string const& name, Element element, std::vector<ItemsToWrite> const& runs,
@@ -73,7 +82,7 @@ void ResultFile::write_held() {
 void ResultFile::write_now(std::string const& name, Element element, std::vector<ItemsToWrite> const& runs,
                            bool large) {
   select_dataset(name);
-  if (large && comm_->size() > 1 && reserve_dataset()) return write_together(element, runs);
+  if (large && comm_->size() > 1) return write_together(element, runs);
   step([&] {
     Handle const type = detail::memory_type(element);
     for (ItemsToWrite const& run : runs) {
@@ -91,18 +100,6 @@ void ResultFile::write_now(std::string const& name, Element element, std::vector
   });
 }
 
-// Where a collective write finds the disk full, Open MPI may leave ranks waiting, or tell none of them. Ranks that
-// write by themselves learn of it.
-bool ResultFile::reserve_dataset() {
-  auto const [place, is_new] = reserved_.try_emplace(dataset_name_, true);
-  if (!is_new) return place->second;
-  auto const first = static_cast<off_t>(H5Dget_offset(dataset_.get()));
-  auto const bytes = static_cast<off_t>(H5Dget_storage_size(dataset_.get()));
-  bool const failed =
-      comm_->rank() == 0 && fallocate(shared_.descriptor.get(), 0, first, bytes) != 0 && errno != EOPNOTSUPP;
-  return place->second = !comm_->any(failed);
-}
-
 void ResultFile::write_together(Element element, std::vector<ItemsToWrite> const& runs) {
   std::vector<BoxWrite> boxes;
   Handle type, transfer;
@@ -111,6 +108,7 @@ void ResultFile::write_together(Element element, std::vector<ItemsToWrite> const
     transfer = own(H5Pcreate(H5P_DATASET_XFER));
     detail::check(H5Pset_dxpl_mpio(transfer.get(), H5FD_MPIO_COLLECTIVE));
     for (ItemsToWrite const& run : runs) {
+      reserve_run(shared_.descriptor, dataset_, run);
       detail::for_each_box(dataset_, run.first, run.count, [&](hid_t memory, hid_t file, Index before) {
         boxes.push_back({own(H5Scopy(memory)), own(H5Scopy(file)),
                          static_cast<char const*>(run.values) + before * width_of(element)});

@@ -100,6 +100,16 @@ def test_a_full_disk_leaves_the_last_checkpoint_and_the_earlier_result(launch, r
     assert run(*words, "-o", "x.h5:/new", "--checkpoint", "c.h5", "--resume", "--verify")["verified"]
 
 
+@pytest.mark.parametrize("output", ["x.h5", "x.fits"])
+def test_a_disk_that_fills_under_a_large_map_is_named_as_the_cause(launch, tmp_path, ranks, output):
+    if launch("unshare", "-rm", "mount", "-t", "tmpfs", "disk", tmp_path).code != 0:
+        pytest.skip("this user may not mount a small file system in a namespace")
+    command = shlex.join(map(str, ["mpirun", "-n", ranks, BIN / "quadriga-sht", "synthesis", "gen:random", "--lmax", 8,
+                                   "--grid", "healpix:256", "-o", f"disk/{output}", "--json"]))
+    result = launch("unshare", "-rm", "sh", "-c", f"mkdir disk && mount -t tmpfs -o size=5m disk disk && {command}")
+    assert (result.code, result["message"]) == (3, f"disk/{output}: cannot be written: No space left on device")
+
+
 @pytest.mark.parametrize("name", ENDLESS)
 def test_the_job_ends_if_one_rank_dies(tmp_path, name):
     with running(tmp_path, *ENDLESS[name], ranks=3) as job:
