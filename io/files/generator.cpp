@@ -23,7 +23,8 @@ Generator Generator::parse(std::string_view input, std::initializer_list<std::st
   for (std::string_view const form : forms) {
     if (sized ? generator.size && form.starts_with(generator.kind + ":") : form == generator.kind) return generator;
   }
-  throw InputError(fmt::format("{} is not a generated input; use gen:{}", quote(input), fmt::join(forms, " or gen:")));
+  throw InputError(fmt::format("{} is not a generated input; use gen:{}", quote(input),
+                               fmt::join(forms.begin(), forms.end(), " or gen:")));
 }
 
 }  // namespace quadriga::io
