@@ -9,9 +9,14 @@ namespace quadriga {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
 
-int host_threads() { return Host().concurrency(); }
+// A deck is read before Kokkos starts, on one thread.
+int host_threads() { return Kokkos::is_initialized() ? Host().concurrency() : 1; }
 
 void on_host_threads(int count, std::function<void(int)> const& task) {
+  if (!Kokkos::is_initialized()) {
+    for (int i = 0; i < count; ++i) task(i);
+    return;
+  }
   Kokkos::parallel_for("quadriga::runtime::host_task"_label,
                        Kokkos::RangePolicy<Host, Kokkos::IndexType<int>>(0, count), [&](int i) { task(i); });
   Host().fence();
