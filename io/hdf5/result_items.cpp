@@ -44,7 +44,7 @@ void reserve_run(detail::Descriptor const& file, Handle const& dataset, ItemsToW
 void ResultFile::write_runs(std::string const& name, Element element, std::vector<ItemsToWrite> const& runs,
                             bool may_wait) {
   // No rank holds more at a time, and MPI can count what all of them might send to one.
-  Index const most_held = std::min<Index>(Index{1} << 22, (Index{1} << 29) / comm_->size());
+  Index const most_held = std::min<Index>(Index{1} << 21, (Index{1} << 29) / comm_->size());
   Index const width = width_of(element);
   Index bytes = 0;
   for (ItemsToWrite const& run : runs) bytes += run.count * width + GatheredRuns::bytes_for_a_run;

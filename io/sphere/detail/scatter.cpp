@@ -32,7 +32,7 @@ void place_pixels(std::span<RoutedPixel const> pixels, Index components, std::sp
 
 void scatter(Context const& context, Index count, std::function<void(Index, std::span<RoutedPixel>)> const& make,
              std::function<void(std::span<RoutedPixel const>)> const& take) {
-  constexpr Index round_pixels = Index{1} << 16;
+  constexpr Index round_pixels = Index{1} << 15;
   Communicator const& comm = context.comm();
   Index const most = comm.all_reduce(count, Reduce::max);
   std::vector<RoutedPixel> pixels;
