@@ -85,6 +85,7 @@ bool Checkpoints::restore(Read const& read) {
 }
 
 Checkpoints::Reason Checkpoints::own_reason(double now) const {
+  if (Caller* const caller = job_.caller()) return caller->is_interrupted() ? Reason::interruption : Reason::none;
   if (int const number = stop_signal(); number != 0) {
     return number == SIGTERM ? Reason::termination : number == SIGINT ? Reason::interruption : Reason::request;
   }
@@ -146,6 +147,10 @@ void Checkpoints::commit(io::ResultFile& file) {
 }
 
 void Checkpoints::save(Write const& write) {
+  if (job_.caller() != nullptr) {
+    stopped_ = stopping();
+    return;
+  }
   attempt([&] {
     auto const file = create();
     io::Hdf5Writer writer(comm_of(job_.context()), *file);

@@ -19,14 +19,20 @@ constexpr std::array traffic_counts{&Traffic::messages,
                                     &Traffic::collective_bytes,
                                     &Traffic::received_collective_bytes};
 
+bool shows_a_bar() {
+  static bool const terminal = errors_go_to_terminal();
+  return terminal;
+}
+
 }  // namespace
 
-Job::Job(std::string program, Context const& context, CommonOptions const& options, Outcome& outcome)
+Job::Job(std::string program, Context const& context, CommonOptions const& options, Outcome& outcome, Caller* caller)
     : program_(std::move(program)),
       context_(&context),
       options_(&options),
       outcome_(&outcome),
-      meter_(stderr, errors_go_to_terminal()) {}
+      caller_(caller),
+      meter_(stderr, shows_a_bar()) {}
 
 Job::~Job() { meter_.clear(); }
 
@@ -116,6 +122,7 @@ void Job::succeed(std::string status) { outcome_->status = std::move(status); }
 void Job::miss(std::string status, std::string const& message) {
   outcome_->status = std::move(status);
   outcome_->missed_goal = true;
+  outcome_->miss = message;
   note(message);
 }
 
@@ -141,9 +148,10 @@ void Job::finish() {
 
 void Job::note(std::string const& message) {
   std::vector<std::string>& notes = outcome_->notes;
-  if (comm_of(*context_).rank() != 0 || std::ranges::find(notes, message) != notes.end()) return;
+  if ((comm_of(*context_).rank() != 0 && caller_ == nullptr) || std::ranges::find(notes, message) != notes.end())
+    return;
   notes.push_back(message);
-  say(message);
+  if (caller_ == nullptr) say(message);
 }
 
 void Job::say(std::string const& message) {
@@ -154,7 +162,10 @@ void Job::say(std::string const& message) {
 
 Progress Job::progress(std::string units) {
   if (comm_of(*context_).rank() != 0) return {};
-  return [this, units = std::move(units)](Index done, Index total) { meter_.update(done, total, units); };
+  return [this, units = std::move(units)](Index done, Index total) {
+    meter_.update(done, total, units);
+    if (caller_ != nullptr) caller_->on_progress();
+  };
 }
 
 }  // namespace quadriga::app

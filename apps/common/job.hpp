@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/common/caller.hpp"
 #include "apps/common/common_options.hpp"
 #include "apps/common/progress_meter.hpp"
 #include "apps/common/stop_signals.hpp"
@@ -30,6 +31,7 @@ struct Seconds {
 struct Outcome {
   std::string status = "ok";
   bool missed_goal = false, interrupted = false;
+  std::string miss;                  ///< The note that says why the goal was missed.
   bool kept_work = false;            ///< The run failed, but its summary describes something that it has saved.
   std::filesystem::path checkpoint;  ///< The file of the one that was read or written.
   std::string diversions;            ///< Says which results had to go under other names.
@@ -38,19 +40,23 @@ struct Outcome {
   Traffic traffic;  ///< Of the compute stage. At the end, the most of any rank.
   Summary summary;
   std::string tables;              ///< For people, who get them below the summary.
-  std::vector<std::string> notes;  ///< Only rank 0 has them.
+  std::vector<std::string> notes;  ///< In a program, only rank 0 has them.
 };
 
 /// What a command runs with: the context, the common options, timed stages, and the ways to report.
 class Job {
  public:
-  Job(std::string program, Context const& context, CommonOptions const& options, Outcome& outcome);
+  Job(std::string program, Context const& context, CommonOptions const& options, Outcome& outcome,
+      Caller* caller = nullptr);
   Job(Job const&) = delete;
   Job& operator=(Job const&) = delete;
   ~Job();
 
   [[nodiscard]] Context const& context() const { return *context_; }
   [[nodiscard]] CommonOptions const& options() const { return *options_; }
+
+  /// Null in a program.
+  [[nodiscard]] Caller* caller() const { return caller_; }
 
   /// Rank 0's summary is the one that is printed.
   [[nodiscard]] Summary& summary() { return outcome_->summary; }
@@ -161,6 +167,7 @@ class Job {
   Context const* context_;
   CommonOptions const* options_;
   Outcome* outcome_;
+  Caller* caller_;
   ProgressMeter meter_;
 };
 

@@ -73,6 +73,16 @@ Summary& Summary::append(Summary const& other) {
   return *this;
 }
 
+Json Summary::object() const {
+  Json whole = *object_;
+  for (auto const& [key, element] : long_lists_) {
+    Json list = Json::array();
+    for (Index i = 0, count = whole[key].get<Index>(); i < count; ++i) list.push_back(*element(i).object_);
+    whole[key] = std::move(list);
+  }
+  return whole;
+}
+
 void Summary::print_json(std::function<void(std::string const&)> const& print) const {
   print("{");
   char const* separator = "";

@@ -37,6 +37,9 @@ class Summary {
   /// Sets all keys of `other`.
   Summary& append(Summary const& other);
 
+  /// With the long lists in full, and the numbers that are not finite as they are.
+  [[nodiscard]] nlohmann::ordered_json object() const;
+
   /// One line of JSON.
   [[nodiscard]] std::string json() const;
 

@@ -153,11 +153,18 @@ class Graph500Command : public GraphCommand {
     job.summary().set("min_teps", result.min_teps).set("max_teps", result.max_teps);
     job.summary().set("median_seconds", result.median_seconds).set("verified", result.valid);
     if (!result.valid) job.miss("verification_failed", "a search failed its validation");
+    auto const write_searches = [&](auto& writer) {
+      writer.write_whole("seconds", {std::ssize(result.seconds)}, result.seconds);
+      writer.write_whole("edges", {std::ssize(result.edges)}, result.edges);
+    };
+    if (caller() != nullptr) {
+      caller()->take_list(graph, "root", roots);
+      write_searches(job.caller()->datasets());
+    }
     job.write([&](io::ResultFile& file) {
       if (graph.ids.names() != nullptr) io::write_vertices(file, context, graph);
       io::write_vertex_list(file, context, graph, "root", roots);
-      file.write_whole("seconds", {std::ssize(result.seconds)}, result.seconds);
-      file.write_whole("edges", {std::ssize(result.edges)}, result.edges);
+      write_searches(file);
     });
   }
 

@@ -75,8 +75,9 @@ class PageRankCommand : public Measure {
     graph::PageRankOptions options = options_;
     io::Notes notes;
     if (!personalize_.empty())
-      options.personalization =
-          run.job.read([&] { return io::read_vertex_weights(run.context, personalize_, run.graph, &notes); });
+      options.personalization = run.job.read([&] {
+        return io::read_vertex_weights(run.context, personalize_, run.graph, &notes, held_vertices(personalize_));
+      });
     for (std::string const& note : notes) run.job.note(note);
     auto ranker = run.job.setup([&] { return graph::PageRank(run.context, run.graph, options); });
     Progress const progress = run.job.progress("iterations");

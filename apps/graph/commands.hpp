@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "apps/common/program.hpp"
 
 namespace quadriga::app {
@@ -23,6 +25,13 @@ std::unique_ptr<Command> sample_command();
 std::unique_ptr<Command> sssp_command();
 std::unique_ptr<Command> triangles_command();
 std::unique_ptr<Command> walk_command();
+
+/// All of them, in the order of --help.
+inline constexpr std::array graph_commands{
+    communities_command, pagerank_command,    degree_command,     eigenvector_command, katz_command,
+    closeness_command,   betweenness_command, components_command, bfs_command,         sssp_command,
+    triangles_command,   lcc_command,         cdlp_command,       kcore_command,       partition_command,
+    convert_command,     sample_command,      walk_command,       graph500_command};
 
 /// One command that reads the graph once for all of these, which must outlive it. Throws InputError unless each gives a
 /// value for every vertex.

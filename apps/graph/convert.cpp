@@ -34,6 +34,7 @@ class ConvertCommand : public GraphCommand {
     auto conversion = job.setup([&] { return graph::Conversion<Row>(job.context(), graph, layout_); });
     job.compute([&] { conversion.run(); });
     job.verify([&] { return conversion.verify(); });
+    if (caller() != nullptr) caller()->take_matrix(graph, layout_ == graph::Layout::coo, conversion.rows());
     job.write([&](io::ResultFile& file) { io::write_graph(file, job.context(), graph, conversion); });
   }
 

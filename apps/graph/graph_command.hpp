@@ -1,7 +1,7 @@
 #pragma once
 
 #include "apps/graph/commands.hpp"
-#include "apps/graph/graph_input.hpp"
+#include "apps/graph/graph_caller.hpp"
 #include "quadriga/core/graph/traversal/launch.hpp"
 
 namespace quadriga::app {
@@ -11,14 +11,26 @@ class GraphCommand : public Command {
  public:
   [[nodiscard]] std::vector<std::string> inputs() const override { return input_.files(); }
 
+  /// Before define(). The command then has no options for its input.
+  void serve(GraphCaller& caller) { caller_ = &caller; }
+
  protected:
-  [[nodiscard]] GraphInput& input() { return input_; }
+  [[nodiscard]] GraphInput& input() { return caller_ != nullptr ? caller_->input() : input_; }
+
+  /// Null in a program.
+  [[nodiscard]] GraphCaller* caller() const { return caller_; }
+
+  /// The list that a caller holds under this name, if there is one.
+  [[nodiscard]] io::HeldVertices const* held_vertices(std::string const& name) const {
+    return caller_ != nullptr ? caller_->vertices(name) : nullptr;
+  }
 
   /// Without a use, weights are dropped.
-  [[nodiscard]] graph::Graph load(Job& job, Weights weights = {}) { return input_.load(job, {weights}).front(); }
+  [[nodiscard]] graph::Graph load(Job& job, Weights weights = {}) { return input().load(job, {weights}).front(); }
 
  private:
   GraphInput input_;
+  GraphCaller* caller_ = nullptr;
 };
 
 /// Vertices as the user knows them, for a summary.

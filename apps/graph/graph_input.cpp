@@ -27,6 +27,7 @@ Summary describe_columns(io::GraphReport const& report) {
 std::vector<std::string> GraphInput::files() const { return io::graph_files(name_, options_.format); }
 
 void GraphInput::define(Options& options) {
+  if (is_kept_) return;
   using io::GraphFormat;
   options.required("graph", name_,
                    "An edge list; a GraphML, GML, Pajek, Matrix Market, METIS, DIMACS, LDBC, NumPy or HDF5 file; "
@@ -70,43 +71,65 @@ void GraphInput::define(Options& options) {
                  "The weight of a repeated edge; auto is min for lengths and sum for flows");
 }
 
-std::vector<graph::Graph> GraphInput::load(Job& job, std::vector<Weights> const& uses) {
+void GraphInput::read(Job& job, bool weights, io::HeldEdges const* held) {
   if (directed_ && undirected_) throw InputError("--directed and --undirected exclude each other");
+  options_.weights = weights;
+  options_.seed = job.options().seed;
+  if (directed_ || undirected_) options_.directed = directed_;
+  edges_ = job.read([&] { return io::read_graph(job.context(), name_, options_, &report_, held); });
+}
+
+graph::EdgeList GraphInput::survey(Job& job) {
+  read(job, true);
+  return std::exchange(edges_, {});
+}
+
+void GraphInput::keep(Job& job, io::HeldEdges const* held) {
+  read(job, true, held);
+  is_kept_ = true;
+  has_one_graph_ =
+      load(job, {io::WeightUse::lengths}).front().duplicates == 0 && edges_.listing != graph::Listing::edges_twice;
+  if (has_one_graph_ || duplicates_) edges_ = {};
+}
+
+std::vector<graph::Graph> GraphInput::load(Job& job, std::vector<Weights> const& uses) {
   Context const& context = job.context();
-  auto const rule_for = [&](io::WeightUse use) { return duplicates_.value_or(io::duplicates_for(name_, use)); };
+  auto const rule_for = [&](io::WeightUse use) {
+    return has_one_graph_ ? built_.begin()->first : duplicates_.value_or(io::duplicates_for(name_, use));
+  };
   std::set<graph::Duplicates> rules;
   for (Weights const& use : uses) {
     if (use) rules.insert(rule_for(*use));
   }
-  options_.weights = !rules.empty();
-  options_.seed = job.options().seed;
-  if (directed_ || undirected_) options_.directed = directed_;
-  graph::EdgeList edges = job.read([&] { return io::read_graph(context, name_, options_, &report_); });
+  if (!is_kept_) read(job, !rules.empty());
   for (std::string const& note : report_.notes) job.note(note);
-  if (rules.empty()) rules.insert(graph::Duplicates::min);
-  std::map<graph::Duplicates, graph::Graph> built;
+  if (rules.empty()) rules.insert(is_kept_ ? built_.begin()->first : graph::Duplicates::min);
   for (graph::Duplicates const rule : rules) {
-    edges.duplicates = rule;
-    built[rule] = job.setup([&] {
-      return graph::build(context, rule == *rules.rbegin() ? std::exchange(edges, {}) : graph::copy_of(context, edges));
-    });
+    if (built_.contains(rule)) continue;
+    edges_.duplicates = rule;
+    bool const is_last = !is_kept_ && rule == *rules.rbegin();
+    built_.emplace(rule, job.setup([&] {
+      return graph::build(context, is_last ? std::exchange(edges_, {}) : graph::copy_of(context, edges_));
+    }));
   }
-  describe(job, built.begin()->second);
+  graph::Graph const& first = built_.at(*rules.begin());
+  describe(job, first);
   std::vector<graph::Graph> graphs;
   graphs.reserve(uses.size());
-  for (Weights const& use : uses)
-    graphs.push_back(use ? built[rule_for(*use)] : graph::without_weights(built.begin()->second));
+  for (Weights const& use : uses) graphs.push_back(use ? built_.at(rule_for(*use)) : graph::without_weights(first));
+  if (!is_kept_) built_.clear();
   return graphs;
 }
 
-void GraphInput::describe(Job& job, graph::Graph const& graph) const {
+void GraphInput::describe(Job& job, graph::Graph const& graph) {
   if (graph.uneven_edges > 0) {
     job.note(name_ + ": " + std::to_string(graph.uneven_edges) +
              " edges are listed in both directions with different weights; the lesser weight is used, and --duplicates "
              "chooses another rule");
   }
-  if (report_.assumed_directed && graph.edges() > graph.kept_loops &&
-      !job.setup([&] { return graph::has_mutual_arcs(job.context(), graph); })) {
+  if (report_.assumed_directed && graph.edges() > graph.kept_loops && !has_mutual_arcs_)
+    has_mutual_arcs_ = job.setup([&] { return graph::has_mutual_arcs(job.context(), graph); });
+  if (!has_mutual_arcs_.value_or(true)) {
     job.note(name_ +
              ": lists each pair of vertices in one direction only, and is read as directed; if its edges go both ways, "
              "give --undirected");

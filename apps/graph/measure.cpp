@@ -75,6 +75,11 @@ void write_measurement(io::ResultFile& file, Measurement const& run, std::string
   for (auto const& [name, value] : run.integers) file.set_integer(name, value, group.empty() ? "." : group);
 }
 
+void hand_over(GraphCaller& caller, Measurement const& run) {
+  for (io::VertexColumn const& column : run.columns) caller.take_column(run.graph, column);
+  for (auto const& [name, vertices] : run.lists) caller.take_list(run.graph, name, vertices);
+}
+
 }  // namespace
 
 void Measurement::verify(std::function<bool()> const& check) {
@@ -154,6 +159,7 @@ void Measure::run(Job& job) {
     if (!is_alone) job.summary().set(measures[i]->help().name, summaries[i]);
     table.push_back({measures[i]->help().name, runs.back().columns.at(0).values});
   }
+  if (caller() != nullptr) return hand_over(*caller(), runs.front());
   if (std::string const& output = job.options().output;
       !io::promised_format(io::Location::parse(output).file).empty()) {
     job.writing([&] { io::write_vertex_table(job.context(), graphs[0], job.destination(output), table); });

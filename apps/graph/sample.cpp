@@ -88,6 +88,15 @@ class SampleCommand : public GraphCommand {
                  : graph::make_edge_batches(context, graph, *listed, negatives_.value_or(1), batch_options_);
     });
     if (listed && batches.total == 0) job.note(seeds_ + " gives no seeds, so the sample is empty");
+    if (caller() != nullptr) {
+      summarise(job, graph, batches);
+      job.verify([&] {
+        graph::InArcs const in = graph::in_arcs(context, graph);
+        graph::Sampler sampler(context, graph, in, options_);
+        return verify(context, graph, in, sampler, batches, listed);
+      });
+      return caller()->take_epoch(graph, batches, options_);
+    }
     auto const in = job.setup([&] { return graph::in_arcs(context, graph); });
     auto sampler = job.setup([&] { return graph::Sampler(context, graph, in, options_); });
 
@@ -114,6 +123,14 @@ class SampleCommand : public GraphCommand {
           .set("scanned", size.scanned)
           .set("nodes", size.nodes);
     }
+    summarise(job, graph, batches);
+    job.summary().set("layers", layers);
+    job.verify([&] { return verify(context, graph, in, sampler, batches, listed); });
+    if (file) job.writing([&] { job.commit(*file); });
+  }
+
+ private:
+  void summarise(Job& job, graph::Graph const& graph, graph::Batches const& batches) const {
     job.summary().set("method", method_name());
     if (options_.importance == graph::until_converged) {
       job.summary().set("importance", "converge");
@@ -121,26 +138,27 @@ class SampleCommand : public GraphCommand {
       job.summary().set("importance", options_.importance);
     }
     job.summary().set("weighted", graph.weights.has_value());
-    job.summary().set("seeds", batches.total).set("batches", batches.count()).set("layers", layers);
+    job.summary().set("seeds", batches.total).set("batches", batches.count());
     if (batches.edges)
       job.summary().set("seed_edges", batches.edges->parts.total()).set("negatives", batches.edges->negatives);
-    job.verify([&] {
-      graph::SampleVerifier verifier(context, graph, in, batches, options_);
-      sampler.run(batches, &verifier);
-      return verifier.passed() && (!batches.edges || graph::verify_edge_batches(context, graph, *listed, batches));
-    });
-    if (file) job.writing([&] { job.commit(*file); });
   }
 
- private:
+  bool verify(Context const& context, graph::Graph const& graph, graph::InArcs const& in, graph::Sampler& sampler,
+              graph::Batches const& batches, std::optional<Vector<Index>> const& listed) const {
+    graph::SampleVerifier verifier(context, graph, in, batches, options_);
+    sampler.run(batches, &verifier);
+    return verifier.passed() && (!batches.edges || graph::verify_edge_batches(context, graph, *listed, batches));
+  }
+
   /// The vertices, or the ends of the edges.
   std::optional<Vector<Index>> read_seeds(Job& job, graph::Graph const& graph) {
     if (seeds_ == "all" && edge_seeds_.empty()) return std::nullopt;
     io::Notes notes;
     auto listed = job.read([&] {
       return edge_seeds_.empty()
-                 ? io::read_vertices(job.context(), seeds_, graph.ids, seeds_column_, &notes)
-                 : io::read_vertex_pairs(job.context(), edge_seeds_, graph.ids, input().report(), &notes);
+                 ? io::read_vertices(job.context(), seeds_, graph.ids, seeds_column_, &notes, held_vertices(seeds_))
+                 : io::read_vertex_pairs(job.context(), edge_seeds_, graph.ids, input().report(), &notes,
+                                         caller() != nullptr ? caller()->edges(edge_seeds_) : nullptr);
     });
     for (std::string const& note : notes) job.note(note);
     return listed;

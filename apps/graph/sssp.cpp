@@ -31,7 +31,7 @@ class SsspCommand : public Measure {
     };
     run.job.compute([&] {
       result = &search.run(source);
-      if (target >= 0 || !run.job.options().output.empty()) find_parents();
+      if (target >= 0 || caller() != nullptr || !run.job.options().output.empty()) find_parents();
     });
     run.summary.set("reached", result->reached).set("max_distance", result->max_distance);
     run.summary.set("steps", result->steps).set("visited_arcs", result->visited_arcs);

@@ -44,6 +44,7 @@ class WalkCommand : public GraphCommand {
     job.compute([&] {
       for_each_part([&](graph::Walks const& walks) {
         context.exec().fence();
+        if (caller() != nullptr) job.writing([&] { caller()->take_walks(graph, walks, count, width); });
         if (file) job.writing([&] { io::write_walks(*file, context, graph, walks, width); });
       });
     });

@@ -79,14 +79,14 @@ void summarise_fit(Job& job, OptimizeRequest const& request, optimize::Problem c
   if (!unknown.empty()) job.note(fmt::format("not determined by the data: {}", fmt::join(unknown, ", ")));
 }
 
-void write_fit(io::ResultFile& file, optimize::Model const& model, std::span<double const> point,
+void write_fit(CheckpointWriter& writer, optimize::Model const& model, std::span<double const> point,
                optimize::Uncertainty const& uncertainty) {
   Index const n = std::ssize(point);
-  file.write_whole("standard_errors", {n}, uncertainty.standard_errors);
-  file.write_whole("covariance", {n, n}, uncertainty.covariance);
-  file.write_whole("correlations", {n, n}, uncertainty.correlations());
-  file.write_whole("fitted", {model.rows()}, side_values(model, fitted_side(model), point));
-  file.write_whole("residuals", {model.rows()}, residuals_of(model, point));
+  writer.write_whole("standard_errors", {n}, uncertainty.standard_errors);
+  writer.write_whole("covariance", {n, n}, uncertainty.covariance);
+  writer.write_whole("correlations", {n, n}, uncertainty.correlations());
+  writer.write_whole("fitted", {model.rows()}, side_values(model, fitted_side(model), point));
+  writer.write_whole("residuals", {model.rows()}, residuals_of(model, point));
 }
 
 optimize::Table fit_table(optimize::Model const& model, std::span<double const> point) {

@@ -8,7 +8,7 @@ namespace quadriga::app {
 void summarise_fit(Job& job, OptimizeRequest const& request, optimize::Problem const& problem,
                    std::span<double const> point, optimize::Uncertainty const& uncertainty);
 
-void write_fit(io::ResultFile& file, optimize::Model const& model, std::span<double const> point,
+void write_fit(CheckpointWriter& writer, optimize::Model const& model, std::span<double const> point,
                optimize::Uncertainty const& uncertainty);
 
 /// A row for each of the data's: what was observed, the fitted value, the residual, and the model's columns.

@@ -33,7 +33,10 @@ std::vector<std::string> expected_columns(OptimizeRequest const& request) {
 }
 
 optimize::Model load_model(Job& job, OptimizeRequest const& request) {
-  io::TableFile file(comm_of(job.context()), io::Location::parse(request.data), expected_columns(request));
+  Communicator const& comm = comm_of(job.context());
+  io::TableFile file = request.held_data != nullptr
+                           ? io::TableFile(comm, request.data, *request.held_data)
+                           : io::TableFile(comm, io::Location::parse(request.data), expected_columns(request));
   Expression residual = blaming("--fit", [&] {
     return request.parameters.empty() ? Expression::residual(request.fit, file.names(), stated_dimension(request))
                                       : Expression::named_residual(request.fit, file.names(), parameter_names(request));

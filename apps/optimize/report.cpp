@@ -126,7 +126,8 @@ optimize::Table point_table(std::span<double const> points, Index dimension, std
 
 /// As a table if the output's name asks for one, and else as HDF5.
 void write_output(Job& job, std::function<optimize::Table()> const& table,
-                  std::function<void(io::ResultFile&, CheckpointWriter&)> const& fill) {
+                  std::function<void(CheckpointWriter&)> const& fill) {
+  if (Caller* const caller = job.caller()) return fill(caller->datasets());
   Communicator const& comm = comm_of(job.context());
   std::string const& output = job.options().output;
   if (!output.empty() && !io::promised_format(io::Location::parse(output).file).empty()) {
@@ -137,7 +138,7 @@ void write_output(Job& job, std::function<optimize::Table()> const& table,
   }
   job.write([&](io::ResultFile& file) {
     io::Hdf5Writer writer(comm, file);
-    fill(file, writer);
+    fill(writer);
   });
 }
 
@@ -153,7 +154,7 @@ void write_best_point(Job& job, OptimizeResult const& result) {
       [&] {
         return point_table(result.best_point, std::ssize(result.best_point), {&result.best_value, 1}, 1);
       },
-      [&](io::ResultFile& /*file*/, CheckpointWriter& writer) { optimize::write_best(writer, result); });
+      [&](CheckpointWriter& writer) { optimize::write_best(writer, result); });
 }
 
 void report_front(Job& job, OptimizeRequest const& request, optimize::Problem const& problem,
@@ -182,7 +183,7 @@ void report_front(Job& job, OptimizeRequest const& request, optimize::Problem co
   Index const n = problem.bounds.dimension();
   write_output(
       job, [&] { return point_table(front.points, n, front.values, front.objectives); },
-      [&](io::ResultFile& /*file*/, CheckpointWriter& writer) { optimize::write_front(writer, front, n); });
+      [&](CheckpointWriter& writer) { optimize::write_front(writer, front, n); });
   job.plot([&] { return front_chart(request, front); });
 }
 
@@ -216,14 +217,14 @@ void report_optimum(Job& job, OptimizeRequest const& request, optimize::Problem 
     return problem.model ? fit_table(*problem.model, result.best_point)
                          : point_table(result.best_point, n, {&result.best_value, 1}, 1);
   };
-  write_output(job, table, [&](io::ResultFile& file, CheckpointWriter& writer) {
+  write_output(job, table, [&](CheckpointWriter& writer) {
     optimize::write_best(writer, result);
-    file.write_whole("history", {std::ssize(result.history)}, as_vector(result.history));
-    if (uncertainty) write_fit(file, *problem.model, result.best_point, *uncertainty);
+    writer.write_whole("history", {std::ssize(result.history)}, as_vector(result.history));
+    if (uncertainty) write_fit(writer, *problem.model, result.best_point, *uncertainty);
     if (problem.landscape && !problem.landscape->optimum.empty())
-      file.write_whole("optimum", {n}, problem.landscape->optimum);
+      writer.write_whole("optimum", {n}, problem.landscape->optimum);
     if (problem.landscape && !problem.landscape->rotation.empty())
-      file.write_whole("rotation", {n, n}, problem.landscape->rotation);
+      writer.write_whole("rotation", {n, n}, problem.landscape->rotation);
   });
   job.plot([&] {
     return uncertainty ? fit_chart(request, *problem.model, result.best_point) : convergence_chart(request, result);

@@ -6,6 +6,7 @@
 
 #include "apps/common/options.hpp"
 #include "apps/optimize/parameters.hpp"
+#include "quadriga/core/optimize/expression.hpp"
 #include "quadriga/core/optimize/loss.hpp"
 #include "quadriga/core/optimize/objectives/landscape.hpp"
 #include "quadriga/core/optimize/options.hpp"
@@ -35,6 +36,11 @@ struct OptimizeRequest {
   bool single = false;
   optimize::OptimizeOptions search;
   std::string bees_option;  ///< The last that was given.
+
+  /// Of a Caller: the table that `data` names, and a function that is shown the result so far after each step.
+  /// That is collective, and returns whether to stop.
+  optimize::Table const* held_data = nullptr;
+  std::function<bool(std::function<void(CheckpointWriter&)> const& write_result)> watch;
 
   void define(Options& options);
 

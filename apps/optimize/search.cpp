@@ -31,10 +31,20 @@ std::string keep_progress(Job& job, OptimizeRequest const& request, optimize::Pr
                      result.best_value, checkpoints.location().str());
 }
 
+RunControl watched(RunControl control, OptimizeRequest const& request, std::function<void(CheckpointWriter&)> write) {
+  if (request.watch)
+    control.pause = [&request, pause = control.pause, write = std::move(write)] {
+      return pause() || request.watch(write);
+    };
+  return control;
+}
+
 void search_for_front(Job& job, OptimizeRequest const& request, optimize::Problem const& problem,
                       Checkpoints& checkpoints) {
   auto solver = job.setup([&] { return optimize::ParetoSolver(job.context(), problem, request.search); });
-  RunControl const control = checkpoints.control("evaluations");
+  RunControl const control = watched(checkpoints.control("evaluations"), request, [&](CheckpointWriter& writer) {
+    optimize::write_front(writer, solver.result(), problem.bounds.dimension());
+  });
   optimize::ParetoFront front;
   try {
     job.compute([&] { front = solver.run(control); });
@@ -48,6 +58,8 @@ void search_for_front(Job& job, OptimizeRequest const& request, optimize::Proble
   if (front.finished) job.verify([&] { return solver.verify(); });
 }
 
+}  // namespace
+
 void search(Job& job, OptimizeRequest request, optimize::Problem const& problem) {
   if (!request.log.empty()) return optimise_with_log(job, request, problem);
   optimize::OptimizeOptions& options = request.search;
@@ -60,7 +72,8 @@ void search(Job& job, OptimizeRequest request, optimize::Problem const& problem)
   Checkpoints checkpoints(job, [&] { return identity_of(request, problem); }, {request.data, request.plugin});
   if (optimize::outputs_of(problem).objectives > 1) return search_for_front(job, request, problem, checkpoints);
   auto solver = job.setup([&] { return optimize::ProblemSolver(job.context(), problem, request.search); });
-  RunControl const control = checkpoints.control("evaluations");
+  RunControl const control = watched(checkpoints.control("evaluations"), request,
+                                     [&](CheckpointWriter& writer) { optimize::write_best(writer, solver.result()); });
   optimize::OptimizeResult result{};
   try {
     job.compute([&] { result = solver.run(control); });
@@ -73,8 +86,6 @@ void search(Job& job, OptimizeRequest request, optimize::Problem const& problem)
   report_optimum(job, request, problem, result, uncertainty);
   job.verify([&] { return solver.verify(uncertainty); });
 }
-
-}  // namespace
 
 void search_for_optimum(Job& job, OptimizeRequest const& request) {
   if (!request.command.empty()) return optimise_command(job, request);

@@ -18,4 +18,7 @@ struct Opened {
 /// Opens the inputs, and chooses the operation. Collective.
 [[nodiscard]] Opened open_job(Job& job, Request const& request);
 
+/// Sets those options of a pipeline that every operation has. Its timers refer to the job.
+void add_options(Job& job, Request const& request, io::SkyLayout const& layout, sphere::PipelineOptions& options);
+
 }  // namespace quadriga::app::sht

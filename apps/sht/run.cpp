@@ -4,7 +4,6 @@
 #include "quadriga/io/files/read_ahead.hpp"
 
 namespace quadriga::app::sht {
-namespace {
 
 void add_options(Job& job, Request const& request, io::SkyLayout const& layout, sphere::PipelineOptions& options) {
   options.components = layout.components;
@@ -24,6 +23,8 @@ void add_options(Job& job, Request const& request, io::SkyLayout const& layout, 
   options.timers = {[&job](auto const& work) { job.read(work); }, [&job](auto const& work) { job.compute(work); },
                     job.options().repeat.has_value()};
 }
+
+namespace {
 
 /// Throws InputError for a batch whose elements could not be counted.
 void require_storable_size(io::SkyLayout const& layout) {

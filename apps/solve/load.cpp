@@ -24,15 +24,6 @@ krylov::MatrixRows<W> generate(Job& job, std::string const& name) {
   return krylov::DenseRows<W>{dense.shares, size, converted<W>(context.exec(), dense.values)};
 }
 
-template <class W>
-krylov::MatrixRows<W> load_matrix(Job& job, std::string const& name) {
-  if (io::Generator::is_named_by(name)) return generate<W>(job, name);
-  io::Notes notes;
-  krylov::MatrixRows<W> matrix = io::read_matrix<W>(job.context(), io::Location::parse(name), &notes);
-  for (std::string const& note : notes) job.note(note);
-  return matrix;
-}
-
 void note_unused_right_hand_side(Job& job, Request const& request) {
   if (!request.rhs.empty() || io::Generator::is_named_by(request.matrix)) return;
   if (auto const found = io::find_matrix(job.context(), io::Location::parse(request.matrix), "A");
@@ -86,6 +77,15 @@ void load_for_preconditioner(Job& job, Request const& request, Partition const& 
 
 }  // namespace
 
+template <Scalar W>
+krylov::MatrixRows<W> load_matrix(Job& job, std::string const& name) {
+  if (io::Generator::is_named_by(name)) return generate<W>(job, name);
+  io::Notes notes;
+  krylov::MatrixRows<W> matrix = io::read_matrix<W>(job.context(), io::Location::parse(name), &notes);
+  for (std::string const& note : notes) job.note(note);
+  return matrix;
+}
+
 bool is_complex_request(Context const& context, Request const& request) {
   auto const vectors = [&](std::string const& file, char const* name) {
     return !file.empty() && io::holds_complex_vectors(context, io::Location::parse(file), name);
@@ -133,6 +133,8 @@ krylov::System<W> load(Job& job, Request const& request) {
   return system;
 }
 
+template krylov::MatrixRows<double> load_matrix(Job&, std::string const&);
+template krylov::MatrixRows<ComplexDouble> load_matrix(Job&, std::string const&);
 template krylov::System<double> load(Job&, Request const&);
 template krylov::System<ComplexDouble> load(Job&, Request const&);
 

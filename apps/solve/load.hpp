@@ -12,4 +12,8 @@ namespace quadriga::app {
 template <Scalar W>
 [[nodiscard]] krylov::System<W> load(Job& job, Request const& request);
 
+/// From a file or a generator. Collective.
+template <Scalar W>
+[[nodiscard]] krylov::MatrixRows<W> load_matrix(Job& job, std::string const& name);
+
 }  // namespace quadriga::app

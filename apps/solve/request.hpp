@@ -16,6 +16,8 @@ struct Request : krylov::SystemOptions {
   std::string coordinates, near_null, fields, preconditioner_matrix;
 };
 
+void define_request(Options& options, Request& request);
+
 /// Reads, solves, reports and writes.
 void solve(Job& job, Request const& request);
 

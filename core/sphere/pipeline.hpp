@@ -60,6 +60,8 @@ struct PipelineData {
   std::function<std::vector<double>()> second_mask = {};
   /// This rank's, which may be any. They take the place of its pixels.
   std::vector<Point> points = {};
+  /// What `inputs` and `output` are given is in device memory, in the order of the context's work.
+  bool on_device = false;
 };
 
 /// For a caller that times a run. Each function is given the work of a stage, and must call it.

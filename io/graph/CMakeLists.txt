@@ -1,6 +1,6 @@
 quadriga_library(graph_io
-  SOURCES detail/edge_collector.cpp detail/named_ends.cpp read_graph.cpp read_vertices.cpp sample_writer.cpp
-          community_chart.cpp vertex_table.cpp write_results.cpp
+  SOURCES detail/edge_collector.cpp detail/held_edges.cpp detail/named_ends.cpp read_graph.cpp read_vertices.cpp
+          sample_writer.cpp community_chart.cpp vertex_table.cpp write_results.cpp
   HOST detail/adjacency.cpp detail/array_graph.cpp detail/dimacs.cpp detail/document.cpp detail/edge_columns.cpp
        detail/edge_list.cpp detail/gml.cpp detail/graphml.cpp detail/id_list.cpp detail/metis.cpp
        detail/alike_names.cpp

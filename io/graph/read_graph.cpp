@@ -11,6 +11,7 @@
 #include "quadriga/io/graph/detail/array_graph.hpp"
 #include "quadriga/io/graph/detail/document.hpp"
 #include "quadriga/io/graph/detail/edge_collector.hpp"
+#include "quadriga/io/graph/detail/held_edges.hpp"
 #include "quadriga/io/graph/detail/named_ends.hpp"
 #include "quadriga/io/graph/detail/text_graph.hpp"
 #include "quadriga/io/matrix/device_items.hpp"
@@ -20,11 +21,10 @@
 namespace quadriga::io {
 namespace {
 
+using detail::target_suffix;
 using graph::EdgeList;
 using graph::Listing;
 using graph::VertexIds;
-
-constexpr char const* target_suffix = " (target)";
 
 Vector<Index> interleaved(Exec const& exec, Vector<Index> const& sources, Vector<Index> const& targets) {
   auto ends = device::tabulate<Index>(
@@ -95,6 +95,22 @@ class Reader {
                      [&](auto const& sink) { return read_text(comm_, location_.file, sink); });
   }
 
+  [[nodiscard]] EdgeList from_memory(HeldEdges const& held) const {
+    auto const listed = [&](std::string const& suffix) {
+      bool const weighted = options_.weights && lower_case(options_.columns.weight) != "none";
+      return blaming(location_.str(), [&] { return detail::list_edges(context_, held, weighted, suffix); });
+    };
+    EdgeList edges = listed("");
+    if (comm_.all(length(edges.ends) == 0) && !held.order && !options_.vertices)
+      throw InputError(location_.str() + ": holds no edges");
+    report_->assumed_directed = !options_.bipartite;
+    if (options_.bipartite && !held.names) return with_targets_apart(std::move(edges));
+    if (held.order) edges.vertices = declared_vertices(*held.order, 0);
+    if (!options_.bipartite || !detail::sides_meet(context_, edges)) return edges;
+    note_target_suffix();
+    return listed(target_suffix);
+  }
+
   /// Makes the vertices those from 0 up to `count`.
   void require_vertices(EdgeList& edges, Index count) const {
     if (edges.vertices && edges.vertices->names() != nullptr) {
@@ -153,11 +169,15 @@ class Reader {
     if (!options_.bipartite) throw InputError(location_.str() + ": " + if_sides_meet_);
     edges = {};
     edges = edge_list({options_, false, {}, target_suffix});
+    note_target_suffix();
+    return edges;
+  }
+
+  void note_target_suffix() const {
     report_->target_suffix = target_suffix;
     report_->notes.push_back(
         location_.str() + ": some names are in both columns, so in options and results those of the targets end in '" +
         target_suffix + "'");
-    return edges;
   }
 
   [[nodiscard]] EdgeList from_arrays(detail::EdgeArrays const& arrays) const {
@@ -168,7 +188,10 @@ class Reader {
       return detail::read_edge_arrays(comm_, arrays, options_, sink);
     });
     report_->assumed_directed = !options_.bipartite;
-    if (!options_.bipartite) return edges;
+    return options_.bipartite ? with_targets_apart(std::move(edges)) : edges;
+  }
+
+  [[nodiscard]] EdgeList with_targets_apart(EdgeList edges) const {
     edges.vertices.reset();
     report_->target_offset = detail::shift_targets(context_, edges.ends);
     report_->notes.push_back(location_.str() + ": in options and results, " + std::to_string(*report_->target_offset) +
@@ -333,13 +356,15 @@ class Reader {
 }  // namespace
 
 EdgeList read_graph(Context const& context, std::string const& input, GraphReadOptions const& options,
-                    GraphReport* report) {
+                    GraphReport* report, HeldEdges const* held) {
   GraphReport unread;
   bool const generated = Generator::is_named_by(input);
   if (generated) require_no_table_options(input, options);
   GraphReport& found = report != nullptr ? *report : unread;
-  Reader const reader(context, generated ? Location{input} : Location::parse(input), options, found);
-  EdgeList edges = generated ? generate(context, input, options) : reader.read();
+  Reader const reader(context, generated || held != nullptr ? Location{input} : Location::parse(input), options, found);
+  EdgeList edges = held != nullptr ? reader.from_memory(*held)
+                   : generated     ? generate(context, input, options)
+                                   : reader.read();
   if (options.vertices) reader.require_vertices(edges, *options.vertices);
   if (options.directed) edges.directed = *options.directed;
   found.assumed_directed = found.assumed_directed && edges.directed && !options.directed;

@@ -3,15 +3,16 @@
 #include <string>
 #include <vector>
 
-#include "quadriga/core/graph/storage/build.hpp"
-#include "quadriga/io/graph/format.hpp"
+#include "quadriga/io/graph/held.hpp"
 
 namespace quadriga::io {
 
 /// Reads a graph file, FILE.h5:/group, gen:kronecker:SCALE or gen:grid:N, and puts each rank's part on its device.
 /// Collective. Throws InputError on every rank, with file, line and cause, if the input is malformed.
+/// With `held`, it takes those edges, and `input` only names them.
 [[nodiscard]] graph::EdgeList read_graph(Context const& context, std::string const& input,
-                                         GraphReadOptions const& options = {}, GraphReport* report = nullptr);
+                                         GraphReadOptions const& options = {}, GraphReport* report = nullptr,
+                                         HeldEdges const* held = nullptr);
 
 /// How read_graph() has the weights of a repeated edge merged. Not collective.
 [[nodiscard]] graph::Duplicates duplicates_for(std::string const& input, WeightUse use);

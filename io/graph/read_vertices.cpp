@@ -47,6 +47,25 @@ std::optional<detail::IdList> ids_in_binary(Context const& context, Location con
   });
 }
 
+detail::IdList ids_in_memory(Communicator const& comm, std::string const& input, HeldVertices const& held,
+                             graph::VertexNames const* names) {
+  detail::IdList list{held.ids, held.is_boolean, {}, held.weights, held.names.has_value()};
+  if (held.names && names == nullptr) throw InputError(input + ": holds names, but the graph's vertices have none");
+  if (held.names) list.ids = names->find(comm, *held.names);
+  comm.agree([&] {
+    if (Index const unknown = std::ranges::find(list.ids, -1) - list.ids.begin();
+        held.names && unknown < held.names->size())
+      throw InputError(input + ": vertex " + quote((*held.names)[unknown]) + " is not in the graph");
+    if (!list.weights.empty() && list.weights.size() != list.ids.size()) {
+      throw InputError(input + ": has " + std::to_string(list.weights.size()) + " weights for " +
+                       std::to_string(list.ids.size()) + " vertices");
+    }
+    if (!std::ranges::all_of(list.weights, [](double weight) { return weight >= 0 && weight < HUGE_VAL; }))
+      throw InputError(input + ": a weight must be finite, and not negative");
+  });
+  return list;
+}
+
 /// The places that a list of zeros and ones marks, if it is a mask, and whether those are positions or else ids.
 struct Marked {
   std::vector<Index> places;
@@ -76,15 +95,16 @@ std::optional<Marked> as_mask(Context const& context, Location const& location, 
 /// The list with positions for ids.
 std::pair<Vector<Index>, std::vector<double>> read_list(Context const& context, std::string const& input,
                                                         VertexIds const& vertices, detail::IdListRules rules,
-                                                        Notes* notes) {
+                                                        Notes* notes, HeldVertices const* held) {
   Location const location = Location::parse(input);
-  std::optional<detail::IdList> binary = ids_in_binary(context, location);
+  std::optional<detail::IdList> binary = held != nullptr ? ids_in_memory(context.comm(), input, *held, vertices.names())
+                                                         : ids_in_binary(context, location);
   if (binary && !rules.column.empty())
     throw InputError(input + ": is not text, so FILE:/path names the ids, and not a column");
   rules.names = vertices.names();
   detail::IdList list = binary ? std::move(*binary) : detail::read_id_list(context.comm(), location.file, rules);
-  bool const has_weights =
-      context.comm().any(std::ranges::any_of(list.weights, [](double weight) { return weight != 1; }));
+  bool const has_weights = context.comm().any(
+      std::ranges::any_of(list.weights, [&](double weight) { return weight != 1 || held != nullptr; }));
   std::optional<Marked> const mask =
       list.are_named || has_weights ? std::nullopt : as_mask(context, location, list, vertices);
   if (mask) {
@@ -122,14 +142,14 @@ std::optional<graph::Vertex> find_vertex(Context const& context, VertexIds const
 }
 
 Vector<Index> read_vertices(Context const& context, std::string const& input, VertexIds const& vertices,
-                            std::string const& column, Notes* notes) {
-  return read_list(context, input, vertices, {column}, notes).first;
+                            std::string const& column, Notes* notes, HeldVertices const* held) {
+  return read_list(context, input, vertices, {column}, notes, held).first;
 }
 
 Vector<double> read_vertex_weights(Context const& context, std::string const& input, graph::Graph const& graph,
-                                   Notes* notes) {
+                                   Notes* notes, HeldVertices const* held) {
   Exec const& exec = context.exec();
-  auto const list = read_list(context, input, graph.ids, {.weights = true}, notes);
+  auto const list = read_list(context, input, graph.ids, {.weights = true}, notes, held);
   if (context.comm().all(std::ranges::all_of(list.second, [](double weight) { return weight == 0; }))) {
     throw InputError(input + ": lists no vertex with a weight above 0");
   }
@@ -147,14 +167,14 @@ Vector<double> read_vertex_weights(Context const& context, std::string const& in
 }
 
 Vector<Index> read_vertex_pairs(Context const& context, std::string const& input, VertexIds const& vertices,
-                                GraphReport const& report, Notes* notes) {
+                                GraphReport const& report, Notes* notes, HeldEdges const* held) {
   Exec const& exec = context.exec();
   GraphReadOptions options;
   options.weights = false;
   options.ids = vertices.names() != nullptr ? IdKind::names : IdKind::numbers;
   options.bipartite = report.target_offset || !report.target_suffix.empty();
   GraphReport own;
-  graph::EdgeList const edges = read_graph(context, input, options, &own);
+  graph::EdgeList const edges = read_graph(context, input, options, &own, held);
   // The offset and the suffix are to be the graph's.
   if (notes != nullptr) notes->insert(notes->end(), own.notes.begin(), own.notes.end() - (own.target_offset ? 1 : 0));
   auto const ends = edges.ends;

@@ -1,8 +1,7 @@
 #include "quadriga/io/graph/sample_writer.hpp"
 
-#include <numeric>
-
 #include "quadriga/core/runtime/checkpoint.hpp"
+#include "quadriga/io/graph/batch_parts.hpp"
 #include "quadriga/io/graph/write_results.hpp"
 
 namespace quadriga::io {
@@ -15,28 +14,6 @@ std::string layer_group(Index batch, Index layer) {
 std::vector<Index> shape_in_rows(Index rows, Index size) {
   return rows == 1 ? std::vector{size} : std::vector{rows, size / rows};
 }
-
-/// Where this rank's part of each batch lies among those of all ranks.
-struct BatchParts {
-  std::vector<Index> offsets, before, totals;
-
-  BatchParts(Communicator const& comm, std::span<Index const> own) : offsets(own.begin(), own.end()) {
-    Index const count = std::ssize(own) - 1, ranks = comm.size();
-    for (Index& offset : offsets) offset -= own[0];
-    std::vector<Index> sizes(count * ranks);
-    for (Index batch = 0; batch < count; ++batch) sizes[batch * ranks + comm.rank()] = own[batch + 1] - own[batch];
-    comm.all_reduce(std::span<Index>(sizes), Reduce::sum);
-    for (auto first = sizes.begin(); first != sizes.end(); first += ranks) {
-      before.push_back(std::reduce(first, first + comm.rank()));
-      totals.push_back(std::reduce(first, first + ranks));
-    }
-  }
-
-  template <class T>
-  [[nodiscard]] Piece<T> piece(Index batch, std::vector<T> const& values, Index start = 0) const {
-    return {start + before[batch], std::span(values).subspan(offsets[batch], offsets[batch + 1] - offsets[batch])};
-  }
-};
 
 /// Of vertices, as their ids.
 struct ListedNodes {

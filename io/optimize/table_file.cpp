@@ -65,6 +65,21 @@ std::vector<std::string> hdf5_names(Hdf5Object const& table) {
   return names;
 }
 
+void require_finite(std::vector<double> const& values, std::string const& place, bool keeps_missing) {
+  auto const bad = std::ranges::find_if_not(
+      values, [&](double value) { return std::isfinite(value) || (keeps_missing && std::isnan(value)); });
+  if (bad != values.end()) throw InputError(fmt::format("{} has {} at index {}", place, *bad, bad - values.begin()));
+}
+
+std::vector<double> held_column(std::vector<double> const& values, std::string const& place, std::size_t rows,
+                                bool keeps_missing) {
+  if (values.empty()) throw InputError(place + " holds no numbers");
+  if (values.size() != rows)
+    throw InputError(fmt::format("{} has {} values, but the others have {}", place, values.size(), rows));
+  require_finite(values, place, keeps_missing);
+  return values;
+}
+
 std::vector<double> hdf5_column(Hdf5Object const& table, std::string const& name, std::optional<Index> rows,
                                 MemoryShare const& memory, bool keeps_missing) {
   Hdf5Object const column = table.is_dataset() ? Hdf5Object(table.location()) : table.dataset(name);
@@ -79,9 +94,7 @@ std::vector<double> hdf5_column(Hdf5Object const& table, std::string const& name
   memory.require({.host = 8.0 * double(column.size())}, place);
   std::vector<double> values(column.size());
   table.is_dataset() ? Records(table.location()).read(name, values) : column.read(0, std::span(values));
-  auto const bad = std::ranges::find_if_not(
-      values, [&](double value) { return std::isfinite(value) || (keeps_missing && std::isnan(value)); });
-  if (bad != values.end()) throw InputError(fmt::format("{} has {} at index {}", place, *bad, bad - values.begin()));
+  require_finite(values, place, keeps_missing);
   return values;
 }
 
@@ -111,6 +124,9 @@ TableFile::TableFile(Communicator const& comm, Location location, std::vector<st
     names_ = text_ ? text_->names() : hdf5_names(Hdf5Object(location_));
   });
 }
+
+TableFile::TableFile(Communicator const& comm, std::string const& name, optimize::Table const& held)
+    : comm_(&comm), location_{name}, held_(&held), names_(held.names) {}
 
 TableFile::TableFile(TableFile&&) noexcept = default;
 TableFile::~TableFile() = default;
@@ -143,7 +159,12 @@ optimize::Table TableFile::read(std::vector<std::string> const& wanted, Missing 
       table.names.push_back(names_[number]);
     }
     if (text_) table.columns = text_->read(numbers, memory, skips);
-    for (std::size_t i = 0; i < numbers.size() && !text_; ++i) {
+    for (std::size_t i = 0; i < numbers.size() && held_ != nullptr; ++i) {
+      table.columns.push_back(held_column(held_->columns[numbers[i]],
+                                          location_.str() + ": the column " + quote(table.names[i]),
+                                          held_->columns[numbers[0]].size(), skips));
+    }
+    for (std::size_t i = 0; i < numbers.size() && !text_ && held_ == nullptr; ++i) {
       table.columns.push_back(hdf5_column(Hdf5Object(location_), table.names[i],
                                           i == 0 ? std::nullopt : std::optional(table.rows()), memory, skips));
     }

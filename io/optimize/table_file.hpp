@@ -22,6 +22,8 @@ class TableFile {
  public:
   /// In text, the header is told from titles by having the most of the `expected` names.
   TableFile(Communicator const& comm, Location location, std::vector<std::string> const& expected);
+  /// A table in memory, to which it refers. A column is empty if it does not hold numbers.
+  TableFile(Communicator const& comm, std::string const& name, optimize::Table const& held);
   TableFile(TableFile&&) noexcept;
   ~TableFile();
 
@@ -42,6 +44,7 @@ class TableFile {
   Communicator const* comm_;
   Location location_;
   std::unique_ptr<detail::TextTable> text_;
+  optimize::Table const* held_ = nullptr;
   std::vector<std::string> names_;
   Index skipped_ = 0;
 };

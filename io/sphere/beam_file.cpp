@@ -107,19 +107,22 @@ void require_window_of(Location const& location, sphere::Grid const& grid) {
 }
 
 sphere::Filters read_beam(Location const& location, sphere::Components const& components, Index lmax, Notes* notes) {
-  std::vector<std::vector<double>> const windows = read_windows(location, lmax + 1, notes);
-  if (windows.empty()) throw InputError(location.str() + ": holds no beam");
+  return beam_of(read_windows(location, lmax + 1, notes), location.str(), components, lmax);
+}
+
+sphere::Filters beam_of(std::vector<std::vector<double>> const& windows, std::string const& name,
+                        sphere::Components const& components, Index lmax) {
+  if (windows.empty()) throw InputError(name + ": holds no beam");
   sphere::Filters filters;
   for (Index c = 0; c < components.count(); ++c) {
     std::vector<double> const& window =
         windows[std::min(c + (components.has_scalar() ? 0 : 1), std::ssize(windows) - 1)];
-    if (window.empty() && c == 0 && components.has_scalar()) throw InputError(location.str() + ": has no window for T");
+    if (window.empty() && c == 0 && components.has_scalar()) throw InputError(name + ": has no window for T");
     if (std::ssize(window) <= lmax) {
-      throw InputError(fmt::format("{}: ends at l = {}, but lmax is {}", location.str(), std::ssize(window) - 1, lmax));
+      throw InputError(fmt::format("{}: ends at l = {}, but lmax is {}", name, std::ssize(window) - 1, lmax));
     }
     for (Index l = 0; l <= lmax; ++l) {
-      if (!std::isfinite(window[l]))
-        throw InputError(fmt::format("{}: the beam at l = {} is not finite", location.str(), l));
+      if (!std::isfinite(window[l])) throw InputError(fmt::format("{}: the beam at l = {} is not finite", name, l));
     }
     filters.push_back({c, window});
   }

@@ -12,6 +12,10 @@ namespace quadriga::io {
 [[nodiscard]] sphere::Filters read_beam(Location const& location, sphere::Components const& components, Index lmax,
                                         Notes* notes = nullptr);
 
+/// The same from those windows in memory. `name` stands for them in an error.
+[[nodiscard]] sphere::Filters beam_of(std::vector<std::vector<double>> const& windows, std::string const& name,
+                                      sphere::Components const& components, Index lmax);
+
 /// Throws InputError if a file of a pixel window states another NSIDE than that of `grid`. Does not communicate.
 void require_window_of(Location const& location, sphere::Grid const& grid);
 

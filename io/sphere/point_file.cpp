@@ -161,6 +161,15 @@ std::vector<sphere::Point> points_in_text(Communicator const& comm, Location con
 
 }  // namespace
 
+std::vector<sphere::Point> points_of(std::vector<std::string> const& names,
+                                     std::vector<std::vector<double>> const& columns) {
+  AngleColumns const angles(names, [](int) { return std::string(); });
+  std::vector<double> const &down = columns[angles.columns[0]], &round = columns[angles.columns[1]];
+  std::vector<sphere::Point> points(down.size());
+  for (std::size_t i = 0; i < points.size(); ++i) points[i] = angles.point(down[i], round[i]);
+  return points;
+}
+
 PointList read_points(Communicator const& comm, Location const& location) {
   PointList list;
   if (comm.agree([&] { return detail::has_variables(location); })) {

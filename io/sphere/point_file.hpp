@@ -19,6 +19,10 @@ struct PointList {
 /// HDF5 or NetCDF.
 [[nodiscard]] PointList read_points(Communicator const& comm, Location const& location);
 
+/// The same from columns in memory, which have these names and one length. Does not communicate.
+[[nodiscard]] std::vector<sphere::Point> points_of(std::vector<std::string> const& names,
+                                                   std::vector<std::vector<double>> const& columns);
+
 /// Values at points, open for reading.
 struct ValueFile {
   SkySettings stored;

@@ -19,9 +19,6 @@
 namespace quadriga::io {
 namespace {
 
-/// C_l from l = 0, by names such as "TE".
-using NamedSpectra = std::map<std::string, std::vector<double>>;
-
 constexpr Index most_degrees = sphere::Band::largest_degree + 1;
 
 std::vector<sphere::Spectrum> all_spectra() { return sphere::spectra_of(sphere::Components::polarised()); }
@@ -197,6 +194,8 @@ NamedSpectra spectra_in_hdf5(Location const& location, SkySettings const& asked,
   return spectra;
 }
 
+}  // namespace
+
 sphere::SkyModel model_of(NamedSpectra const& spectra, std::optional<Index> asked_spin,
                           std::optional<Index> stored_spin) {
   bool const has_scalar = spectra.contains("TT"), has_spin = spectra.contains("EE") || spectra.contains("BB");
@@ -223,8 +222,6 @@ sphere::SkyModel model_of(NamedSpectra const& spectra, std::optional<Index> aske
   }
   return model;
 }
-
-}  // namespace
 
 SpectrumFile read_spectra(Location const& location, SkySettings const& asked, bool text_holds_cl) {
   SkySettings stored;

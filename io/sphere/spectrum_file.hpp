@@ -1,11 +1,20 @@
 #pragma once
 
+#include <map>
+
 #include "quadriga/core/sphere/pipelines/spectra.hpp"
 #include "quadriga/io/files/location.hpp"
 #include "quadriga/io/sphere/settings.hpp"
 #include "quadriga/io/text/notes.hpp"
 
 namespace quadriga::io {
+
+/// C_l from l = 0, by names such as "TE".
+using NamedSpectra = std::map<std::string, std::vector<double>>;
+
+/// The sky that has these spectra. Throws InputError.
+[[nodiscard]] sphere::SkyModel model_of(NamedSpectra const& spectra, std::optional<Index> asked_spin = {},
+                                        std::optional<Index> stored_spin = {});
 
 struct SpectrumFile {
   sphere::SkyModel model;

@@ -9,6 +9,16 @@ bool mpi_is_running() {
   return MPI_Initialized(&started) == MPI_SUCCESS && MPI_Finalized(&ended) == MPI_SUCCESS && started != 0 && ended == 0;
 }
 
+bool start_mpi_unless_started() {
+  int started = 0, provided = 0;
+  detail::check_mpi(MPI_Initialized(&started), "MPI_Initialized");
+  if (started != 0) return false;
+  detail::check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "MPI_Init_thread");
+  return true;
+}
+
+void end_mpi() { detail::check_mpi(MPI_Finalize(), "MPI_Finalize"); }
+
 MPI_Comm from_fortran(MPI_Fint handle) { return MPI_Comm_f2c(handle); }
 
 MPI_Fint to_fortran(MPI_Comm comm) { return MPI_Comm_c2f(comm); }

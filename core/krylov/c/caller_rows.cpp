@@ -21,14 +21,21 @@ Vector<T> copy_of_caller(Exec const& exec, char const* name, void const* array, 
   return items;
 }
 
+template <class T>
+Vector<T> in_place(void const* array, Index count) {
+  return Vector<T>(static_cast<T*>(const_cast<void*>(array)), count);
+}
+
 Index index_base(CallerArrays const& arrays) { return (arrays.flags & QUADRIGA_ONE_BASED) != 0 ? 1 : 0; }
 
 /// As 64-bit integers that count from 0.
 Vector<Index> caller_indices(Exec const& exec, CallerArrays const& arrays, char const* name, void const* array,
                              Index count) {
-  Vector<Index> items = (arrays.flags & QUADRIGA_INT64) != 0
-                            ? copy_of_caller<Index>(exec, name, array, 0, count)
-                            : converted<Index>(exec, copy_of_caller<std::int32_t>(exec, name, array, 0, count));
+  bool const is_wide = (arrays.flags & QUADRIGA_INT64) != 0;
+  if (arrays.are_lent)
+    return is_wide ? in_place<Index>(array, count) : converted<Index>(exec, in_place<std::int32_t>(array, count));
+  Vector<Index> items = is_wide ? copy_of_caller<Index>(exec, name, array, 0, count)
+                                : converted<Index>(exec, copy_of_caller<std::int32_t>(exec, name, array, 0, count));
   if (index_base(arrays) == 1) {
     device::for_each(
         exec, "quadriga::krylov::count_from_zero"_label, count, QUADRIGA_LAMBDA(Index i) { items(i) -= 1; });
@@ -49,6 +56,8 @@ Vector<Index> checked_offsets(Exec const& exec, CallerArrays const& arrays) {
 }
 
 Vector<Index> checked_columns(Exec const& exec, CallerArrays const& arrays, Index count) {
+  if (count > arrays.entries.value_or(count))
+    throw InputError(fmt::format("the offsets end at {}, but there are {} entries", count, *arrays.entries));
   Vector<Index> indices = caller_indices(exec, arrays, "indices", arrays.indices, count);
   Index const columns = arrays.columns, base = index_base(arrays);
   Index const wrong = device::max_over(
@@ -78,6 +87,7 @@ Index last_not_finite(Exec const& exec, ConstVector<double> const& numbers) {
 
 template <class Work>
 auto agree_naming_rank(Context const& context, Work const& work) {
+  if (context.ranks() == 1) return work();
   return context.comm().agree([&] { return blaming(fmt::format("rank {}", context.rank()), work); });
 }
 
@@ -85,16 +95,23 @@ auto agree_naming_rank(Context const& context, Work const& work) {
 
 template <Scalar W>
 Vector<W> copy_finite(Context const& context, char const* name, void const* array, Index first, Index count) {
-  return agree_naming_rank(context, [&] {
-    Vector<W> items = copy_of_caller<W>(context.exec(), name, array, first, count);
+  Vector<W> items =
+      agree_naming_rank(context, [&] { return copy_of_caller<W>(context.exec(), name, array, first, count); });
+  require_finite(context, name, items, first);
+  return items;
+}
+
+template <Scalar W>
+void require_finite(Context const& context, char const* name, Vector<W> const& items, Index first) {
+  agree_naming_rank(context, [&] {
     Index const wrong = last_not_finite(context.exec(), viewed_as<double const>(items));
-    if (wrong < 0) return items;
+    if (wrong < 0) return;
     throw InputError(fmt::format("item {} of {}, counted from 0, is not finite", first + wrong / parts<W>, name));
   });
 }
 
 CallerPattern::CallerPattern(Context const& context, CallerArrays const& arrays)
-    : context_(&context), columns_(arrays.columns) {
+    : context_(&context), columns_(arrays.columns), are_lent_(arrays.are_lent) {
   Exec const& exec = context.exec();
   Communicator const& comm = context.comm();
   agree_naming_rank(context, [&] {
@@ -117,6 +134,10 @@ template <Scalar W>
 sparse::Rows<W> CallerPattern::with_values(void const* values) const {
   Exec const& exec = context_->exec();
   Index const count = length(indices_);
+  if (are_lent_ && ascending_) {
+    require_finite(*context_, "values", in_place<W>(values, count));
+    return {shares_, columns_, offsets_, indices_, in_place<W>(values, count)};
+  }
   require_memory(*context_, {.device = (sizeof(W) + (ascending_ ? 0.0 : 16.0)) * double(count)},
                  "the entries of the matrix");
   sparse::Triplets<W> entries{{}, {}, copy_finite<W>(*context_, "values", values, 0, count)};
@@ -130,6 +151,8 @@ sparse::Rows<W> CallerPattern::with_values(void const* values) const {
 
 template Vector<double> copy_finite(Context const&, char const*, void const*, Index, Index);
 template Vector<ComplexDouble> copy_finite(Context const&, char const*, void const*, Index, Index);
+template void require_finite(Context const&, char const*, Vector<double> const&, Index);
+template void require_finite(Context const&, char const*, Vector<ComplexDouble> const&, Index);
 template sparse::Rows<double> CallerPattern::with_values(void const*) const;
 template sparse::Rows<ComplexDouble> CallerPattern::with_values(void const*) const;
 

@@ -1,6 +1,9 @@
-// The arrays of the C interface, copied to the device and checked there. W is double or ComplexDouble.
-// All is collective, and a fault is an InputError on every rank that names the rank and the item.
+// The arrays of a caller in C or Python, copied to the device and checked there. W is double or ComplexDouble.
+// All is collective, and a fault is an InputError on every rank that names the item, and the rank if there are
+// several.
 #pragma once
+
+#include <optional>
 
 #include "quadriga/core/sparse/rows.hpp"
 
@@ -11,12 +14,20 @@ struct CallerArrays {
   int flags;
   Index rows, columns;
   void const *offsets, *indices, *values;
+  std::optional<Index> entries = {};  ///< The length of `indices` and of `values`, if it is known.
+  /// The arrays count from 0 and are on the device, where they stay unchanged for as long as the matrix is in use. They
+  /// are then not copied.
+  bool are_lent = false;
 };
 
 /// A copy of `count` numbers from item `first` of the array `name`. They must be finite.
 template <Scalar W>
 [[nodiscard]] Vector<W> copy_finite(Context const& context, char const* name, void const* array, Index first,
                                     Index count);
+
+/// Throws unless all are finite. `first` is their place in the array `name`.
+template <Scalar W>
+void require_finite(Context const& context, char const* name, Vector<W> const& items, Index first = 0);
 
 /// Where a matrix's values go.
 class CallerPattern {
@@ -36,6 +47,7 @@ class CallerPattern {
   Index columns_;
   Vector<Index> offsets_, indices_;  ///< From 0.
   bool ascending_ = false;           ///< Within each row, on every rank.
+  bool are_lent_;
 };
 
 }  // namespace quadriga::krylov::detail

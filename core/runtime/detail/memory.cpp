@@ -62,6 +62,8 @@ MemoryShare::MemoryShare(Communicator const& comm, MemoryNeed need) {
 }
 
 void MemoryShare::require(MemoryNeed need, std::string_view what) const {
+  // Asking the system what is free takes longer than the whole of a problem that is this small.
+  if (constexpr double slight = 1 << 20; need.device + need.host < slight) return;
   if (auto const free = free_device_bytes()) require_within(need.device, of_device_ * *free, "GPU", what);
   if (on_host(need) > 0) {
     require_within(on_host(need), std::min(of_host_ * free_host_bytes(), detail::free_address_bytes()), "host", what);

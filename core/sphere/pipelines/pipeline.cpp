@@ -30,6 +30,8 @@ detail::Assignment checked_assignment(detail::Assignment assignment) {
   if (takes_scalars && options.components.count() != 1)
     throw InputError("derivatives and their inverses are of scalars");
   if (operation == Operation::resample && !options.target) throw InputError("resampling needs a target");
+  if (assignment.data.on_device && options.first_longitude != 0)
+    throw InputError("maps on the device start at longitude 0");
   return assignment;
 }
 
@@ -70,7 +72,8 @@ class Pipeline::Implementation {
     kept_ = context_.comm().agree(
         [&] { return zeros<double>(context_.exec(), "quadriga::sphere::kept", grouping_.chunk * sizes_.kept); });
     stream_.emplace(context_, BatchShape{options_.entries, grouping_.chunk, sizes_.input, sizes_.output},
-                    task_->loads(), bool(assignment_.data.output));
+                    task_->loads() && !assignment_.data.on_device,
+                    assignment_.data.output && !assignment_.data.on_device);
   }
 
   [[nodiscard]] detail::Task const& task() const { return *task_; }
@@ -121,20 +124,26 @@ class Pipeline::Implementation {
         if (inputs[i]) inputs[i](entry, values.subspan(i * size, size));
       }
     };
+    auto const store = [&](Index entry, std::span<double const> output) { task_->store(entry, output); };
+    bool const on_device = assignment_.data.on_device;
     auto const work = [&](Index first, Index count, Vector<double> const& inputs, Vector<double> const& outputs) {
       Chunk const chunk{first, count, inputs, slice(kept_, 0, count * sizes_.kept), outputs};
       Index const at_once = options_.timers.repeats ? count : grouping_.group;
       for (Index from = 0; from < count; from += at_once) {
         if (result_.done > start && pause()) return from;
-        work_through(chunk.part(from, std::min(at_once, count - from)), progress);
+        Chunk const part = chunk.part(from, std::min(at_once, count - from));
+        for (Index i = 0; i < part.count && on_device && task_->loads(); ++i)
+          load(part.first + i, {part.part(i, 1).inputs.data(), std::size_t(sizes_.input)});
+        work_through(part, progress);
+        for (Index i = 0; i < part.count && on_device && assignment_.data.output; ++i)
+          store(part.first + i, {part.part(i, 1).outputs.data(), std::size_t(sizes_.output)});
       }
       return count;
     };
-    auto const store = [&](Index entry, std::span<double const> output) { task_->store(entry, output); };
     BatchSteps steps;
     steps.work = std::cref(work);
-    if (task_->loads()) steps.load = std::cref(load);
-    if (assignment_.data.output) steps.store = std::cref(store);
+    if (task_->loads() && !on_device) steps.load = std::cref(load);
+    if (assignment_.data.output && !on_device) steps.store = std::cref(store);
     result_.transfer_seconds += stream_->run(steps, start);
     return result_.done == options_.entries;
   }

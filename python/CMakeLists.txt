@@ -1,0 +1,37 @@
+# Puts the package in <build>/python/quadriga. Under pip, it installs the two compiled files beside the sources.
+set(package ${PROJECT_BINARY_DIR}/python/quadriga)
+
+if(QUADRIGA_BUILD)
+  add_library(quadriga_binding SHARED IMPORTED)
+  find_library(binding quadriga_binding PATHS ${QUADRIGA_BUILD}/python/quadriga NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  set_target_properties(quadriga_binding PROPERTIES IMPORTED_LOCATION ${binding})
+else()
+  add_subdirectory(binding)
+endif()
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 2.10 CONFIG REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
+string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+pybind11_add_module(_native NO_EXTRAS module/exchange.cpp module/module.cpp)
+target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(_native SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
+target_link_libraries(_native PRIVATE quadriga_binding nlohmann_json::nlohmann_json)
+target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${QUADRIGA_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+  target_compile_options(_native PRIVATE --host-only)
+endif()
+set_target_properties(_native PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${package} UNITY_BUILD ON BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/quadriga quadriga/*.py quadriga/*.pyi quadriga/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(file IN LISTS sources)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/quadriga/${file} ${package}/${file} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS _native DESTINATION quadriga)
+  install(IMPORTED_RUNTIME_ARTIFACTS quadriga_binding DESTINATION quadriga)
+endif()

@@ -1,0 +1,141 @@
+"""Stand-ins for the functions of scipy.sparse.linalg, with SciPy's arguments, defaults and results.
+
+Further keywords are those of `solve`. `tol` is what SciPy called `rtol` before version 1.12.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._arrays import Array, adopt
+from ._call import Call
+from ._matrices import as_sparse
+from ._result import Result
+from ._solve import System, add_vectors, is_function, product_with, solution
+
+Callback = Callable[[Any], object] | None
+
+
+def _vector(array: Any, name: str) -> Array:
+    array = adopt(array, name)[1]
+    if array.ndim > 2 or array.ndim == 2 and array.shape[1] != 1:
+        raise ValueError(f"{name}: has the shape {tuple(array.shape)}, where one vector is expected")
+    return array.reshape(-1)
+
+
+def _matrix(a: Any) -> Any:
+    if is_function(a) or as_sparse(a) is not None:
+        return a
+    a = adopt(a, "A")[1]
+    return a.reshape(1, -1) if a.ndim < 2 else a
+
+
+def _solve(a: Any, b: Any, x0: Any, precond: Any, options: dict[str, Any], iterate: Callback = None,
+           residual: Callback = None, every: int = 1) -> Result:
+    call = Call(options.pop("comm", None), options.pop("local", False))
+
+    def show(x: _native.Array) -> None:
+        assert iterate is not None
+        iterate(call.library.receive(x))
+
+    def tell(norm: _native.Array) -> None:
+        assert residual is not None
+        residual(float(np.asarray(norm)))
+
+    def fill() -> None:
+        rhs = _vector(b, "b")
+        if isinstance(x0, str) and x0 == "Mb":
+            guess = rhs if precond is None else product_with(precond)(rhs)
+        else:
+            guess = x0
+        add_vectors(call, rhs, None if guess is None else _vector(guess, "x0"))
+        System(_matrix(a), options if precond is None else {**options, "precond": precond}).add_to(call)
+        call.counts["every"] = every
+        call.functions.update({name: function for name, function, wanted in (
+            ("iterate", show, iterate), ("residual", tell, residual)) if wanted is not None})
+
+    answer = call.run(_native.Task("solver"), "solve_once", fill)
+    return solution(call, answer, None)
+
+
+def _tolerances(rtol: float, tol: float | None, atol: float | None) -> dict[str, float]:
+    """The options are finite numbers."""
+    return {"rtol": min(rtol if tol is None else tol, 1e300), "atol": min(atol or 0.0, 1e300)}
+
+
+def _info(result: Result, limit: int) -> int:
+    """0 for success, a count for a tolerance that was not reached, and -1 for a breakdown."""
+    if result.status in ("converged", "rounding_limit"):
+        return 0
+    return -1 if result.status == "breakdown" else limit if result.status == "iteration_limit" else max(result.iterations, 1)
+
+
+def _size(a: Any, b: Any) -> int:
+    return int(a.shape[-1]) if len(getattr(a, "shape", ())) == 2 else len(_vector(b, "b"))
+
+
+def cg(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol: float | None = 0.0,
+       maxiter: int | None = None, M: Any = None, callback: Callback = None, tol: float | None = None,
+       **options: Any) -> tuple[Array, int]:
+    """Conjugate gradients for a Hermitian positive definite A, as scipy.sparse.linalg.cg. Returns x and info."""
+    limit = 10 * _size(A, b) if maxiter is None else maxiter
+    result = _solve(A, b, x0, M, {"method": "cg", "max_iterations": limit, **_tolerances(rtol, tol, atol), **options}, callback)
+    return result.x, _info(result, limit)
+
+
+def minres(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, shift: float = 0.0,
+           maxiter: int | None = None, M: Any = None, callback: Callback = None, show: bool = False, check: bool = False,
+           tol: float | None = None, **options: Any) -> tuple[Array, int]:
+    """MINRES for a Hermitian A - shift I, as scipy.sparse.linalg.minres. Returns x and info.
+
+    The symmetry is checked whatever `check` says, and `rtol` bounds the residual relative to b.
+    """
+    limit = 5 * _size(A, b) if maxiter is None else maxiter
+    result = _solve(A, b, x0, M, {"method": "minres", "max_iterations": limit, "shift": shift, **_tolerances(rtol, tol, 0), **options}, callback)
+    if show:
+        print(result)
+    return result.x, 0 if result.status == "least_squares" else _info(result, limit)
+
+
+def gmres(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol: float | None = 0.0,
+          restart: int | None = None, maxiter: int | None = None, M: Any = None, callback: Callback = None,
+          callback_type: str | None = None, tol: float | None = None, **options: Any) -> tuple[Array, int]:
+    """Restarted GMRES, as scipy.sparse.linalg.gmres. Returns x and info.
+
+    `maxiter` counts restarts, unless there is a callback of the type "legacy", which is the default. M is applied on the
+    right, so the norms that a callback gets are of the true residual, over that of b.
+    """
+    if callback_type not in (None, "x", "pr_norm", "legacy"):
+        raise ValueError(f"callback_type: {callback_type!r} is not one of x, pr_norm, legacy")
+    size = _size(A, b)
+    length, limit = min(20 if restart is None else restart, max(size, 1)), 10 * size if maxiter is None else maxiter
+    counts_steps = callback is not None and callback_type in (None, "legacy")
+    options = {"method": "gmres", "restart": length, "max_iterations": min(limit if counts_steps else limit * length, 2**62),
+               **_tolerances(rtol, tol, atol), **options}
+    if callback is None or callback_type == "x":
+        result = _solve(A, b, x0, M, options, callback, every=length)
+    else:
+        tell, scale = callback, math.sqrt(float((abs(_vector(b, "b"))**2).sum())) or 1
+        result = _solve(A, b, x0, M, options, residual=lambda norm: tell(norm / scale))
+    return result.x, _info(result, limit)
+
+
+def lsmr(A: Any, b: Array, damp: float = 0.0, atol: float = 1e-6, btol: float = 1e-6, conlim: float = 1e8,
+         maxiter: int | None = None, show: bool = False, x0: Array | None = None,
+         **options: Any) -> tuple[Array, int, int, float, float, float, float, float]:
+    """Least squares, as scipy.sparse.linalg.lsmr. Returns x, istop, itn, normr, normar, norma, conda and normx.
+
+    It stops once |r| <= btol |b| or |A^H r| <= atol |A| |r|, and not for `conlim`.
+    """
+    limit = min(_matrix(A).shape) if maxiter is None and hasattr(_matrix(A), "shape") else maxiter
+    result = _solve(A, b, x0, None, {"method": "lsmr", "damp": damp, "rtol": btol, "ls_tol": min(atol, 1e-2),
+                                     "max_iterations": limit, **options})
+    if show:
+        print(result)
+    stop = {"converged": 1, "least_squares": 2, "rounding_limit": 4, "iteration_limit": 7}.get(result.status, 6)
+    normal = result.normal_residual * result.matrix_norm * result.residual_norm if result.residual_norm else 0.0
+    return (result.x, 0 if stop <= 2 and result.iterations == 0 else stop, result.iterations, result.residual_norm, normal,
+            result.matrix_norm, result.condition_estimate, result.solution_norm)

@@ -1,0 +1,85 @@
+"""Tests the package that is on PYTHONPATH, beside the programs in QUADRIGA_BIN."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+import types
+
+import h5py
+import numpy as np
+import pytest
+import quadriga
+
+END_TO_END = runpy.run_path(os.path.join(os.path.dirname(__file__), "../end_to_end/conftest.py"))
+ROOT, BIN, RANKS = END_TO_END["ROOT"], END_TO_END["BIN"], END_TO_END["RANKS"]
+launch, ranks = END_TO_END["launch"], END_TO_END["ranks"]
+os.environ.update(END_TO_END["ENVIRONMENT"])
+os.environ["PYTHONPATH"] = os.pathsep.join(os.path.abspath(one) for one in os.environ.get("PYTHONPATH", "").split(os.pathsep) if one)
+ON_GPU = quadriga.backend == "cuda"
+
+
+def _library(name):
+    if name == "numpy":
+        return types.SimpleNamespace(array=np.asarray, numpy=np.asarray, sparse=lambda a: a, owns=lambda x: isinstance(x, np.ndarray))
+    if name == "cupy":
+        cupy, sparse = pytest.importorskip("cupy"), pytest.importorskip("cupyx.scipy.sparse")
+        return types.SimpleNamespace(array=cupy.asarray, numpy=cupy.asnumpy, sparse=sparse.csr_matrix,
+                                     owns=lambda x: isinstance(x, cupy.ndarray))
+    torch, device = pytest.importorskip("torch"), name.removeprefix("torch-")
+    return types.SimpleNamespace(
+        array=lambda x: torch.tensor(np.array(x), device=device), numpy=lambda x: x.detach().cpu().numpy(),
+        sparse=lambda a: torch.sparse_csr_tensor(a.indptr, a.indices, a.data, a.shape, device=device),
+        owns=lambda x: isinstance(x, torch.Tensor) and x.device.type == device)
+
+
+@pytest.fixture(params=["numpy", "torch-cpu"] + ["cupy", "torch-cuda"] * ON_GPU)
+def library(request):
+    """Makes arrays and sparse matrices of one library on one device, and tells and converts them."""
+    return _library(request.param)
+
+
+@pytest.fixture
+def torch():
+    module = pytest.importorskip("torch")
+    module.manual_seed(0)
+    return module
+
+
+@pytest.fixture
+def device():
+    return "cuda" if ON_GPU else "cpu"
+
+
+@pytest.fixture
+def program(launch, tmp_path):
+    """program("graph", "bfs", file, source=0) runs quadriga-graph, and returns its summary and its datasets."""
+
+    def run(name, *words, code=0, **options):
+        for key, value in options.items():
+            flag = "--" + key.rstrip("_").replace("_", "-")
+            text = ",".join(map(str, value)) if isinstance(value, (list, tuple)) else value
+            words += (flag,) if value is True else (f"{flag}={text}",)
+        done = launch(BIN / f"quadriga-{name}", *words, "--json", "-o", "result.h5", "--overwrite")
+        assert done.code == code, done.stderr
+        datasets = {}
+        if code == 0:
+            with h5py.File(tmp_path / "result.h5") as file:
+                file.visititems(lambda path, item: datasets.update({path: item[()]} if isinstance(item, h5py.Dataset) else {}))
+        return json.loads(done.stdout), datasets
+
+    return run
+
+
+@pytest.fixture
+def script(tmp_path):
+    """script(text) runs it in a new interpreter, which must exit with that code, and returns what it did."""
+
+    def run(text, code=0, **options):
+        done = subprocess.run([sys.executable, "-c", "import numpy as np, quadriga\n" + text], cwd=tmp_path, text=True,
+                              capture_output=True, timeout=120, **options)
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    return run
