@@ -54,7 +54,8 @@ class Plan:
         self.local_pixels: Array | None = found.datasets.get("local_pixels")
         self.local_coefficients: Array | None = found.datasets.get("local_coefficients")
         components = (found.components,) if found.components > 1 else ()
-        self.map_shape: tuple[int, ...] = (*components, *found.map_shape.tolist())
+        pixels = [len(found.local_pixels)] if local else found.map_shape.tolist()
+        self.map_shape: tuple[int, ...] = (*components, *pixels)
         self.alm_shape: tuple[int, ...] = (*components, len(found.local_coefficients) if local else found.coefficients)
         self._weights: dict[Any, Array] = {}
 

@@ -62,8 +62,10 @@ def _solve(a: Any, b: Any, x0: Any, precond: Any, options: dict[str, Any], itera
 
 
 def _tolerances(rtol: float, tol: float | None, atol: float | None) -> dict[str, float]:
-    """The options are finite numbers."""
-    return {"rtol": min(rtol if tol is None else tol, 1e300), "atol": min(atol or 0.0, 1e300)}
+    """SciPy allows the larger of the two bounds, and the library their sum. Its options are finite numbers."""
+    relative, absolute = rtol if tol is None else tol, atol or 0.0
+    share = 0.5 if relative and absolute else 1
+    return {"rtol": min(share * relative, 1e300), "atol": min(share * absolute, 1e300)}
 
 
 def _info(result: Result, limit: int) -> int:

@@ -77,13 +77,14 @@ def test_a_plan_copies_no_array(script):
     if ON_GPU:
         pytest.skip("NumPy's arrays go to the GPU")
     grown = script("""if True:
-        import resource
+        def peak():
+            return 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
         plan, alm = quadriga.sht.Plan("healpix:64", lmax=4), np.ones((200, 15), complex)
         plan.adjoint(plan.synthesis(alm[0]))
-        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        before = peak()
         maps = plan.synthesis(alm)
         plan.adjoint(maps)
-        print(1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / maps.nbytes)""").stdout
+        print((peak() - before) / maps.nbytes)""").stdout
     assert 0.5 < float(grown) < 1.2
 
 

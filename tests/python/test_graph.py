@@ -113,7 +113,7 @@ def test_the_graph_shares_nothing_with_the_caller():
     (lambda g: g.bfs(60), "--source: vertex 60 is not in matrix"), (lambda g: g.bfs(undirected=True), "not an option"),
     (lambda g: g.pagerank(damping=2), "--damping: 2 is too large"), (lambda g: g.pagerank(personalize=[99]), "vertex 99"),
     (lambda g: g.pagerank(personalize={1: -1}), "not negative"), (lambda g: g.pagerank(personalize=np.ones(3)), "3 weights for 60"),
-    (lambda g: g.pagerank(personalize=["a"]), "holds names"), (lambda g: g.walk(walks=10**9, length=10**6), "memory"),
+    (lambda g: g.pagerank(personalize=["a"]), "holds names"), (lambda g: g.walk(walks=10**7, length=10**4), "memory"),
     (lambda g: quadriga.Graph(A[:5]), "square"), (lambda g: quadriga.Graph(-EDGES - 1), "edge 0 has the end -1"),
     (lambda g: quadriga.Graph(EDGES + 0.5), "whole numbers"), (lambda g: quadriga.Graph(EDGES, [1.0]), "1 items for"),
     (lambda g: quadriga.Graph(EDGES, vertices=5), "--vertices"), (lambda g: quadriga.Graph(np.zeros((2, 0))), "holds no edges"),

@@ -28,14 +28,15 @@ LINE = "import scipy.sparse; line = scipy.sparse.diags([-1, 2, -1], [-1, 0, 1], 
 
 
 def test_ctrl_c_stops_each_kind_of_work_and_the_next_call_works(script):
+    works = ", ".join(f"({name!r}, lambda: {work})" for name, work in ENDLESS.items())
     done = script(LINE + f"""if True:
         import os, signal, threading
         signal.signal(signal.SIGINT, signal.default_int_handler)
         quadriga.solve(np.eye(2))
-        for name, work in {ENDLESS}.items():
+        for name, work in {works}:
             threading.Timer(0.4, os.kill, (os.getpid(), signal.SIGINT)).start()
             try:
-                eval(work)
+                work()
             except KeyboardInterrupt:
                 print(name, quadriga.solve(np.eye(1) * 2).x[0])""")
     assert done.stdout.split("\n") == [f"{name} 0.5" for name in ENDLESS] + [""]
