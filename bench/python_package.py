@@ -1,0 +1,125 @@
+"""Measures what the Python package adds: to small calls, to a large solve, and to an epoch of training.
+
+The package must be importable. The arrays are CuPy's and PyTorch's on a GPU, and the epoch needs PyTorch Geometric.
+"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import harness
+import numpy as np
+import quadriga
+import scipy.sparse
+
+ON_GPU = quadriga.backend == "cuda"
+xp = harness.installed("cupy") if ON_GPU else np
+sparse = harness.installed("cupyx.scipy.sparse") if ON_GPU else scipy.sparse
+SMALL_CALLS = 500
+
+
+def wait() -> None:
+    if ON_GPU:
+        xp.cuda.Device().synchronize()
+
+
+def poisson3d(side: int) -> Any:
+    """The matrix of gen:poisson3d."""
+    rows = xp.arange(side**3, dtype=np.int32)[:, None]
+    steps = xp.asarray([-side**2, -side, -1, 0, 1, side, side**2], dtype=np.int32)
+    coordinate = rows // xp.maximum(abs(steps), 1) % side + xp.sign(steps)
+    inside = (coordinate >= 0) & (coordinate < side)
+    offsets = xp.concatenate([xp.zeros(1, np.int32), inside.sum(1).cumsum().astype(np.int32)])
+    values = xp.broadcast_to(xp.where(steps == 0, 6.0, -1.0), inside.shape)[inside]
+    return sparse.csr_matrix((values, (rows + steps)[inside], offsets), shape=(side**3, side**3))
+
+
+def small_calls() -> None:
+    """The library's own time is the program's where the set-up is kept, and otherwise what the result says of itself."""
+    small = argparse.Namespace(bin=arguments.bin, repeat=SMALL_CALLS)
+
+    def row(name: str, call: Callable[[], Any], program: str = "") -> None:
+        whole = harness.median_seconds(call, lambda: None, SMALL_CALLS)
+        if program:
+            own = harness.run(small, *program.split())["seconds"]["compute"]
+        else:
+            own = statistics.median(s["setup"] + s["compute"] for s in (call().seconds for _ in range(SMALL_CALLS)))
+        harness.print_row(name, *(f"{1e6 * seconds:.0f}" for seconds in (whole, own, whole - own)))
+
+    a, b, alm = poisson3d(4), xp.ones(64), xp.ones(45, complex)
+    solver, plan = quadriga.Solver(a), quadriga.sht.Plan(lmax=8)
+    graph = quadriga.Graph("gen:grid:4", like=b)
+    sky = plan.synthesis(alm.real)
+    harness.print_row("Call", "Microseconds", "The library's own", "Added")
+    row("Solver.solve", lambda: solver.solve(b), "quadriga-solve gen:poisson3d:4")
+    row("Graph.bfs", lambda: graph.bfs(0), "quadriga-graph bfs gen:grid:4 --source 0")
+    row("Graph.pagerank", graph.pagerank, "quadriga-graph pagerank gen:grid:4")
+    row("Plan.synthesis", lambda: plan.synthesis(alm), "quadriga-sht synthesis gen:random --lmax 8")
+    row("solve", lambda: quadriga.solve(a, b))
+    row("sht.analysis", lambda: quadriga.sht.analysis(sky, grid=plan.grid, full_output=True))
+    row("minimize", lambda: quadriga.minimize(formula="x1^2", bounds=[(-1, 2)], method="de", iterations=1))
+
+
+def large_solve(side: int) -> None:
+    a, b = poisson3d(side), xp.ones(side**3)
+    harness.print_row(f"CG on gen:poisson3d:{side}", "Iterations", "The program's seconds", "Python's", "Ratio")
+    for precond in "none", "auto":
+        summary = harness.run(arguments, "quadriga-solve", f"gen:poisson3d:{side}", "--method=cg", "--precond", precond)
+        seconds, solver = summary["seconds"], quadriga.Solver(a, method="cg", precond=precond)
+        if solver.solve(b).iterations != summary["iterations"]:
+            raise SystemExit("the package and the program differ in their iterations")
+        for name, own, call in [
+                ("Solver.solve", seconds["compute"], lambda: solver.solve(b)),
+                ("solve", seconds["setup"] + seconds["compute"], lambda: quadriga.solve(a, b, method="cg", precond=precond))]:
+            whole = harness.median_seconds(call, wait, arguments.repeat)
+            harness.print_row(f"{name}, precond={summary['precond']}", str(summary["iterations"]), f"{own:.4f}",
+                              f"{whole:.4f}", f"{whole / own:.3f}")
+
+
+def training(scale: int) -> None:
+    """Two layers of GraphSAGE, with 128 features and 256 hidden ones, on a tenth of the vertices."""
+    torch, layers = harness.installed("torch"), harness.installed("torch_geometric.nn")
+    device = "cuda" if ON_GPU else "cpu"
+    features, labels = torch.randn(2**scale, 128, device=device), torch.randint(40, (2**scale,), device=device)
+    graph = quadriga.Graph(f"gen:kronecker:{scale}", like=features)
+    seeds = graph.vertex_id[::10]
+    model = torch.nn.ModuleList([layers.SAGEConv(128, 256), layers.SAGEConv(256, 40)]).to(device)
+    optimizer = torch.optim.Adam(model.parameters())
+
+    def epoch(batches: Callable[[], Iterable[Any]]) -> tuple[float, float]:
+        """Its seconds, and those spent outside the training steps."""
+        wait()
+        start, in_steps = time.perf_counter(), 0.0
+        for batch in batches():
+            step_start = time.perf_counter()
+            x = features[batch.layers[-1].nodes]
+            for convolution, layer in zip(model, reversed(batch.layers)):
+                x = convolution((x if convolution is model[0] else x.relu_(), x[:layer.size[1]]), layer.edge_index)
+            optimizer.zero_grad()
+            torch.nn.functional.cross_entropy(x, labels[batch.seeds]).backward()
+            optimizer.step()
+            in_steps += time.perf_counter() - step_start
+        waiting = time.perf_counter() - start - in_steps
+        wait()
+        return time.perf_counter() - start, waiting
+
+    def median(batches: Callable[[], Iterable[Any]]) -> tuple[float, float]:
+        return sorted([epoch(batches) for _ in range(1 + arguments.repeat)][1:])[arguments.repeat // 2]
+
+    harness.print_row(f"GraphSAGE on gen:kronecker:{scale}", "Batches", "Seconds", "Waiting", "With the batches at hand")
+    for method in "labor", "neighbor":
+        def sample() -> Any:
+            return graph.sample(seeds, fanout=[10, 10], batch_size=1024, shuffle=True, method=method)
+
+        ready = list(sample())
+        seconds, waiting = median(sample)
+        harness.print_row(method, str(len(ready)), f"{seconds:.3f}", f"{waiting / seconds:.1%}", f"{median(lambda: ready)[0]:.3f}")
+
+
+arguments = harness.parse_arguments(__doc__)
+small_calls()
+large_solve(256 if ON_GPU else 48)
+if harness.installed("torch_geometric"):
+    training(22 if ON_GPU else 15)
