@@ -4,6 +4,7 @@ The package must be importable. The arrays are CuPy's and PyTorch's on a GPU, an
 """
 
 import argparse
+import functools
 import statistics
 import time
 from collections.abc import Callable, Iterable
@@ -37,7 +38,7 @@ def poisson3d(side: int) -> Any:
 
 
 def small_calls() -> None:
-    """The library's own time is the program's where the set-up is kept, and otherwise what the result says of itself."""
+    """The library's own time is the program's where the set-up is kept, and otherwise that in the result."""
     small = argparse.Namespace(bin=arguments.bin, repeat=SMALL_CALLS)
 
     def row(name: str, call: Callable[[], Any], program: str = "") -> None:
@@ -70,9 +71,10 @@ def large_solve(side: int) -> None:
         seconds, solver = summary["seconds"], quadriga.Solver(a, method="cg", precond=precond)
         if solver.solve(b).iterations != summary["iterations"]:
             raise SystemExit("the package and the program differ in their iterations")
-        for name, own, call in [
-                ("Solver.solve", seconds["compute"], lambda: solver.solve(b)),
-                ("solve", seconds["setup"] + seconds["compute"], lambda: quadriga.solve(a, b, method="cg", precond=precond))]:
+        calls = {"Solver.solve": (seconds["compute"], functools.partial(solver.solve, b)),
+                 "solve": (seconds["setup"] + seconds["compute"],
+                           functools.partial(quadriga.solve, a, b, method="cg", precond=precond))}
+        for name, (own, call) in calls.items():
             whole = harness.median_seconds(call, wait, arguments.repeat)
             harness.print_row(f"{name}, precond={summary['precond']}", str(summary["iterations"]), f"{own:.4f}",
                               f"{whole:.4f}", f"{whole / own:.3f}")
@@ -106,16 +108,18 @@ def training(scale: int) -> None:
         return time.perf_counter() - start, waiting
 
     def median(batches: Callable[[], Iterable[Any]]) -> tuple[float, float]:
-        return sorted([epoch(batches) for _ in range(1 + arguments.repeat)][1:])[arguments.repeat // 2]
+        return statistics.median_low([epoch(batches) for _ in range(1 + arguments.repeat)][1:])
 
-    harness.print_row(f"GraphSAGE on gen:kronecker:{scale}", "Batches", "Seconds", "Waiting", "With the batches at hand")
+    harness.print_row(f"GraphSAGE on gen:kronecker:{scale}", "Batches", "Seconds", "Waiting",
+                      "With the batches at hand")
     for method in "labor", "neighbor":
         def sample() -> Any:
             return graph.sample(seeds, fanout=[10, 10], batch_size=1024, shuffle=True, method=method)
 
         ready = list(sample())
         seconds, waiting = median(sample)
-        harness.print_row(method, str(len(ready)), f"{seconds:.3f}", f"{waiting / seconds:.1%}", f"{median(lambda: ready)[0]:.3f}")
+        harness.print_row(method, str(len(ready)), f"{seconds:.3f}", f"{waiting / seconds:.1%}",
+                          f"{median(lambda: ready)[0]:.3f}")
 
 
 arguments = harness.parse_arguments(__doc__)

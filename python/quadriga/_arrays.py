@@ -113,7 +113,9 @@ class _Torch(_Dlpack):
 
     def kind(self, array: Array) -> str:
         dtype = array.dtype
-        return "f" if dtype.is_floating_point else "c" if dtype.is_complex else "b" if dtype == self.module.bool else "i"
+        if dtype == self.module.bool:
+            return "b"
+        return "f" if dtype.is_floating_point else "c" if dtype.is_complex else "i"
 
     def cast(self, array: Array, dtype: str) -> Array:
         wanted = getattr(self.module, dtype)

@@ -60,8 +60,8 @@ class Optimizer:
             optimizer.tell([f(x) for x in points])
         best = optimizer.result.x
 
-    It takes the bounds and the keywords of `minimize`, and asks for the points that a vectorized function would get. The
-    method decides how many those are at a time. `constraints` are formulas, and `told_constraints` is the number of
+    It takes the bounds and the keywords of `minimize`, and asks for the points that a vectorized function would get.
+    The method decides how many those are at a time. `constraints` are formulas, and `told_constraints` is the number of
     others, whose values go to `tell`. It runs in this process alone.
     """
 
@@ -128,7 +128,8 @@ class Optimizer:
 def _told(numbers: Any, name: str, count: int, width: int) -> Array:
     """A copy with that many rows and columns, which is complete when it returns."""
     library, array = adopt(numbers, name)
-    if tuple(array.shape) not in ([(count, width), (count,)] if width == 1 else [(count, width)]) or library.kind(array) == "c":
-        raise ValueError(f"{name}: needs {width} real number{'s' * (width > 1)} for each of {count} points, but has the "
-                         f"shape {tuple(array.shape)}")
+    shapes = [(count, width), (count,)] if width == 1 else [(count, width)]
+    if tuple(array.shape) not in shapes or library.kind(array) == "c":
+        raise ValueError(f"{name}: needs {width} real number{'s' * (width > 1)} for each of {count} points, but has "
+                         f"the shape {tuple(array.shape)}")
     return library.to_numpy(array).reshape(count, width).copy()

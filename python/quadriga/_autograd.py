@@ -1,7 +1,7 @@
 """Synthesis and its adjoint as functions of PyTorch, which must be imported already.
 
-A coefficient with m > 0 stands for that of -m too. So the gradient of a synthesis is the adjoint with those doubled, and
-the gradient of the adjoint is a synthesis with those halved.
+A coefficient with m > 0 stands for that of -m too. So the gradient of a synthesis is the adjoint with those doubled,
+and the gradient of the adjoint is a synthesis with those halved.
 """
 
 from typing import Any

@@ -2,6 +2,7 @@
 
 import functools
 import numbers
+import operator
 import os
 import pickle
 import textwrap
@@ -75,8 +76,8 @@ def agree(comm: Comm, work: Callable[[], _Value]) -> _Value:
     errors = comm.allgather(None if error is None else (isinstance(error, _native.Failure), _packed(error)))
     if error is not None and not isinstance(error, _native.Failure):
         raise error
-    if any(errors):
-        raise pickle.loads(min(filter(None, errors), key=lambda one: bool(one[0]))[1])
+    if raised := [one for one in errors if one is not None]:
+        raise pickle.loads(min(raised, key=operator.itemgetter(0))[1])
     return value
 
 
@@ -153,7 +154,8 @@ class Call:
         ranks = _ranks_of(self.comm, gpus[0] if gpus else self.library.gpu)
         self._stream = stream = ranks.stream
         request = agree(self.comm, lambda: _native.Request(
-            ranks, self.options, {name: library.export(array, stream) for name, (library, array) in self.arrays.items()},
+            ranks, self.options,
+            {name: library.export(array, stream) for name, (library, array) in self.arrays.items()},
             self.texts, self.counts, self.functions, self.local, self.library.gpu is not None))
         try:
             return agree(self.comm, lambda: request.run(task, step))
@@ -213,7 +215,8 @@ def with_options(kind: str, step: str, but: str = "") -> Callable[[_Function], _
                                initial_indent="  ", subsequent_indent="      ")
                  for name, form, text, default in _native.options(kind, step) if name not in but.split()]
         first, _, rest = (function.__doc__ or "").partition("\n")
-        function.__doc__ = "\n".join([first, textwrap.dedent(rest).rstrip(), "", "Options, with their defaults:", *lines])
+        rest = textwrap.dedent(rest).rstrip()
+        function.__doc__ = "\n".join([first, rest, "", "Options, with their defaults:", *lines])
         return function
 
     return document

@@ -44,7 +44,8 @@ def _holds_names(items: Any) -> bool:
 
 def _names(items: Any, label: str) -> list[str]:
     names = [one.decode() if isinstance(one, bytes) else one for one in np.asarray(items).tolist()]
-    if not all(isinstance(one, str) and "\0" not in one and one.encode(errors="replace").decode() == one for one in names):
+    if not all(isinstance(one, str) and "\0" not in one and one.encode(errors="replace").decode() == one
+               for one in names):
         raise ValueError(f"{label}: a name is missing, or is not plain text")
     return names
 
@@ -91,9 +92,11 @@ def _add_table(call: Call, name: str, table: Any, names: list[Any], options: dic
     with _first_rows(names, columns) as file:
         survey.aliases[file] = name
         survey.set({key: options.pop(key, None) for key in _COLUMN_OPTIONS})
-        survey.set({"graph": file, "bipartite": options.get("bipartite"), "header": "yes" if any(isinstance(one, str) for one in names) else "no"})
+        survey.set({"graph": file, "bipartite": options.get("bipartite"),
+                    "header": "yes" if any(isinstance(one, str) for one in names) else "no"})
         found = survey.run(_native.Task("graph"), "survey").counts()
-    sources, targets, weights = (columns[found[role] - 1] if found[role] else None for role in ("source", "target", "weight"))
+    sources, targets, weights = (columns[found[role] - 1] if found[role] else None
+                                 for role in ("source", "target", "weight"))
 
     def as_found(ends: Array) -> Array:
         if _holds_names(ends) == bool(found["named"]):
@@ -126,7 +129,8 @@ def add_edges(call: Call, name: str, edges: Any, weights: Any = None, options: d
         return _add_ends(call, name, sources, targets, array[sources, targets])
     if len(shape) == 2 and shape[0] == 2 and (form == "edge-index" or form is None and not isinstance(edges, list)):
         return _add_ends(call, name, array[0], array[1], weights)
-    if len(shape) == 2 and shape[1] == 2 and form in (None, "edges") and (shape[0] != 2 or form or isinstance(edges[0], tuple)):
+    has_pairs = len(shape) == 2 and shape[1] == 2 and form in (None, "edges")
+    if has_pairs and (shape[0] != 2 or form or isinstance(edges[0], tuple)):
         return _add_ends(call, name, array[:, 0], array[:, 1], weights)
     if len(shape) == 2 and shape[0] == 2 and shape[1] != 2 and form is None:
         return _add_ends(call, name, array[0], array[1], weights)

@@ -69,7 +69,8 @@ class Graph:
         self.vertex_name = None if names is None else np.array(names, object)
 
     def __repr__(self) -> str:
-        return f"<{'Directed' if self.directed else 'Undirected'} graph of {self.vertices} vertices and {self.edges} edges>"
+        kind = "Directed" if self.directed else "Undirected"
+        return f"<{kind} graph of {self.vertices} vertices and {self.edges} edges>"
 
     def _run(self, command: str, options: dict[str, Any], on_host: tuple[str, ...] = ()) -> Result:
         call = Call(self._comm, self._local, self._library)
@@ -180,7 +181,8 @@ class Graph:
         return self._run("graph500", options, ("seconds", "edges"))
 
     @with_options("graph", "sample", but="seeds edge_seeds")
-    def sample(self, seeds: Any = None, *, edge_seeds: Any = None, like: Array | None = None, **options: Any) -> Batches:
+    def sample(self, seeds: Any = None, *, edge_seeds: Any = None, like: Array | None = None,
+               **options: Any) -> Batches:
         """Mini-batches for a graph neural network. The next are sampled while the caller works on the last.
 
         seeds: Ids, names or a mask. By default they are all vertices.

@@ -47,7 +47,8 @@ def as_sparse(matrix: Any) -> Sparse | None:
     if matrix.format in ("csc", "bsr"):
         # The conversion would trust these, and write out of bounds.
         offsets = library_of(matrix.indptr).to_numpy(matrix.indptr)
-        if len(offsets) == 0 or offsets[0] != 0 or (offsets[1:] < offsets[:-1]).any() or offsets[-1] > len(matrix.indices):
+        rises = len(offsets) > 0 and offsets[0] == 0 and (offsets[1:] >= offsets[:-1]).all()
+        if not rises or offsets[-1] > len(matrix.indices):
             raise ValueError("the offsets of a sparse matrix must rise from 0 to the number of its entries")
         if matrix.format == "csc" and len(offsets) != matrix.shape[1] + 1:
             raise ValueError(f"a sparse matrix has {len(offsets)} offsets for {matrix.shape[1]} columns")

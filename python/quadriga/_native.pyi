@@ -6,9 +6,13 @@ from typing import Any
 version: str
 backend: str
 
-class Failure(RuntimeError): ...
+
+class Failure(RuntimeError):
+    """Of the system, or one that follows from an exception on another rank."""
+
 
 def options(kind: str, step: str, /) -> list[tuple[str, str, str, str]]: ...
+
 
 class Array:
     @property
@@ -16,13 +20,17 @@ class Array:
     def __dlpack__(self, *arguments: Any, **keywords: Any) -> Any: ...
     def __dlpack_device__(self) -> tuple[int, int]: ...
 
+
 class Ranks:
     def __init__(self, communicator: int | None, device: int | None, /) -> None: ...
+
     @property
     def stream(self) -> int | None: ...
 
+
 class Task:
     def __init__(self, kind: str, /) -> None: ...
+
 
 class Answer:
     def arrays(self) -> dict[str, Array]: ...
@@ -32,8 +40,10 @@ class Answer:
     def task(self) -> Task | None: ...
     def summary(self) -> dict[str, Any]: ...
 
+
 class Request:
     def __init__(self, ranks: Ranks, options: dict[str, list[str]], arrays: dict[str, Any], texts: dict[str, list[str]],
                  counts: dict[str, int], functions: dict[str, Callable[..., Any]], local: bool, on_gpu: bool,
                  /) -> None: ...
+
     def run(self, task: Task, step: str, /) -> Answer: ...

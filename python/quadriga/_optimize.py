@@ -45,7 +45,8 @@ def _scores(library: Library, value: Any, name: str, shape: tuple[int, ...]) -> 
     return list(array.reshape(shape[0], -1).T)
 
 
-def _add_objective(call: Call, function: Function, constraints: list[Function], objectives: int, vectorized: bool) -> None:
+def _add_objective(call: Call, function: Function, constraints: list[Function], objectives: int,
+                   vectorized: bool) -> None:
     outputs = [(function, "the objective", (objectives,) if objectives > 1 else ())]
     outputs += [(constraint, "a constraint", ()) for constraint in constraints]
 
@@ -53,7 +54,8 @@ def _add_objective(call: Call, function: Function, constraints: list[Function], 
         points, library = call.library.receive(x), call.library
         # Each function may change its argument, so all but the last get a copy.
         rows = [row for k, (one, name, shape) in enumerate(outputs, 1)
-                for row in _scores(library, one(points + 0 if k < len(outputs) else points), name, (len(points), *shape))]
+                for row in _scores(library, one(points + 0 if k < len(outputs) else points), name,
+                                   (len(points), *shape))]
         return call.export(rows[0] if len(rows) == 1 else library.stack(rows), "what the objective returns", "float64")
 
     def score_points(x: _native.Array) -> Any:
@@ -118,7 +120,8 @@ def _search(call: Call, fill: Callable[[], None]) -> Result:
     return result
 
 
-@with_options("search", "search", but="formula objective bounds constraint fit data parameters sigma loss loss_scale missing")
+@with_options("search", "search",
+              but="formula objective bounds constraint fit data parameters sigma loss loss_scale missing")
 def minimize(fun: Function | str | list[str] | None = None, bounds: Any = None, *, constraints: Any = None,
              vectorized: bool = False, callback: Callback = None, comm: Comm = None, like: Array | None = None,
              **options: Any) -> Result:
@@ -141,7 +144,7 @@ def minimize(fun: Function | str | list[str] | None = None, bounds: Any = None, 
             objectives = options.get("objectives") or 1
             if not isinstance(objectives, (int, np.integer)):
                 raise ValueError("objectives: must be a whole number")
-            _add_objective(call, fun, [one for one in given if callable(one)], objectives, vectorized)
+            _add_objective(call, fun, [one for one in given if callable(one)], int(objectives), vectorized)
             given = [one for one in given if not callable(one)]
         else:
             call.set({"formula" if isinstance(fun, str) else "objective": fun})

@@ -39,6 +39,9 @@ class Result:
         return Result, (self.datasets, self.summary)
 
     def __repr__(self) -> str:
-        shown = {name: f"{type(value).__name__} of shape {tuple(value.shape)}" if getattr(value, "ndim", 0) else str(value)
-                 for name, value in {**self.summary, **self.datasets}.items()}
-        return "\n".join(f"{name:<21} {text if len(text) <= 98 else text[:95] + '...'}" for name, text in shown.items())
+        return "\n".join(f"{name:<21} {_brief(value)}" for name, value in {**self.summary, **self.datasets}.items())
+
+
+def _brief(value: Any) -> str:
+    text = f"{type(value).__name__} of shape {tuple(value.shape)}" if getattr(value, "ndim", 0) else str(value)
+    return text if len(text) <= 98 else text[:95] + "..."

@@ -72,7 +72,7 @@ def _info(result: Result, limit: int) -> int:
     """0 for success, a count for a tolerance that was not reached, and -1 for a breakdown."""
     if result.status in ("converged", "rounding_limit"):
         return 0
-    return -1 if result.status == "breakdown" else limit if result.status == "iteration_limit" else max(result.iterations, 1)
+    return {"breakdown": -1, "iteration_limit": limit}.get(result.status, max(result.iterations, 1))
 
 
 def _size(a: Any, b: Any) -> int:
@@ -84,19 +84,21 @@ def cg(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol: f
        **options: Any) -> tuple[Array, int]:
     """Conjugate gradients for a Hermitian positive definite A, as scipy.sparse.linalg.cg. Returns x and info."""
     limit = 10 * _size(A, b) if maxiter is None else maxiter
-    result = _solve(A, b, x0, M, {"method": "cg", "max_iterations": limit, **_tolerances(rtol, tol, atol), **options}, callback)
+    result = _solve(A, b, x0, M, {"method": "cg", "max_iterations": limit, **_tolerances(rtol, tol, atol), **options},
+                    callback)
     return result.x, _info(result, limit)
 
 
 def minres(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, shift: float = 0.0,
-           maxiter: int | None = None, M: Any = None, callback: Callback = None, show: bool = False, check: bool = False,
-           tol: float | None = None, **options: Any) -> tuple[Array, int]:
+           maxiter: int | None = None, M: Any = None, callback: Callback = None, show: bool = False,
+           check: bool = False, tol: float | None = None, **options: Any) -> tuple[Array, int]:
     """MINRES for a Hermitian A - shift I, as scipy.sparse.linalg.minres. Returns x and info.
 
     The symmetry is checked whatever `check` says, and `rtol` bounds the residual relative to b.
     """
     limit = 5 * _size(A, b) if maxiter is None else maxiter
-    result = _solve(A, b, x0, M, {"method": "minres", "max_iterations": limit, "shift": shift, **_tolerances(rtol, tol, 0), **options}, callback)
+    result = _solve(A, b, x0, M, {"method": "minres", "max_iterations": limit, "shift": shift,
+                                  **_tolerances(rtol, tol, 0), **options}, callback)
     if show:
         print(result)
     return result.x, 0 if result.status == "least_squares" else _info(result, limit)
@@ -107,15 +109,16 @@ def gmres(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol
           callback_type: str | None = None, tol: float | None = None, **options: Any) -> tuple[Array, int]:
     """Restarted GMRES, as scipy.sparse.linalg.gmres. Returns x and info.
 
-    `maxiter` counts restarts, unless there is a callback of the type "legacy", which is the default. M is applied on the
-    right, so the norms that a callback gets are of the true residual, over that of b.
+    `maxiter` counts restarts, unless there is a callback of the type "legacy", which is the default. M is applied on
+    the right, so the norms that a callback gets are of the true residual, over that of b.
     """
     if callback_type not in (None, "x", "pr_norm", "legacy"):
         raise ValueError(f"callback_type: {callback_type!r} is not one of x, pr_norm, legacy")
     size = _size(A, b)
     length, limit = min(20 if restart is None else restart, max(size, 1)), 10 * size if maxiter is None else maxiter
     counts_steps = callback is not None and callback_type in (None, "legacy")
-    options = {"method": "gmres", "restart": length, "max_iterations": min(limit if counts_steps else limit * length, 2**62),
+    options = {"method": "gmres", "restart": length,
+               "max_iterations": min(limit if counts_steps else limit * length, 2**62),
                **_tolerances(rtol, tol, atol), **options}
     if callback is None or callback_type == "x":
         result = _solve(A, b, x0, M, options, callback, every=length)
@@ -139,5 +142,5 @@ def lsmr(A: Any, b: Array, damp: float = 0.0, atol: float = 1e-6, btol: float = 
         print(result)
     stop = {"converged": 1, "least_squares": 2, "rounding_limit": 4, "iteration_limit": 7}.get(result.status, 6)
     normal = result.normal_residual * result.matrix_norm * result.residual_norm if result.residual_norm else 0.0
-    return (result.x, 0 if stop <= 2 and result.iterations == 0 else stop, result.iterations, result.residual_norm, normal,
-            result.matrix_norm, result.condition_estimate, result.solution_norm)
+    return (result.x, 0 if stop <= 2 and result.iterations == 0 else stop, result.iterations, result.residual_norm,
+            normal, result.matrix_norm, result.condition_estimate, result.solution_norm)

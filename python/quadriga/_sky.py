@@ -30,7 +30,7 @@ def _whole(options: dict[str, Any], name: str) -> int | None:
 
 def _filled(maps: Any) -> Any:
     """healpy's masked arrays are maps with holes."""
-    return maps.astype(float).filled(UNSEEN) if isinstance(maps, np.ma.MaskedArray) else maps
+    return np.where(maps.mask, UNSEEN, maps.data.astype(float)) if isinstance(maps, np.ma.MaskedArray) else maps
 
 
 class SkyCall(Call):
@@ -46,7 +46,8 @@ class SkyCall(Call):
                 raise ValueError("give nside or grid, and not both")
             self.keywords["grid"] = f"healpix:{nside}"
 
-    def add_maps(self, maps: Any, second: Any = None, names: tuple[str, str] = ("input", "map2"), scalars: bool = False) -> None:
+    def add_maps(self, maps: Any, second: Any = None, names: tuple[str, str] = ("input", "map2"),
+                 scalars: bool = False) -> None:
         """`names` are the program's for the two."""
         options = self.keywords
         array = self._add_input("input", _filled(maps), "float64")
@@ -84,7 +85,8 @@ class SkyCall(Call):
             library, array = adopt(spectra, "spectra")
             if array.ndim not in (1, 2) or array.ndim == 2 and len(array) not in (1, 4, 6):
                 raise ValueError("spectra: give TT, or the rows TT, EE, BB and TE, and then perhaps EB and TB")
-            self.texts["spectra"] = list(HEALPY_ORDER[:len(self.add("spectra", array[None] if array.ndim == 1 else array, "float64"))])
+            rows = self.add("spectra", array[None] if array.ndim == 1 else array, "float64")
+            self.texts["spectra"] = list(HEALPY_ORDER[:len(rows)])
         self._generate("input", 1)
 
     def add_points(self, points: Any) -> None:
@@ -93,7 +95,8 @@ class SkyCall(Call):
         elif (names := column_names(points)) is not None:
             self._add_table("points", points, [name for name in names if _holds_numbers(column_of(points, name))])
         else:
-            raise ValueError("points: give a dictionary or a data frame, with lon and lat in degrees or theta and phi in radians")
+            raise ValueError("points: give a dictionary or a data frame, with lon and lat in degrees or "
+                             "theta and phi in radians")
 
     def finish(self, answer: _native.Answer) -> Result:
         """Gives each dataset the axes of the batch, and one for its components if it has several."""

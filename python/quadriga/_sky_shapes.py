@@ -59,7 +59,7 @@ def band_size(lmax: int, mmax: int) -> int:
 
 
 def band_of(size: int, lmax: int | None, mmax: int | None) -> tuple[int, int]:
-    """Of that many coefficients: the band that is asked for if it has so many, and else as healpy.Alm.getlmax has it."""
+    """The band that is asked for if it has that many coefficients, and otherwise that of healpy.Alm.getlmax."""
     whole = (math.isqrt(8 * size + 1) - 3) // 2
     bands = [(whole, whole)]
     if mmax is not None and mmax >= 0:

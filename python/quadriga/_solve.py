@@ -38,9 +38,8 @@ def is_function(matrix: Any) -> bool:
 
 def product_with(matrix: Any) -> Callable[[Array], Array]:
     """Of a LinearOperator, a function or a matrix."""
-    if hasattr(matrix, "matvec"):
-        return matrix.matvec  # type: ignore[no-any-return]
-    return matrix if callable(matrix) else lambda x: matrix @ x
+    product: Callable[[Array], Array] = getattr(matrix, "matvec", matrix)
+    return product if callable(product) else lambda x: matrix @ x
 
 
 class System:
@@ -49,7 +48,7 @@ class System:
     def __init__(self, a: Any, options: dict[str, Any]) -> None:
         self.a, self.options = a, options
         self.precond = None if isinstance(options.get("precond"), str) else options.pop("precond", None)
-        self.shape = options.pop("shape", None) or getattr(a, "shape", None)
+        self.shape: Any = options.pop("shape", None) or getattr(a, "shape", None)
         self.adjoint: Callable[[Array], Array] | None = None
 
     def add_to(self, call: Call, with_options: bool = True) -> None:
@@ -93,7 +92,9 @@ class System:
             raise ValueError(f"the shape {self.shape} is out of range")
         call.counts["matrix.rows"], call.counts["matrix.columns"] = rows, columns
         method = self.options.get("method") or "auto"
-        if hasattr(self.a, "rmatvec") and (method in ("lsqr", "lsmr") or method == "auto" and self._has_adjoint(call, rows)):
+        if not hasattr(self.a, "rmatvec"):
+            return
+        if method in ("lsqr", "lsmr") or method == "auto" and self._has_adjoint(call, rows):
             self.adjoint = self.a.rmatvec
 
     def _has_adjoint(self, call: Call, rows: int) -> bool:

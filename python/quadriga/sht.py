@@ -1,8 +1,9 @@
 """The commands of quadriga-sht, on arrays that are shaped as healpy's.
 
 A HEALPix map has the shape (12 nside^2,), and coefficients have healpy's order. Three of either are I, Q and U, or T, E
-and B, unless `scalars=True` is given. With `spin=`, two are the components of one field. Any further axes in front are a
-batch. A map on a regular grid, which `grid=` names, ends in the axes (ntheta, nphi), from the north and from longitude 0.
+and B, unless `scalars=True` is given. With `spin=`, two are the components of one field. Any further axes in front are
+a batch. A map on a regular grid, which `grid=` names, ends in the axes (ntheta, nphi), from the north and from
+longitude 0.
 
 Every function plans its transforms anew; a Plan keeps them. Beside the program's options, they all take these:
 
@@ -24,8 +25,8 @@ from ._plan import Plan, needs_gradient
 from ._result import Result
 from ._sky import HEALPY_ORDER, UNSEEN, SkyCall
 
-__all__ = ["UNSEEN", "Plan", "adjoint", "analysis", "evaluate", "gradient", "laplacian", "resample", "rotate", "simulate",
-           "smooth", "spectrum", "synthesis", "truncate", "wind"]
+__all__ = ["UNSEEN", "Plan", "adjoint", "analysis", "evaluate", "gradient", "laplacian", "resample", "rotate",
+           "simulate", "smooth", "spectrum", "synthesis", "truncate", "wind"]
 
 
 def _result(command: str, options: dict[str, Any], add: Callable[[SkyCall], None]) -> tuple[Result, _native.Answer]:
@@ -108,7 +109,8 @@ def smooth(maps: Array, **options: Any) -> Any:
 def simulate(spectra: Any, **options: Any) -> Any:
     """Gaussian skies, as healpy.synfast.
 
-    spectra: C_l from l = 0: TT; the rows TT, EE, BB and TE, and then perhaps EB and TB; a dictionary of those; or a file.
+    spectra: C_l from l = 0: TT; the rows TT, EE, BB and TE, and then perhaps EB and TB; a dictionary of those; or
+        a file.
     """
     return _array("simulate", options, lambda call: call.add_spectra(spectra))
 

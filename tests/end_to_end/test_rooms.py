@@ -5,7 +5,7 @@ import re
 from conftest import ROOT
 
 LEVELS = [["core/runtime"], ["core/device"], ["core/comm"], ["core/dense"], ["core/sparse"],
-          ["core/krylov", "core/graph", "core/sphere", "core/optimize"], ["io"], ["apps"]]
+          ["core/krylov", "core/graph", "core/sphere", "core/optimize"], ["io"], ["apps"], ["python"]]
 LEVEL = {room: level for level, rooms in enumerate(LEVELS) for room in rooms}
 
 
@@ -26,14 +26,14 @@ def files_with(pattern):
 
 def test_a_room_includes_only_rooms_below_it_and_not_their_detail():
     for path, text in sources():
-        for header in re.findall(r'#include "(?:quadriga/)?((?:core|io|apps)/[^"]+)"', text):
+        for header in re.findall(r'#include "(?:quadriga/)?((?:core|io|apps|python)/[^"]+)"', text):
             if room_of(header) != room_of(path):
                 assert LEVEL[room_of(header)] < LEVEL[room_of(path)], (path, header)
                 assert not re.search("/(detail|backends)/", header), (path, header)
 
 
 def test_the_top_of_a_room_holds_only_a_few_headers():
-    for room in LEVEL.keys() - {"apps"}:
+    for room in LEVEL.keys() - {"apps", "python"}:
         names = [path.name for path in (ROOT / room).iterdir() if path.is_file() and path.name != "CMakeLists.txt"]
         assert all(name.endswith(".hpp") for name in names) and 0 < len(names) <= 20, (room, names)
 

@@ -16,18 +16,21 @@ END_TO_END = runpy.run_path(os.path.join(os.path.dirname(__file__), "../end_to_e
 ROOT, BIN, RANKS = END_TO_END["ROOT"], END_TO_END["BIN"], END_TO_END["RANKS"]
 launch, ranks = END_TO_END["launch"], END_TO_END["ranks"]
 os.environ.update(END_TO_END["ENVIRONMENT"])
-os.environ["PYTHONPATH"] = os.pathsep.join(os.path.abspath(one) for one in os.environ.get("PYTHONPATH", "").split(os.pathsep) if one)
+os.environ["PYTHONPATH"] = ":".join(map(os.path.abspath, filter(None, os.environ.get("PYTHONPATH", "").split(":"))))
 ON_GPU = quadriga.backend == "cuda"
 
 
 def _library(name):
     if name == "numpy":
-        return types.SimpleNamespace(array=np.asarray, numpy=np.asarray, sparse=lambda a: a, owns=lambda x: isinstance(x, np.ndarray))
+        return types.SimpleNamespace(array=np.asarray, numpy=np.asarray, sparse=lambda a: a,
+                                     owns=lambda x: isinstance(x, np.ndarray))
     if name == "cupy":
         cupy, sparse = pytest.importorskip("cupy"), pytest.importorskip("cupyx.scipy.sparse")
         return types.SimpleNamespace(array=cupy.asarray, numpy=cupy.asnumpy, sparse=sparse.csr_matrix,
                                      owns=lambda x: isinstance(x, cupy.ndarray))
     torch, device = pytest.importorskip("torch"), name.removeprefix("torch-")
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("this PyTorch has no CUDA")
     return types.SimpleNamespace(
         array=lambda x: torch.tensor(np.array(x), device=device), numpy=lambda x: x.detach().cpu().numpy(),
         sparse=lambda a: torch.sparse_csr_tensor(a.indptr, a.indices, a.data, a.shape, device=device),
@@ -48,8 +51,8 @@ def torch():
 
 
 @pytest.fixture
-def device():
-    return "cuda" if ON_GPU else "cpu"
+def device(torch):
+    return "cuda" if ON_GPU and torch.cuda.is_available() else "cpu"
 
 
 @pytest.fixture
@@ -66,7 +69,9 @@ def program(launch, tmp_path):
         datasets = {}
         if code == 0:
             with h5py.File(tmp_path / "result.h5") as file:
-                file.visititems(lambda path, item: datasets.update({path: item[()]} if isinstance(item, h5py.Dataset) else {}))
+                paths = []
+                file.visit(paths.append)
+                datasets = {path: file[path][()] for path in paths if isinstance(file[path], h5py.Dataset)}
         return json.loads(done.stdout), datasets
 
     return run

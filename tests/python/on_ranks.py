@@ -24,7 +24,8 @@ def close(found, expected, atol=1e-9):
 
 def own(size):
     """Uneven parts, of which the first of several is empty."""
-    return slice(*(size * max(rank - 1, 0)**2 // max(COMM.size - 1, 1)**2 for rank in (COMM.rank, COMM.rank + 1))) if COMM.size > 1 else slice(None)
+    return slice(*(size * max(rank - 1, 0)**2 // max(COMM.size - 1, 1)**2
+                   for rank in (COMM.rank, COMM.rank + 1))) if COMM.size > 1 else slice(None)
 
 
 def check_whole_systems():
@@ -50,7 +51,8 @@ def check_local_systems():
 
 def check_graphs():
     alone, shared = quadriga.Graph(GRAPH), quadriga.Graph(GRAPH, comm=COMM)
-    for command, options in [("sssp", {"source": 0, "target": 9}), ("pagerank", {"personalize": {3: 1, 50: 2}}), ("kcore", {}),
+    for command, options in [("sssp", {"source": 0, "target": 9}), ("pagerank", {"personalize": {3: 1, 50: 2}}),
+                             ("kcore", {}),
                              ("components", {}), ("walk", {"length": 4}), ("convert", {}), ("convert", {"to": "csr"})]:
         expected, found = (getattr(graph, command)(**options).datasets for graph in (alone, shared))
         for name in expected:
@@ -66,9 +68,12 @@ def check_graphs():
 
 def check_samples():
     alone, shared = quadriga.Graph(GRAPH), quadriga.Graph(GRAPH, comm=COMM)
-    for options in {"seeds": np.arange(5, 50), "weighted": True}, {"edge_seeds": np.array(GRAPH.nonzero())[:, ::9], "negatives": 2}:
-        for expected, found in zip(*(graph.sample(fanout=[2, 2], batch_size=6, **options) for graph in (alone, shared)), strict=True):
-            assert np.array_equal(found.edge_label_index, expected.edge_label_index) and np.array_equal(found.edge_label, expected.edge_label)
+    for options in ({"seeds": np.arange(5, 50), "weighted": True},
+                    {"edge_seeds": np.array(GRAPH.nonzero())[:, ::9], "negatives": 2}):
+        for expected, found in zip(*(graph.sample(fanout=[2, 2], batch_size=6, **options) for graph in (alone, shared)),
+                                   strict=True):
+            assert np.array_equal(found.edge_label_index, expected.edge_label_index)
+            assert np.array_equal(found.edge_label, expected.edge_label)
             for name in "nodes", "edge_index", "edge_id", "weight":
                 close(getattr(found.layer_1, name), getattr(expected.layer_1, name))
 
@@ -76,11 +81,14 @@ def check_samples():
 def check_skies():
     alm, maps, points = random_alm(6, 2, 3, spin=2), noise(3, 192), {"lon": noise(7), "lat": noise(7)}
     for function, arguments, options in [
-            (sht.synthesis, [alm], {"nside": 4, "lmax": 8, "ordering": "nested"}), (sht.analysis, [maps], {}), (sht.evaluate, [alm, points], {}),
-            (sht.smooth, [maps], {"fwhm": "9deg", "mask": np.arange(192) > 20}), (sht.simulate, [np.ones(3)], {"count": 2}),
+            (sht.synthesis, [alm], {"nside": 4, "lmax": 8, "ordering": "nested"}), (sht.analysis, [maps], {}),
+            (sht.evaluate, [alm, points], {}),
+            (sht.smooth, [maps], {"fwhm": "9deg", "mask": np.arange(192) > 20}),
+            (sht.simulate, [np.ones(3)], {"count": 2}),
             (sht.spectrum, [maps[0]], {"decouple": True, "bin": 3, "mask": np.arange(192) > 20}),
             (sht.wind, noise(2, 6, 12), {"grid": "gl", "energy": True, "radius": 1})]:
-        expected, found = (function(*arguments, **options, full_output=True, comm=comm).datasets for comm in (None, COMM))
+        expected, found = (function(*arguments, **options, full_output=True, comm=comm).datasets
+                           for comm in (None, COMM))
         for name in expected:
             close(*(datasets[name]["TT"] if name == "cl" else datasets[name] for datasets in (found, expected)))
     whole, local = (sht.Plan("healpix:4", lmax=6, polarised=True, comm=COMM, local=local) for local in (False, True))
@@ -95,12 +103,14 @@ def check_searches():
         calls.append(x)
         return x @ x
 
-    options = {"bounds": [(-1, 2)] * 3, "method": "de", "population": 24, "iterations": 10, "constraints": lambda x: 0.1 - x[0]}
+    options = {"bounds": [(-1, 2)] * 3, "method": "de", "population": 24, "iterations": 10,
+               "constraints": lambda x: 0.1 - x[0]}
     result = quadriga.minimize(function, comm=COMM, **options)
     assert COMM.allreduce(len(calls)) == result.evaluations == 240
     assert result.x.tolist() == quadriga.minimize(function, **options).x.tolist()
     assert quadriga.minimize(function, comm=COMM, callback=lambda _: LAST, **options).status == "stopped"
-    assert quadriga.fit("y = a*t", {"t": B, "y": 2 * B}, "a", comm=COMM, evaluations=2000).parameters["a"] == pytest.approx(2)
+    fitted = quadriga.fit("y = a*t", {"t": B, "y": 2 * B}, "a", comm=COMM, evaluations=2000)
+    assert fitted.parameters["a"] == pytest.approx(2)
 
 
 def check_that_an_exception_on_one_rank_reaches_all():
@@ -114,7 +124,8 @@ def check_that_an_exception_on_one_rank_reaches_all():
             return function(x)
         return call
 
-    for work in (lambda: quadriga.solve(failing(A.dot), B, comm=COMM), lambda: quadriga.solve(A, B, precond=failing(A.dot), comm=COMM),
+    for work in (lambda: quadriga.solve(failing(A.dot), B, comm=COMM),
+                 lambda: quadriga.solve(A, B, precond=failing(A.dot), comm=COMM),
                  lambda: quadriga.cg(A, B, callback=failing(len), comm=COMM),
                  lambda: quadriga.minimize(failing(np.sum), [(0, 1)] * 2, comm=COMM),
                  lambda: quadriga.minimize(failing(np.sum), [(0, 1)] * 2, method="de", comm=COMM),
@@ -133,10 +144,13 @@ def check_that_bad_input_on_one_rank_is_refused_on_all():
     work = [lambda: quadriga.solve(A, "b" if LAST else B, comm=COMM), lambda: quadriga.solve(wrong, B, comm=COMM),
             lambda: quadriga.solve(A, B * (np.nan if LAST else 1), comm=COMM),
             lambda: quadriga.solve(A[rows], B[rows][LAST:], comm=COMM, local=True),
-            lambda: quadriga.Graph(([0, 1, 2, -LAST], [1, 2, 3, 4]), comm=COMM), lambda: quadriga.solve(A, comm=MPI.COMM_NULL),
-            lambda: quadriga.Graph(A, comm=COMM).sample([1, 2, 3, 99 * LAST]), lambda: sht.analysis(np.full(192, np.inf if LAST else 0), comm=COMM)]
+            lambda: quadriga.Graph(([0, 1, 2, -LAST], [1, 2, 3, 4]), comm=COMM),
+            lambda: quadriga.solve(A, comm=MPI.COMM_NULL),
+            lambda: quadriga.Graph(A, comm=COMM).sample([1, 2, 3, 99 * LAST]),
+            lambda: sht.analysis(np.full(192, np.inf if LAST else 0), comm=COMM)]
     if COMM.size > 1:
-        work += [lambda: quadriga.solve(A, B, rtol=0.1 + LAST, comm=COMM), lambda: quadriga.solve(A[rows], B[rows], comm=COMM)]
+        work += [lambda: quadriga.solve(A, B, rtol=0.1 + LAST, comm=COMM),
+                 lambda: quadriga.solve(A[rows], B[rows], comm=COMM)]
     for one in work:
         with pytest.raises(ValueError):
             one()
@@ -162,9 +176,11 @@ def check_arrays_on_the_gpu():
         return
     import cupy
     import cupyx.scipy.sparse
-    close(quadriga.solve(cupyx.scipy.sparse.csr_matrix(A), cupy.asarray(B), rtol=1e-12, comm=COMM).x.get(), np.linalg.solve(A.toarray(), B))
+    close(quadriga.solve(cupyx.scipy.sparse.csr_matrix(A), cupy.asarray(B), rtol=1e-12, comm=COMM).x.get(),
+          np.linalg.solve(A.toarray(), B))
     close(sht.analysis(cupy.asarray(noise(192)), comm=COMM).get(), sht.analysis(noise(192)))
-    close(quadriga.Graph(cupyx.scipy.sparse.csr_matrix(GRAPH), comm=COMM).walk().walks.get(), quadriga.Graph(GRAPH).walk().walks)
+    close(quadriga.Graph(cupyx.scipy.sparse.csr_matrix(GRAPH), comm=COMM).walk().walks.get(),
+          quadriga.Graph(GRAPH).walk().walks)
 
 
 if LAST:

@@ -12,7 +12,8 @@ def poisson(side):
 def random_graph(size=60, arcs=400, seed=1):
     """Weighted and directed, with no repeats or loops."""
     random = np.random.default_rng(seed)
-    matrix = scipy.sparse.coo_matrix((random.uniform(1, 2, arcs), random.integers(size, size=(2, arcs))), (size, size)).tolil()
+    matrix = scipy.sparse.coo_matrix((random.uniform(1, 2, arcs), random.integers(size, size=(2, arcs))),
+                                     (size, size)).tolil()
     matrix.setdiag(0)
     return matrix.tocsr()
 

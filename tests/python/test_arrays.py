@@ -30,8 +30,10 @@ def read_only(array):
 
 
 @pytest.mark.parametrize("change", [
-    np.asfortranarray, read_only, lambda x: misaligned(x, 8), lambda x: misaligned(x, 1), lambda x: x[::-1].copy()[::-1],
-    lambda x: x.astype(x.dtype.newbyteorder()), lambda x: x.astype(np.clongdouble if x.dtype.kind == "c" else np.longdouble)])
+    np.asfortranarray, read_only, lambda x: misaligned(x, 8), lambda x: misaligned(x, 1),
+    lambda x: x[::-1].copy()[::-1],
+    lambda x: x.astype(x.dtype.newbyteorder()),
+    lambda x: x.astype(np.clongdouble if x.dtype.kind == "c" else np.longdouble)])
 def test_any_layout_of_numpys(change):
     np.testing.assert_allclose(quadriga.solve(change(A), change(B + 0j), rtol=1e-12).x, X, atol=1e-10)
     plan, alm = sht.Plan("healpix:2", lmax=3), random_alm(3)

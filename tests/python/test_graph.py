@@ -12,10 +12,13 @@ A = random_graph()
 EDGES = np.array(A.nonzero())
 DISTANCE = scipy.sparse.csgraph.dijkstra(A, indices=0)
 
-COMMANDS = [("bfs", {"source": 3}), ("sssp", {"source": 0, "target": 7}), ("pagerank", {"weighted": True}), ("degree", {"mode": "in"}),
+COMMANDS = [("bfs", {"source": 3}), ("sssp", {"source": 0, "target": 7}), ("pagerank", {"weighted": True}),
+            ("degree", {"mode": "in"}),
             ("eigenvector", {}), ("katz", {}), ("closeness", {}), ("betweenness", {"sources": 9, "seed": 4}),
-            ("components", {"strong": True}), ("communities", {}), ("cdlp", {}), ("triangles", {}), ("lcc", {}), ("kcore", {}),
-            ("partition", {"parts": 3, "method": "range"}), ("convert", {}), ("convert", {"to": "csr", "index_bits": 64}),
+            ("components", {"strong": True}), ("communities", {}), ("cdlp", {}), ("triangles", {}), ("lcc", {}),
+            ("kcore", {}),
+            ("partition", {"parts": 3, "method": "range"}), ("convert", {}),
+            ("convert", {"to": "csr", "index_bits": 64}),
             ("walk", {"length": 5, "walks": 2, "q": 0.5}), ("graph500", {"roots": 4})]
 
 
@@ -43,7 +46,8 @@ def test_the_result_is_the_programs(program, tmp_path, graph, command, options):
 
 @pytest.mark.filterwarnings("ignore:Sparse")
 def test_a_matrix_and_an_edge_index_of_each_library(library):
-    for graph in (quadriga.Graph(library.sparse(A)), quadriga.Graph(library.array(EDGES), library.array(A.data), vertices=60),
+    for graph in (quadriga.Graph(library.sparse(A)),
+                  quadriga.Graph(library.array(EDGES), library.array(A.data), vertices=60),
                   quadriga.Graph(A.tocsc(), like=library.array([0]))):
         distance = graph.sssp(0).distance
         assert library.owns(distance) and (graph.vertices, graph.edges, graph.directed) == (60, A.nnz, True)
@@ -52,8 +56,10 @@ def test_a_matrix_and_an_edge_index_of_each_library(library):
 
 def test_other_forms_of_edges(tmp_path):
     np.savetxt(tmp_path / "edges.txt", np.c_[EDGES.T, A.data], "%d %d %.17g")
-    for graph in (quadriga.Graph(EDGES.T, A.data), quadriga.Graph((EDGES[0], EDGES[1]), A.data), quadriga.Graph(tmp_path / "edges.txt"),
-                  quadriga.Graph(A.toarray(), format="adjacency-matrix"), quadriga.Graph(list(zip(*EDGES.tolist())), A.data),
+    for graph in (quadriga.Graph(EDGES.T, A.data), quadriga.Graph((EDGES[0], EDGES[1]), A.data),
+                  quadriga.Graph(tmp_path / "edges.txt"),
+                  quadriga.Graph(A.toarray(), format="adjacency-matrix"),
+                  quadriga.Graph(list(zip(*EDGES.tolist())), A.data),
                   quadriga.Graph({"cost": A.data, "to": EDGES[1], "from": EDGES[0]})):
         np.testing.assert_allclose(graph.sssp(0).distance, DISTANCE, rtol=1e-14)
 
@@ -66,8 +72,10 @@ def test_ids_that_are_far_apart():
 
 def test_a_data_frame_is_read_as_its_csv_is(program, tmp_path):
     pandas = pytest.importorskip("pandas")
-    frame = pandas.DataFrame({"when": pandas.date_range("2020-01-01", periods=4), "target": ["Oslo", "Bern", "Bern", "Zürich"],
-                              "source": pandas.Categorical(["Rome", "Oslo", "Rome", "Bern"]), "km": [2.0, 1.5, 9.0, 0.1]})
+    frame = pandas.DataFrame({"when": pandas.date_range("2020-01-01", periods=4),
+                              "target": ["Oslo", "Bern", "Bern", "Zürich"],
+                              "source": pandas.Categorical(["Rome", "Oslo", "Rome", "Bern"]),
+                              "km": [2.0, 1.5, 9.0, 0.1]})
     frame.to_csv(tmp_path / "roads.csv", index=False)
     summary, datasets = program("graph", "sssp", "roads.csv", source="Rome", target="Zürich")
     result = quadriga.Graph(frame).sssp("Rome", "Zürich")
@@ -111,16 +119,22 @@ def test_the_graph_shares_nothing_with_the_caller():
 
 @pytest.mark.parametrize("work, message", [
     (lambda g: g.bfs(60), "--source: vertex 60 is not in matrix"), (lambda g: g.bfs(undirected=True), "not an option"),
-    (lambda g: g.pagerank(damping=2), "--damping: 2 is too large"), (lambda g: g.pagerank(personalize=[99]), "vertex 99"),
-    (lambda g: g.pagerank(personalize={1: -1}), "not negative"), (lambda g: g.pagerank(personalize=np.ones(3)), "3 weights for 60"),
+    (lambda g: g.pagerank(damping=2), "--damping: 2 is too large"),
+    (lambda g: g.pagerank(personalize=[99]), "vertex 99"),
+    (lambda g: g.pagerank(personalize={1: -1}), "not negative"),
+    (lambda g: g.pagerank(personalize=np.ones(3)), "3 weights for 60"),
     (lambda g: g.pagerank(personalize=["a"]), "holds names"), (lambda g: g.walk(walks=10**7, length=10**4), "memory"),
     (lambda g: quadriga.Graph(A[:5]), "square"), (lambda g: quadriga.Graph(-EDGES - 1), "edge 0 has the end -1"),
     (lambda g: quadriga.Graph(EDGES + 0.5), "whole numbers"), (lambda g: quadriga.Graph(EDGES, [1.0]), "1 items for"),
-    (lambda g: quadriga.Graph(EDGES, vertices=5), "--vertices"), (lambda g: quadriga.Graph(np.zeros((2, 0))), "holds no edges"),
-    (lambda g: quadriga.Graph(np.ones((4, 4))), "adjacency-matrix"), (lambda g: quadriga.Graph([[0, 1], [1, 2]]), "format="),
-    (lambda g: quadriga.Graph("absent.csv"), "absent.csv: cannot be read"), (lambda g: quadriga.Graph(-A).sssp(0), "negative"),
+    (lambda g: quadriga.Graph(EDGES, vertices=5), "--vertices"),
+    (lambda g: quadriga.Graph(np.zeros((2, 0))), "holds no edges"),
+    (lambda g: quadriga.Graph(np.ones((4, 4))), "adjacency-matrix"),
+    (lambda g: quadriga.Graph([[0, 1], [1, 2]]), "format="),
+    (lambda g: quadriga.Graph("absent.csv"), "absent.csv: cannot be read"),
+    (lambda g: quadriga.Graph(-A).sssp(0), "negative"),
     (lambda g: quadriga.Graph({"source": ["a", None], "target": ["b", "c"]}), "^edges"),
-    (lambda g: quadriga.Graph({"source": [0], "target": [1], "cost": [1], "length": [2]}), "^edges.*could each be the weight")])
+    (lambda g: quadriga.Graph({"source": [0], "target": [1], "cost": [1], "length": [2]}),
+     "^edges.*could each be the weight")])
 def test_bad_input(graph, work, message):
     with pytest.raises(ValueError, match=message):
         work(graph)

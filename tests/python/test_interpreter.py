@@ -59,8 +59,10 @@ def test_long_work_shows_its_progress_on_a_terminal():
 
 def test_any_thread_may_call():
     graph, plan = quadriga.Graph(random_graph()), sht.Plan(lmax=8)
-    work = [lambda: quadriga.solve(A, B).x, lambda: quadriga.solve(A.dot, B).x, lambda: quadriga.Graph(A).pagerank().score,
-            lambda: sht.synthesis(random_alm(8)), lambda: quadriga.minimize(lambda x: x @ x, [(-1, 2)] * 2, evaluations=50).x]
+    work = [lambda: quadriga.solve(A, B).x, lambda: quadriga.solve(A.dot, B).x,
+            lambda: quadriga.Graph(A).pagerank().score,
+            lambda: sht.synthesis(random_alm(8)),
+            lambda: quadriga.minimize(lambda x: x @ x, [(-1, 2)] * 2, evaluations=50).x]
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda one: one(), 4 * work))
         assert pool.submit(graph.degree).result().degree.sum() == 2 * graph.edges
@@ -90,15 +92,15 @@ x, batches, optimizer = solver.solve().x, iter(graph.sample(batch_size=1)), quad
 cycle = [solver, graph, plan, x, next(batches), batches, optimizer]
 cycle.append(cycle)
 """
+IN_A_THREAD = "import threading, time; threading.Thread(target=lambda: {}, daemon=True).start(); time.sleep(0.2)"
 
 
 @pytest.mark.parametrize("ending, code", [
     ("", 0), ("raise SystemExit(5)", 5), ("import atexit; atexit.register(solver.solve)", 0),
     ("quadriga.minimize(lambda x: exit(6), [(0, 1)])", 6),
     ("import ctypes; ctypes.pythonapi.Py_IncRef(ctypes.py_object(cycle))", 0),
-    (f"import threading, time; threading.Thread(target=lambda: {ENDLESS['optimize']}, daemon=True).start(); time.sleep(0.2)", 0),
-    ("import threading, time; threading.Thread(target=lambda: quadriga.minimize(lambda x: x[0], [(0, 1)], method='de', "
-     "iterations=10**9), daemon=True).start(); time.sleep(0.2)", 0)],
+    (IN_A_THREAD.format(ENDLESS["optimize"]), 0),
+    (IN_A_THREAD.format("quadriga.minimize(lambda x: x[0], [(0, 1)], method='de', iterations=10**9)"), 0)],
     ids=["end", "exit", "atexit", "in-a-function", "leaked", "busy-thread", "thread-in-a-function"])
 def test_exiting_with_live_objects_is_silent(script, ending, code):
     assert script(LIVE + ending, code).stderr == ""
@@ -134,24 +136,29 @@ def test_a_forked_child_is_told_to_spawn(script):
 
 
 def test_only_numpy_is_imported(script):
-    script("import sys; quadriga.solve(np.eye(2)); assert not {'scipy', 'torch', 'mpi4py', 'pandas'} & set(sys.modules)")
+    script("import sys; quadriga.solve([[1]]); assert not {'scipy', 'torch', 'mpi4py', 'pandas'} & set(sys.modules)")
 
 
-NONSENSE = [None, -1, 0, 2**70, np.nan, 1j, "", "\0", "\udc80", b"x", [], [[]], [None], {}, {"a": 1}, object(), print, np.zeros((0, 2)),
-            np.full((2, 2), -1), np.full(12, 1e308), np.array(3.0), np.zeros((2, 2, 2), "U1")]
+NONSENSE = [None, -1, 0, 2**70, np.nan, 1j, "", "\0", "\udc80", b"x", [], [[]], [None], {}, {"a": 1}, object(), print,
+            np.zeros((0, 2)), np.full((2, 2), -1), np.full(12, 1e308), np.array(3.0), np.zeros((2, 2, 2), "U1")]
 CALLS = {
-    "solve": (quadriga.solve, {"a": A, "b": B}, "x0 precond precond_matrix coordinates near_null fields restart shift comm local shape"),
-    "solver": (lambda a, values, b: (solver := quadriga.Solver(a), solver.update(values), solver.solve(b)), {"a": A, "values": A.data, "b": B}, ""),
+    "solve": (quadriga.solve, {"a": A, "b": B},
+              "x0 precond precond_matrix coordinates near_null fields restart shift comm local shape"),
+    "solver": (lambda a, values, b: (solver := quadriga.Solver(a), solver.update(values), solver.solve(b)),
+               {"a": A, "values": A.data, "b": B}, ""),
     "gmres": (quadriga.gmres, {"A": A, "b": B}, "x0 M maxiter restart rtol callback"),
     "graph": (quadriga.Graph, {"graph": np.array(A.nonzero())}, "weights vertices format like bipartite"),
     "pagerank": (lambda **options: quadriga.Graph(A).pagerank(**options), {}, "personalize seed"),
-    "sample": (lambda **options: list(quadriga.Graph(A).sample(**options)), {}, "seeds edge_seeds fanout batch_size like"),
+    "sample": (lambda **options: list(quadriga.Graph(A).sample(**options)), {},
+               "seeds edge_seeds fanout batch_size like"),
     "synthesis": (sht.synthesis, {"alm": random_alm(4)}, "lmax mmax nside grid spin chunk"),
     "spectrum": (sht.spectrum, {"maps": noise(192), "decouple": True, "bin": 2}, "map2 mask mask2 beam beam2 ordering"),
     "simulate": (sht.simulate, {"spectra": np.ones(5)}, "count beam spin"),
     "evaluate": (sht.evaluate, {"alm": random_alm(4), "points": {"lon": [0], "lat": [0]}}, "adjoint"),
-    "plan": (lambda alm, **options: sht.Plan(**options).synthesis(alm), {"alm": random_alm(4), "lmax": 4}, "grid batch polarised"),
-    "minimize": (quadriga.minimize, {"fun": np.sum, "bounds": [(0, 1)], "evaluations": 9}, "constraints callback objectives x0 dim"),
+    "plan": (lambda alm, **options: sht.Plan(**options).synthesis(alm), {"alm": random_alm(4), "lmax": 4},
+             "grid batch polarised"),
+    "minimize": (quadriga.minimize, {"fun": np.sum, "bounds": [(0, 1)], "evaluations": 9},
+                 "constraints callback objectives x0 dim"),
     "fit": (quadriga.fit, {"model": "y = b1*t", "data": {"t": B, "y": B}, "evaluations": 99}, "parameters sigma"),
 }
 

@@ -49,8 +49,8 @@ def test_a_function_of_a_batch_gets_the_librarys_arrays(library):
         x -= centre
         return (x**2).sum(1)
 
-    result = quadriga.minimize(function, library.array(BOUNDS), vectorized=True, method="cmaes", population=64, iterations=60,
-                               constraints=lambda x: x[:, 0] - 0.5)
+    result = quadriga.minimize(function, library.array(BOUNDS), vectorized=True, method="cmaes", population=64,
+                               iterations=60, constraints=lambda x: x[:, 0] - 0.5)
     np.testing.assert_allclose(result.x, [0.5, -0.5, 0.25], atol=1e-3)
     assert result.feasible and result.violation == 0
 
@@ -123,8 +123,10 @@ def test_an_optimizer_that_is_dropped_ends_its_thread():
 
 def test_a_fit_is_scipys(library):
     sigma = 0.01 + T / 1000
-    expected, covariance = scipy.optimize.curve_fit(lambda t, a, tau, c: a * np.exp(-t / tau) + c, T, DATA["y"], sigma=sigma)
-    result = quadriga.fit(MODEL, {name: library.array(column) for name, column in DATA.items()}, "a,tau,c", sigma=sigma, evaluations=20000)
+    expected, covariance = scipy.optimize.curve_fit(lambda t, a, tau, c: a * np.exp(-t / tau) + c, T, DATA["y"],
+                                                    sigma=sigma)
+    result = quadriga.fit(MODEL, {name: library.array(column) for name, column in DATA.items()}, "a,tau,c", sigma=sigma,
+                          evaluations=20000)
     assert list(result.parameters) == ["a", "tau", "c"]
     np.testing.assert_allclose(result.x, expected, rtol=1e-6)
     np.testing.assert_allclose(result.covariance, covariance, rtol=1e-3)  # SciPy's is by finite differences.
@@ -143,13 +145,19 @@ def test_a_fit_to_a_data_frame_with_a_gap():
 
 
 @pytest.mark.parametrize("work, message", [
-    (lambda: quadriga.minimize(bowl), "number of variables"), (lambda: quadriga.minimize(bowl, [(1, 0)]), "upper end first"),
-    (lambda: quadriga.minimize(bowl, [(0, np.inf)]), "not a finite number"), (lambda: quadriga.minimize(bowl, [1, 2, 3]), "a pair"),
-    (lambda: quadriga.minimize(lambda x: x, BOUNDS), "returned 3 numbers"), (lambda: quadriga.minimize(lambda x: None, BOUNDS), "numbers"),
+    (lambda: quadriga.minimize(bowl), "number of variables"),
+    (lambda: quadriga.minimize(bowl, [(1, 0)]), "upper end first"),
+    (lambda: quadriga.minimize(bowl, [(0, np.inf)]), "not a finite number"),
+    (lambda: quadriga.minimize(bowl, [1, 2, 3]), "a pair"),
+    (lambda: quadriga.minimize(lambda x: x, BOUNDS), "returned 3 numbers"),
+    (lambda: quadriga.minimize(lambda x: None, BOUNDS), "numbers"),
     (lambda: quadriga.minimize(lambda x: x.sum(), BOUNDS, vectorized=True), "returned the shape"),
-    (lambda: quadriga.minimize("x1+", (0, 1)), "--formula"), (lambda: quadriga.minimize(bowl, BOUNDS, integer=[0]), "name the variables"),
-    (lambda: quadriga.minimize("x1", (0, 1), constraints=bowl), "a constraint is"), (lambda: quadriga.minimize(bowl, BOUNDS, log="a.csv"), "--log"),
-    (lambda: quadriga.fit(MODEL, {"t": T, "y": T[1:]}, "a,tau,c"), "but the others have"), (lambda: quadriga.fit(bowl, DATA), "equation")])
+    (lambda: quadriga.minimize("x1+", (0, 1)), "--formula"),
+    (lambda: quadriga.minimize(bowl, BOUNDS, integer=[0]), "name the variables"),
+    (lambda: quadriga.minimize("x1", (0, 1), constraints=bowl), "a constraint is"),
+    (lambda: quadriga.minimize(bowl, BOUNDS, log="a.csv"), "--log"),
+    (lambda: quadriga.fit(MODEL, {"t": T, "y": T[1:]}, "a,tau,c"), "but the others have"),
+    (lambda: quadriga.fit(bowl, DATA), "equation")])
 def test_bad_input(work, message):
     with pytest.raises(ValueError, match=message):
         work()

@@ -9,7 +9,8 @@ SCRIPT = pathlib.Path(__file__).with_name("on_ranks.py")
 
 def test_the_ranks_of_a_communicator_share_the_work(launch, ranks):
     pytest.importorskip("mpi4py")
-    done = launch("mpirun", "-n", ranks, sys.executable, "-B", "-m", "mpi4py", SCRIPT, environment={"OMP_NUM_THREADS": "1"})
+    done = launch("mpirun", "-n", ranks, sys.executable, "-B", "-m", "mpi4py", SCRIPT,
+                  environment={"OMP_NUM_THREADS": "1"})
     assert done.code == 0, done.stdout + done.stderr
     assert done.stdout.split() == re.findall(r"^def (check_\w+)", SCRIPT.read_text(), re.MULTILINE)
 

@@ -84,4 +84,5 @@ def test_a_layer_of_pytorch_geometric_takes_them(torch, device):
     for batch in quadriga.Graph(A, like=features).sample(fanout=[-1], batch_size=32):
         layer = batch.layer_0
         x = features[layer.nodes]
-        torch.testing.assert_close(convolution((x, x[:layer.size[1]]), layer.edge_index, layer.size), whole[batch.seeds])
+        torch.testing.assert_close(convolution((x, x[:layer.size[1]]), layer.edge_index, layer.size),
+                                   whole[batch.seeds])

@@ -43,15 +43,18 @@ def test_scipys_own_tests(script, tmp_path):
     output = script(f"import pytest; pytest.main({words})").stdout
     outcomes = re.findall(r"^(PASSED|FAILED) \S*::(\w+)(\S*)", output, re.MULTILINE)
     assert len(outcomes) > 60
-    assert [name + case for outcome, name, case in outcomes if outcome == "FAILED" and name not in NOT_APPLICABLE] == [], output
+    failed = [name + case for outcome, name, case in outcomes if outcome == "FAILED" and name not in NOT_APPLICABLE]
+    assert failed == [], output
 
 
 @pytest.mark.parametrize("name", ["cg", "minres", "gmres"])
 def test_the_same_solution_and_callbacks(library, name):
     iterates, options = [], {"callback_type": "x"} if name == "gmres" else {}
-    x, info = getattr(quadriga, name)(library.array(A.toarray()), library.array(B), rtol=1e-10, callback=iterates.append, **options)
+    x, info = getattr(quadriga, name)(library.array(A.toarray()), library.array(B), rtol=1e-10,
+                                      callback=iterates.append, **options)
     assert info == 0 and library.owns(x) and (library.numpy(iterates[-1]) == library.numpy(x)).all()
-    np.testing.assert_allclose(library.numpy(x), scipy.sparse.linalg.spsolve(A, B), atol=1e-7)  # The condition number is 70.
+    # The condition number is 70.
+    np.testing.assert_allclose(library.numpy(x), scipy.sparse.linalg.spsolve(A, B), atol=1e-7)
 
 
 def test_each_iterate_of_cg_is_scipys():

@@ -18,7 +18,8 @@ POINTS = {"lon": np.linspace(0, 350, 9), "lat": np.linspace(-80, 90, 9)}
 BEAM = np.exp(-np.arange(24) / 9)
 CL = 1 / (1 + np.arange(17))
 
-FILES = {"map": (MAP, {"nside": 8}), "mask": (MASK, {"nside": 8}), "alm": (ALM, {"lmax": 12}), "beam": (BEAM, {}), "TT": (CL, {}),
+FILES = {"map": (MAP, {"nside": 8}), "mask": (MASK, {"nside": 8}), "alm": (ALM, {"lmax": 12}), "beam": (BEAM, {}),
+         "TT": (CL, {}),
          "u": (GAUSS[0], {"grid": "gl"}), "v": (GAUSS[1], {"grid": "gl"})}
 COMMANDS = [("synthesis", ["alm"], {}), ("synthesis", ["alm"], {"grid": "healpix:4", "lmax": 7, "ordering": "nested"}),
             ("synthesis", ["alm"], {"grid": "octahedral:16", "lmax": 14}), ("adjoint", ["map"], {"mmax": 5}),
@@ -27,9 +28,11 @@ COMMANDS = [("synthesis", ["alm"], {}), ("synthesis", ["alm"], {"grid": "healpix
             ("spectrum", ["map"], {"decouple": True, "bin": 4, "mask": "mask", "beam": "beam", "pixel_window": True}),
             ("smooth", ["map"], {"fwhm": "10deg", "mask": "mask"}), ("smooth", ["map"], {"beam": "beam"}),
             ("simulate", ["TT"], {"grid": "healpix:4", "count": 2, "seed": 3, "beam": "beam"}),
-            ("wind", ["u", "v"], {"grid": "gl", "parts": True, "energy": True}), ("wind", ["u", "v"], {"grid": "gl", "inverse": True}),
+            ("wind", ["u", "v"], {"grid": "gl", "parts": True, "energy": True}),
+            ("wind", ["u", "v"], {"grid": "gl", "inverse": True}),
             ("rotate", ["map"], {"from_": "galactic", "to": "ecliptic"}), ("rotate", ["alm"], {"euler": (10, 20, 30)}),
-            ("resample", ["map"], {"grid": "gl:8x16"}), ("truncate", ["map"], {"lmax": 5}), ("evaluate", ["alm"], {"points": "points"}),
+            ("resample", ["map"], {"grid": "gl:8x16"}), ("truncate", ["map"], {"lmax": 5}),
+            ("evaluate", ["alm"], {"points": "points"}),
             ("gradient", ["u"], {"grid": "gl", "radius": 2}), ("laplacian", ["map"], {"inverse": True, "radius": 1})]
 
 
@@ -61,7 +64,8 @@ def test_the_result_is_the_programs(program, tmp_path, command, inputs, options)
     found = {**result.datasets, **{f"cl/{name}": cl for name, cl in result.datasets.pop("cl", {}).items()}}
     assert found
     for name in found.keys() - {"cl"}:
-        close(found[name].squeeze(), expected[name].squeeze(), 1e-11 * np.abs(expected[name][expected[name] != sht.UNSEEN]).max())
+        close(found[name].squeeze(), expected[name].squeeze(),
+              1e-11 * np.abs(expected[name][expected[name] != sht.UNSEEN]).max())
 
 
 def test_shapes_and_values_are_healpys():
@@ -80,7 +84,8 @@ def test_shapes_and_values_are_healpys():
           healpy.reorder(healpy.smoothing(MAP, 0.2, lmax=16), r2n=True))
     masked = healpy.ma(np.where(MASK > 0, MAP, healpy.UNSEEN))
     close(sht.analysis(masked, lmax=16), healpy.map2alm(masked, 16))
-    close(sht.evaluate(ALM, dict(zip(("theta", "phi"), healpy.pix2ang(4, np.arange(192))))), healpy.alm2map(ALM, 4), 1e-8)
+    close(sht.evaluate(ALM, dict(zip(("theta", "phi"), healpy.pix2ang(4, np.arange(192))))), healpy.alm2map(ALM, 4),
+          1e-8)
 
 
 def test_batches_and_each_library(library):
@@ -94,8 +99,10 @@ def test_batches_and_each_library(library):
 
 
 def test_spectra_by_name_and_edges_of_bins():
-    close(sht.simulate([CL, CL / 2, CL / 4, CL / 8], nside=4), sht.simulate({"TE": CL / 8, "TT": CL, "EE": CL / 2, "BB": CL / 4}, nside=4))
-    close(sht.spectrum(MAP, mask=MASK, decouple=True, bin=[2, 6, 10, 14]), sht.spectrum(MAP, mask=MASK, decouple=True, bin=4))
+    close(sht.simulate([CL, CL / 2, CL / 4, CL / 8], nside=4),
+          sht.simulate({"TE": CL / 8, "TT": CL, "EE": CL / 2, "BB": CL / 4}, nside=4))
+    close(sht.spectrum(MAP, mask=MASK, decouple=True, bin=[2, 6, 10, 14]),
+          sht.spectrum(MAP, mask=MASK, decouple=True, bin=4))
 
 
 def test_the_adjoint_of_evaluation():
@@ -139,16 +146,23 @@ def test_the_functions_are_differentiable_too(torch, device):
 
 
 @pytest.mark.parametrize("work, message", [
-    (lambda: sht.analysis(MAP[1:]), "not 12 nside"), (lambda: sht.analysis(MAP * np.inf), "infinite"), (lambda: sht.analysis([]), "empty"),
-    (lambda: sht.analysis(MAP + 0j), "complex"), (lambda: sht.synthesis(ALM[1:]), "no lmax"), (lambda: sht.synthesis(ALM * np.nan), "not finite"),
-    (lambda: sht.analysis(MAP, lmax=-1), "--lmax: -1 is too small"), (lambda: sht.analysis(MAP, mask=MASK[1:]), "a mask is one map"),
-    (lambda: sht.analysis(noise(3, 4, 8), grid="gl"), "three maps"), (lambda: sht.analysis(MAP, spin=2), "two components"),
-    (lambda: sht.analysis(MAP, grid="octahedral:4"), "768 values, but octahedral:4 has"), (lambda: sht.smooth(MAP), "give the beam"),
+    (lambda: sht.analysis(MAP[1:]), "not 12 nside"), (lambda: sht.analysis(MAP * np.inf), "infinite"),
+    (lambda: sht.analysis([]), "empty"),
+    (lambda: sht.analysis(MAP + 0j), "complex"), (lambda: sht.synthesis(ALM[1:]), "no lmax"),
+    (lambda: sht.synthesis(ALM * np.nan), "not finite"),
+    (lambda: sht.analysis(MAP, lmax=-1), "--lmax: -1 is too small"),
+    (lambda: sht.analysis(MAP, mask=MASK[1:]), "a mask is one map"),
+    (lambda: sht.analysis(noise(3, 4, 8), grid="gl"), "three maps"),
+    (lambda: sht.analysis(MAP, spin=2), "two components"),
+    (lambda: sht.analysis(MAP, grid="octahedral:4"), "768 values, but octahedral:4 has"),
+    (lambda: sht.smooth(MAP), "give the beam"),
     (lambda: sht.smooth(MAP, fwhm=0.1), "needs a unit"), (lambda: sht.smooth(MAP, beam=BEAM[:3]), "ends at l = 2"),
     (lambda: sht.rotate(MAP, to="galactic"), "^the input: has no COORDSYS"), (lambda: sht.spectrum(MAP, IQU), "shapes"),
     (lambda: sht.spectrum(MAP, decouple=True, bin=[2, 99]), "lmax"), (lambda: sht.simulate(-CL), "^spectra"),
-    (lambda: sht.evaluate(ALM, {"lon": [0], "lat": [91]}), "off the sphere"), (lambda: sht.evaluate(ALM, noise(3, 2)), "lon and lat"),
-    (lambda: sht.evaluate(MAP, POINTS, adjoint=True, lmax=3), "the points are 9"), (lambda: sht.synthesis(ALM, nside=60000), "memory"),
+    (lambda: sht.evaluate(ALM, {"lon": [0], "lat": [91]}), "off the sphere"),
+    (lambda: sht.evaluate(ALM, noise(3, 2)), "lon and lat"),
+    (lambda: sht.evaluate(MAP, POINTS, adjoint=True, lmax=3), "the points are 9"),
+    (lambda: sht.synthesis(ALM, nside=60000), "memory"),
     (lambda: sht.wind(GAUSS[0] * np.nan, GAUSS[1], grid="gl"), "--fill"), (lambda: sht.Plan(), "a plan needs a size"),
     (lambda: sht.Plan(lmax=12).synthesis(ALM[1:]), "must end in"), (lambda: sht.Plan(lmax=3, batch=0), "batch")])
 def test_bad_input(work, message):

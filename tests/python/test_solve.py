@@ -155,13 +155,17 @@ def corrupt(form, name, item, value):
 
 
 @pytest.mark.parametrize("a, b, options, message", [
-    (A, B[1:], {}, "b: has 143 rows, where 144"), (A, B * np.inf, {}, "item 143 of b"), (A, "b", {}, "array of numbers"),
+    (A, B[1:], {}, "b: has 143 rows, where 144"), (A, B * np.inf, {}, "item 143 of b"),
+    (A, "b", {}, "array of numbers"),
     (A, B, {"tolerance": 1}, "'tolerance' is not an option; the options are method"), (B, B, {}, "two axes"),
-    (np.zeros((0, 0)), [], {}, "no rows"), (A, B, {"x0": noise(144, 2)}, "one guess"), (A, noise(144, 0), {}, "no columns"),
-    (corrupt("csr", "indices", 5, 144), B, {}, "outside the columns"), (corrupt("csr", "indptr", -1, 10**6), B, {}, "end at"),
+    (np.zeros((0, 0)), [], {}, "no rows"), (A, B, {"x0": noise(144, 2)}, "one guess"),
+    (A, noise(144, 0), {}, "no columns"),
+    (corrupt("csr", "indices", 5, 144), B, {}, "outside the columns"),
+    (corrupt("csr", "indptr", -1, 10**6), B, {}, "end at"),
     (corrupt("csr", "indptr", 3, -1), B, {}, "must rise"), (corrupt("csc", "indptr", 3, 10**8), B, {}, "must rise"),
     (corrupt("coo", "row", 7, -1), B, {}, "entry 7"), (corrupt("csr", "data", 2, np.nan), B, {}, "item 2 of values"),
-    (lambda x: x[1:], B, {}, "gave 143 numbers"), (lambda x: 1j * x, B, {}, "complex"), (lambda x: None, B, {}, "numbers"),
+    (lambda x: x[1:], B, {}, "gave 143 numbers"), (lambda x: 1j * x, B, {}, "complex"),
+    (lambda x: None, B, {}, "numbers"),
     (A.dot, None, {}, "needs its shape"), (A.dot, B, {"precond": "amg"}, "precond-matrix"),
     (A.dot, B, {"method": "lsmr", "shape": (144, 100)}, "dimension|adjoint"), (A, B, {"comm": 3}, "mpi4py"),
     (scipy.sparse.coo_matrix((2**40, 2**40)), None, {}, "memory")])
