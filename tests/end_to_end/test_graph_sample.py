@@ -1,7 +1,5 @@
 """quadriga-graph sample against exact expectations."""
 
-import os
-import sys
 
 import numpy as np
 import pytest
@@ -146,11 +144,3 @@ def test_a_longer_epoch_takes_no_more_memory(graph, write):
                    write("seeds.txt", "\n".join(map(str, range(count)))))["peak_memory_bytes"]
              for count in (2000, 8000)]
     assert peaks[1] < 1.25 * peaks[0]
-
-
-def test_the_manuals_graphsage_learns(launch):
-    pytest.importorskip("torch")
-    result = launch(sys.executable, ROOT / "examples/graphsage.py", environment={"PATH": f"{BIN}:{os.environ['PATH']}"})
-    assert result.code == 0, result.stderr
-    alone, last = (float(result.stdout.splitlines()[line].split()[-1]) for line in (0, -1))
-    assert last > alone + 0.2

@@ -8,7 +8,7 @@ import pytest
 import quadriga
 from conftest import BIN, ROOT
 
-pytestmark = pytest.mark.skipif(not importlib.util.find_spec("scikit_build_core"), reason="there is no scikit-build-core")
+pytestmark = pytest.mark.skipif(not importlib.util.find_spec("scikit_build_core"), reason="needs scikit-build-core")
 
 FOUR_JOBS = """
 import importlib.metadata, numpy as np, quadriga
