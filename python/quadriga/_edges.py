@@ -2,7 +2,7 @@
 
 import contextlib
 import csv
-import os
+import tempfile
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -72,15 +72,15 @@ def _add_ends(call: Call, name: str, sources: Any, targets: Any, weights: Any) -
 
 @contextlib.contextmanager
 def _first_rows(names: list[Any], columns: list[Array]) -> Iterator[str]:
-    """The name of a CSV file in memory."""
-    with open(os.memfd_create("edges"), "w", newline="", encoding="utf-8", errors="replace") as file:
+    """The name of a CSV file."""
+    with tempfile.NamedTemporaryFile("w", newline="", encoding="utf-8", errors="replace") as file:
         writer = csv.writer(file, lineterminator="\n")
         if any(isinstance(name, str) for name in names):
             writer.writerow(names)
         heads = [library_of(column).to_numpy(column[:_SURVEYED_ROWS]) for column in columns]
         writer.writerows(zip(*[head.astype(str) if head.dtype.kind in "mM" else head.tolist() for head in heads]))
         file.flush()
-        yield f"/proc/self/fd/{file.fileno()}"
+        yield file.name
 
 
 def _add_table(call: Call, name: str, table: Any, names: list[Any], options: dict[str, Any]) -> None:

@@ -4,6 +4,8 @@ Further keywords are those of `solve`. `tol` is what SciPy called `rtol` before 
 """
 
 import math
+import numbers
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -43,7 +45,7 @@ def _solve(a: Any, b: Any, x0: Any, precond: Any, options: dict[str, Any], itera
 
     def tell(norm: _native.Array) -> None:
         assert residual is not None
-        residual(float(np.asarray(norm)))
+        residual(np.asarray(norm).flat[0])
 
     def fill() -> None:
         rhs = _vector(b, "b")
@@ -61,11 +63,14 @@ def _solve(a: Any, b: Any, x0: Any, precond: Any, options: dict[str, Any], itera
     return solution(call, answer, None)
 
 
-def _tolerances(rtol: float, tol: float | None, atol: float | None) -> dict[str, float]:
+def _tolerances(rtol: float, tol: float | None, atol: float) -> dict[str, float]:
     """SciPy allows the larger of the two bounds, and the library their sum. Its options are finite numbers."""
-    relative, absolute = rtol if tol is None else tol, atol or 0.0
-    share = 0.5 if relative and absolute else 1
-    return {"rtol": min(share * relative, 1e300), "atol": min(share * absolute, 1e300)}
+    bounds = {"rtol": rtol if tol is None else tol, "atol": atol}
+    for name, bound in bounds.items():
+        if not isinstance(bound, numbers.Real):
+            raise ValueError(f"{name}: must be a real number, and not {bound!r}")
+    share = 0.5 if all(bounds.values()) else 1
+    return {name: min(share * float(bound), 1e300) for name, bound in bounds.items()}
 
 
 def _info(result: Result, limit: int) -> int:
@@ -79,7 +84,7 @@ def _size(a: Any, b: Any) -> int:
     return int(a.shape[-1]) if len(getattr(a, "shape", ())) == 2 else len(_vector(b, "b"))
 
 
-def cg(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol: float | None = 0.0,
+def cg(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol: float = 0.0,
        maxiter: int | None = None, M: Any = None, callback: Callback = None, tol: float | None = None,
        **options: Any) -> tuple[Array, int]:
     """Conjugate gradients for a Hermitian positive definite A, as scipy.sparse.linalg.cg. Returns x and info."""
@@ -104,7 +109,7 @@ def minres(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, shi
     return result.x, 0 if result.status == "least_squares" else _info(result, limit)
 
 
-def gmres(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol: float | None = 0.0,
+def gmres(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol: float = 0.0,
           restart: int | None = None, maxiter: int | None = None, M: Any = None, callback: Callback = None,
           callback_type: str | None = None, tol: float | None = None, **options: Any) -> tuple[Array, int]:
     """Restarted GMRES, as scipy.sparse.linalg.gmres. Returns x and info.
@@ -114,6 +119,8 @@ def gmres(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol
     """
     if callback_type not in (None, "x", "pr_norm", "legacy"):
         raise ValueError(f"callback_type: {callback_type!r} is not one of x, pr_norm, legacy")
+    if callback is not None and callback_type is None:
+        warnings.warn("gmres was called without specifying `callback_type`, and takes 'legacy'", DeprecationWarning, 2)
     size = _size(A, b)
     length, limit = min(20 if restart is None else restart, max(size, 1)), 10 * size if maxiter is None else maxiter
     counts_steps = callback is not None and callback_type in (None, "legacy")

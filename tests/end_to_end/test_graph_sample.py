@@ -1,11 +1,10 @@
 """quadriga-graph sample against exact expectations."""
 
-
 import numpy as np
 import pytest
 import scipy.optimize
 import scipy.sparse
-from conftest import BIN, RANKS, ROOT
+from conftest import RANKS
 from graph_support import matrix_of, save_matrix
 
 pytest_plugins = ["graph_support"]

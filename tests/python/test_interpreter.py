@@ -17,14 +17,14 @@ from quadriga import sht
 A = poisson(8)
 B = noise(64)
 
-# Each would take hours. The signal comes from another thread of Python's, which runs only if the GIL is released.
+# Each would take long. The signal comes from another thread of Python's, which runs only if the GIL is released.
 ENDLESS = {
-    "solve": "quadriga.solve(line, method='gmres', restart=2, max_iterations=10**9)",
+    "solve": "quadriga.solve(line, method='cg', max_iterations=10**9)",
     "graph": "quadriga.Graph('gen:grid:100').pagerank(iterations=10**9)",
     "sht": "quadriga.sht.analysis(np.ones(12 * 128**2), iterations=10**6)",
     "optimize": "quadriga.minimize(function='rastrigin', method='de', iterations=10**9)",
 }
-LINE = "import scipy.sparse; line = scipy.sparse.diags([-1, 2, -1], [-1, 0, 1], (10**5, 10**5), 'csr')\n"
+LINE = "import scipy.sparse; line = scipy.sparse.diags([-1, 2.0, -1], [-1, 0, 1], (10**6, 10**6), 'csr')\n"
 
 
 def test_ctrl_c_stops_each_kind_of_work_and_the_next_call_works(script):
