@@ -18,7 +18,7 @@ import scipy.sparse
 ON_GPU = quadriga.backend == "cuda"
 xp = harness.installed("cupy") if ON_GPU else np
 sparse = harness.installed("cupyx.scipy.sparse") if ON_GPU else scipy.sparse
-SMALL_CALLS = 500
+SMALL_CALLS = 200
 
 
 def wait() -> None:
