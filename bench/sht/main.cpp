@@ -1,7 +1,7 @@
 // Times transforms, checks each by direct sums, and on one rank runs a peer on the same data.
 // Usage: bench-sht [--portable] [--no-peer] [WORKLOAD]...
-// A workload is gl:LMAX, cc:LMAX, f1:LMAX, dh:LMAX, mw:LMAX or healpix:NSIDE, which goes to lmax = 2 nside - 1.
-// It may be followed by ,spin=S and by ,batch=N.
+// A workload is gl:LMAX, cc:LMAX, f1:LMAX, dh:LMAX, mw:LMAX, octahedral:N or healpix:NSIDE. The last two go to
+// lmax = N - 1 and 2 nside - 1. It may be followed by ,spin=S and by ,batch=N.
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -87,9 +87,15 @@ bool run(Session const& session, std::vector<std::string> workloads) {
   Choices const choices{std::erase(workloads, "--portable") > 0, std::erase(workloads, "--no-peer") == 0};
   if (workloads.empty()) {
     workloads = runs_on_host ? std::vector<std::string>{"gl:1023", "healpix:512"}
-                             : std::vector<std::string>{
-                                   "gl:1023",        "gl:2047",          "gl:4095",      "gl:8191",
-                                   "gl:2047,spin=1", "gl:1023,batch=16", "healpix:2048", "healpix:2048,spin=2"};
+                             : std::vector<std::string>{"gl:1023",
+                                                        "gl:2047",
+                                                        "gl:4095",
+                                                        "gl:8191",
+                                                        "gl:2047,spin=1",
+                                                        "gl:1023,batch=16",
+                                                        "healpix:2048",
+                                                        "healpix:2048,spin=2",
+                                                        "octahedral:1280,batch=16"};
   }
   double const peak = runs_on_host ? host_peak_flops(session.context()) : 0;
   print_heading(session, peak);

@@ -3,13 +3,12 @@
 #include <libsharp/sharp_geomhelpers.h>
 
 #include <array>
-#include <memory>
 
 #include "bench/sht/peer.hpp"
 
 namespace quadriga::bench {
 
-std::optional<Peer> plan_peer(Workload const& workload) {
+std::optional<PeerRun> run_peer(Workload const& workload, std::span<std::complex<double>> alm, Timer const& time) {
   sphere::Grid const& grid = workload.grid;
   sphere::Band const& band = workload.band;
   bool const healpix = grid.kind() == sphere::Grid::Kind::healpix;
@@ -23,16 +22,18 @@ std::optional<Peer> plan_peer(Workload const& workload) {
     sharp_make_gauss_geom_info(static_cast<int>(grid.rings()), nphi, 0, 1, nphi, &rings);
   }
   sharp_make_triangular_alm_info(static_cast<int>(band.lmax()), static_cast<int>(band.mmax()), 1, &modes);
-  auto const execute = [workload, geometry = std::shared_ptr<sharp_geom_info>(rings, sharp_destroy_geom_info),
-                        layout = std::shared_ptr<sharp_alm_info>(modes, sharp_destroy_alm_info)](
-                           sharp_jobtype job, std::complex<double>* alm, double* map) {
-    std::array alms{alm, alm + workload.band.size()};
-    std::array maps{map, map + workload.grid.pixels()};
-    sharp_execute(job, static_cast<int>(workload.components.spin()), alms.data(), maps.data(), geometry.get(),
-                  layout.get(), SHARP_DP, nullptr, nullptr);
+  PeerRun run{"libsharp", std::vector<double>(workload.components.count() * grid.pixels()), {alm.begin(), alm.end()}};
+  auto const execute = [&](sharp_jobtype job, std::complex<double>* coefficients) {
+    std::array alms{coefficients, coefficients + band.size()};
+    std::array maps{run.map.data(), run.map.data() + grid.pixels()};
+    sharp_execute(job, static_cast<int>(workload.components.spin()), alms.data(), maps.data(), rings, modes, SHARP_DP,
+                  nullptr, nullptr);
   };
-  return Peer{"libsharp", [=](auto alm, auto map) { execute(SHARP_Y, alm.data(), map.data()); },
-              [=](auto map, auto alm) { execute(healpix ? SHARP_Yt : SHARP_YtW, alm.data(), map.data()); }};
+  run.there = time([&] { execute(SHARP_Y, alm.data()); });
+  run.back = time([&] { execute(healpix ? SHARP_Yt : SHARP_YtW, run.alm_back.data()); });
+  sharp_destroy_alm_info(modes);
+  sharp_destroy_geom_info(rings);
+  return run;
 }
 
 }  // namespace quadriga::bench

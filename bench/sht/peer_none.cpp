@@ -2,6 +2,9 @@
 
 namespace quadriga::bench {
 
-std::optional<Peer> plan_peer(Workload const&) { return std::nullopt; }
+std::optional<PeerRun> run_peer(Workload const& /*workload*/, std::span<std::complex<double>> /*alm*/,
+                                Timer const& /*time*/) {
+  return std::nullopt;
+}
 
 }  // namespace quadriga::bench

@@ -97,17 +97,13 @@ bool report(Context const& context, Measurement const& measured, double peak) {
 
 bool report_peer(Context const& context, Measurement const& measured) {
   constexpr Index runs = 5;
-  auto const peer = plan_peer(measured.workload);
+  auto const peer = run_peer(measured.workload, entry_of(measured, measured.alm, 0),
+                             [&](std::function<void()> const& work) { return median_seconds(context, runs, work); });
   if (!peer) return true;
-  auto const ours = entry_of(measured, measured.map, 0);
-  std::vector<double> map(ours.size());
-  std::vector<std::complex<double>> alm(entry_of(measured, measured.alm, 0).size());
-  double const there =
-      median_seconds(context, runs, [&] { peer->synthesis(entry_of(measured, measured.alm, 0), map); });
-  double const back = median_seconds(context, runs, [&] { peer->back(map, alm); });
-  double const difference = largest_difference(map, ours) / *std::max_element(map.begin(), map.end());
-  fmt::print("  {}: synthesis {:.3f}, {} {:.3f}{}, maps differ by {:.0e}\n", peer->name, 1e3 * there,
-             way_back(measured), 1e3 * back, round_trip(context, measured, alm), difference);
+  double const difference =
+      largest_difference(peer->map, entry_of(measured, measured.map, 0)) / *std::ranges::max_element(peer->map);
+  fmt::print("  {}: synthesis {:.3f}, {} {:.3f}{}, maps differ by {:.0e}\n", peer->name, 1e3 * peer->there,
+             way_back(measured), 1e3 * peer->back, round_trip(context, measured, peer->alm_back), difference);
   return difference < 1e-8;  // The rounding of its recurrence near the poles, at lmax 8191.
 }
 

@@ -7,6 +7,16 @@
 #include "quadriga/io/text/fields.hpp"
 
 namespace quadriga::bench {
+namespace {
+
+Workload scalar_on(std::string const& kind, Index size) {
+  using sphere::Grid;
+  if (kind == "healpix") return {Grid::healpix(size), {2 * size - 1, 2 * size - 1}, {}};
+  if (kind == "octahedral") return {Grid::octahedral(size), {size - 1, size - 1}, {}};
+  return {Grid::minimal(io::GridChoice::parse(kind).kind, size), {size, size}, {}};
+}
+
+}  // namespace
 
 Workload Workload::parse(std::string const& text) {
   auto const number_after = [&](std::string const& part, char mark) {
@@ -17,10 +27,7 @@ Workload Workload::parse(std::string const& text) {
   std::istringstream parts(text);
   std::string part;
   std::getline(parts, part, ',');
-  auto const kind = io::GridChoice::parse(part.substr(0, part.find(':'))).kind;
-  bool const healpix = kind == sphere::Grid::Kind::healpix;
-  Index const size = number_after(part, ':'), lmax = healpix ? 2 * size - 1 : size;
-  Workload workload{healpix ? sphere::Grid::healpix(size) : sphere::Grid::minimal(kind, lmax), {lmax, lmax}, {}};
+  Workload workload = scalar_on(part.substr(0, part.find(':')), number_after(part, ':'));
   while (std::getline(parts, part, ',')) {
     if (part.starts_with("spin=")) {
       workload.components = sphere::Components::of_spin(number_after(part, '='));

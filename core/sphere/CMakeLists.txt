@@ -18,7 +18,8 @@ set_source_files_properties(fft/quartered_caps.cpp legendre/legendre.cpp points/
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(Kokkos_ENABLE_CUDA AND QUADRIGA_NATIVE_KERNELS)
-  target_sources(quadriga_sphere PRIVATE fft/fft_cuda.cpp legendre/legendre_tensor_cuda.cpp)
+  target_sources(quadriga_sphere PRIVATE
+    fft/fft_cuda.cpp legendre/few_fields_cuda.cpp legendre/legendre_tensor_cuda.cpp)
   target_link_libraries(quadriga_sphere PRIVATE CUDA::cufft)
 elseif(QUADRIGA_NATIVE_KERNELS AND TARGET hip::hipfft)
   target_sources(quadriga_sphere PRIVATE fft/fft_hip.cpp legendre/legendre_untuned.cpp)

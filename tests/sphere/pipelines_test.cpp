@@ -12,8 +12,9 @@ using testing::HasSubstr;
 
 TEST(Caps, MatchTheirDefinitionAtEachLengthOfConvolution) {
   std::mt19937_64 random(4);
-  for (auto const& [grid, band] : {std::pair(Grid::reduced({4, 2048, 2052, 4096, 4100, 8192, 8196, 8200}), Band(5, 5)),
-                                   std::pair(Grid::healpix(4), Band(37, 37))}) {
+  for (auto const& [grid, band] :
+       {std::pair(Grid::reduced({4, 1024, 1028, 2052, 4096, 4100, 5136, 6148, 8192, 8196, 8200}), Band(5, 5)),
+        std::pair(Grid::healpix(4), Band(37, 37)), std::pair(Grid::octahedral(3), Band(40, 33))}) {
     Transform transform(test::context(), grid, band, {.portable = true});
     auto const alm = plain::random_coefficients(band, random);
     auto const map = plain::random_map(grid, random);

@@ -73,8 +73,9 @@ void apply_responses(Exec const& exec, Caps::Batch const& batch, CapPair const* 
 
 }  // namespace
 
-Caps::Caps(Exec const& exec, FftLibrary const& library, std::span<Row const> rows, Index cap_rows, Index quartered)
-    : exec_(exec), quartered_(exec, library, rows, quartered) {
+Caps::Caps(Exec const& exec, FftLibrary const& library, std::span<Row const> rows, Index cap_rows)
+    : exec_(exec), quartered_(exec, rows, QuarteredCaps::suitable(rows, cap_rows)) {
+  Index const quartered = QuarteredCaps::suitable(rows, cap_rows);
   std::vector<CapPair> pairs(quartered);
   Index chirps = 0, responses = 0, workspace = 0;
   for (Index i = quartered; i < cap_rows; ++i) {
@@ -108,8 +109,17 @@ void Caps::convolve(Batch const& batch, bool conjugate) const {
   batch.fft->backward(spectra_.data(), sequences_.data());
 }
 
+void Caps::to_maps(RingPhases const& phases, FieldMaps<double> const& maps) const {
+  quartered_.to_maps(phases, maps);
+  for (int field = 0; field < maps.fields; ++field) to_map(phases.of_field(field), maps.of_field(field));
+}
+
+void Caps::from_maps(FieldMaps<double const> const& maps, RingPhases const& phases) const {
+  quartered_.from_maps(maps, phases);
+  for (int field = 0; field < maps.fields; ++field) from_map(maps.of_field(field), phases.of_field(field));
+}
+
 void Caps::to_map(RingPhases const& phases, double* map) const {
-  quartered_.to_map(phases, map);
   CapPair const* const pairs = pairs_.data();
   Complex const* const chirps = chirps_.data();
   Complex* const sequences = sequences_.data();
@@ -135,7 +145,6 @@ void Caps::to_map(RingPhases const& phases, double* map) const {
 }
 
 void Caps::from_map(double const* map, RingPhases const& phases) const {
-  quartered_.from_map(map, phases);
   CapPair const* const pairs = pairs_.data();
   Complex const* const chirps = chirps_.data();
   Complex* const sequences = sequences_.data();

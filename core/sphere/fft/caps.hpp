@@ -21,14 +21,14 @@ struct CapPair {
 class Caps {
  public:
   /// Takes `cap_rows` at each end of `rows`. Their lengths grow towards the belt, and are even where they are shifted.
-  /// The first `quartered` of them go to QuarteredCaps.
-  Caps(Exec const& exec, FftLibrary const& library, std::span<Row const> rows, Index cap_rows, Index quartered);
+  /// Those that it can take go to QuarteredCaps.
+  Caps(Exec const& exec, FftLibrary const& library, std::span<Row const> rows, Index cap_rows);
 
-  /// Asynchronous.
-  void to_map(RingPhases const& phases, double* map) const;
+  /// Takes the phases of the first field. Asynchronous.
+  void to_maps(RingPhases const& phases, FieldMaps<double> const& maps) const;
 
   /// The adjoint. Sets the phases within each ring's reach. Asynchronous.
-  void from_map(double const* map, RingPhases const& phases) const;
+  void from_maps(FieldMaps<double const> const& maps, RingPhases const& phases) const;
 
   /// Pairs whose convolutions have the same padded length.
   struct Batch {
@@ -36,6 +36,10 @@ class Caps {
     int longest, reach;  ///< Of its last pair.
     ComplexFft* fft;
   };
+
+  /// Of one field, on the pairs that are not quartered.
+  void to_map(RingPhases const& phases, double* map) const;
+  void from_map(double const* map, RingPhases const& phases) const;
 
  private:
   /// Convolves each sequence of the batch with its chirp, or with the conjugate of that.

@@ -83,10 +83,10 @@ OrderPhases Phases::by_order(int fields) const {
   return {of_orders_.data(), fields * columns_, columns_, pair_rows_.data()};
 }
 
-RingPhases Phases::by_ring(int field, int fields) const {
+RingPhases Phases::by_ring(int fields) const {
   int const orders = static_cast<int>(orders_), stride = static_cast<int>(columns_);
-  if (ranks_ == 1) return {of_rings_.data() + field * rings_ * columns_, rings_, 1, stride, 0, 0, 1};
-  return {of_rings_.data(), own_rings_, ranks_, orders / ranks_, orders % ranks_, field, fields};
+  if (ranks_ == 1) return {of_rings_.data(), rings_, 1, stride, 0, 0, fields};
+  return {of_rings_.data(), own_rings_, ranks_, orders / ranks_, orders % ranks_, 0, fields};
 }
 
 Index Phases::most_elements(int fields) const { return fields * (ceil_div(rings_, ranks_) + 2) * (orders_ + ranks_); }

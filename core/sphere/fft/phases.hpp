@@ -30,7 +30,7 @@ class Phases {
 
   /// The layout depends on the number of `fields` in use.
   [[nodiscard]] OrderPhases by_order(int fields) const;
-  [[nodiscard]] RingPhases by_ring(int field, int fields) const;
+  [[nodiscard]] RingPhases by_ring(int fields) const;  ///< Of the first field.
 
   /// Collective. Kernels that are launched between a start and finish() overlap the all-to-all.
   void start_to_rings(int fields);

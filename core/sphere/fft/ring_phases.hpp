@@ -14,6 +14,18 @@ struct Row {
   bool shifted;
 };
 
+/// A rank's parts of the maps of some fields, in entries of one field or two.
+template <class Pixel>
+struct FieldMaps {
+  Pixel* data;
+  Index field_stride, entry_stride;
+  int entry_fields, fields;
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Pixel* of_field(int field) const {
+    return data + field / entry_fields * entry_stride + field % entry_fields * field_stride;
+  }
+};
+
 /// One field's phases on a rank's rings, as the exchange leaves them: [rank that has the order][row][field][order].
 struct RingPhases {
   Complex* data;
@@ -23,8 +35,19 @@ struct RingPhases {
   int longer;
   int field, fields;
 
+  /// Given those of the first field. One rank keeps each field whole.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION RingPhases of_field(int other) const {
+    return {ranks == 1 ? data + other * rows * stride : data, rows, ranks, stride, longer, other, fields};
+  }
+
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Complex& operator()(Index row, int m) const {
-    if (ranks == 1) return data[row * stride + m];
+    return ranks == 1 ? at<true>(row, m) : at<false>(row, m);
+  }
+
+  /// The same without a branch.
+  template <bool OneRank>
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Complex& at(Index row, int m) const {
+    if (OneRank) return data[row * stride + m];
     int const rank = m % ranks;
     bool const is_longer = rank < longer;
     return data[rows * fields * (rank * stride + (is_longer ? rank : longer)) +

@@ -112,7 +112,7 @@ struct LegendreKernels {
 /// On the warps of the device layer.
 [[nodiscard]] LegendreKernels portable_legendre();
 
-/// In CPU vectors on the host, and on CUDA in tensor cores if there are several fields. Otherwise the portable form.
+/// In CPU vectors on the host, and on CUDA in tensor cores, from Ampere on. Otherwise the portable form.
 [[nodiscard]] LegendreKernels native_legendre();
 
 }  // namespace quadriga::sphere::detail

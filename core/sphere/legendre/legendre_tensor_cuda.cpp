@@ -1,48 +1,14 @@
-// The Legendre sums of several fields on CUDA, as matrix products on FP64 tensor cores. A block takes one slot on a
-// range of ring pairs. Its lanes run the recurrences once for all fields, and shared memory turns their values into
+// The Legendre sums of three or more fields on CUDA, as matrix products on FP64 tensor cores. A block takes one slot on
+// a range of ring pairs. Its lanes run the recurrences once for all fields, and shared memory turns their values into
 // tiles.
 //
 // A field has four columns: the real and imaginary parts of its two sums. With T tiles of 8 columns, column n of tile j
 // is number n T + j of all, so that what a lane holds belongs to few fields.
-#include "quadriga/core/sphere/legendre/warp_recurrences.hpp"
+#include "quadriga/core/sphere/legendre/tiles_cuda.hpp"
 
 namespace quadriga::sphere::detail {
 namespace warps {
 namespace {
-
-__device__ int own_lane() { return static_cast<int>(threadIdx.x % warp_size); }
-__device__ int own_warp() { return static_cast<int>(threadIdx.x / warp_size); }
-
-/// A lane's place in a tile.
-__device__ int quad() { return own_lane() / 4; }
-__device__ int in_quad() { return own_lane() % 4; }
-
-/// c (16 x 8) += a (16 x 4) b (4 x 8). With q = quad() and i = in_quad(), a lane has a(q, i) as `upper`, a(q + 8, i) as
-/// `lower` and b(i, q), and then c(q, 2i), c(q, 2i + 1), c(q + 8, 2i) and c(q + 8, 2i + 1).
-__device__ __forceinline__ void multiply_add(double upper, double lower, double b, double (&c)[4]) {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-               : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
-               : "d"(upper), "d"(lower), "d"(b));
-#elif __CUDA_ARCH__ >= 800
-  for (int half = 0; half < 2; ++half) {
-    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-                 : "+d"(c[2 * half]), "+d"(c[2 * half + 1])
-                 : "d"(half == 0 ? upper : lower), "d"(b));
-  }
-#else
-  for (int k = 0; k < 4; ++k) {
-    for (int i = 0; i < 4; ++i) {
-      c[i] = fma(__shfl_sync(~0U, i < 2 ? upper : lower, 4 * quad() + k),
-                 __shfl_sync(~0U, b, 4 * (2 * in_quad() + i % 2) + k), c[i]);
-    }
-  }
-#endif
-}
-
-/// The length of a step's row of values in shared memory. The padding spreads a tile over all banks.
-template <int Pairs>
-constexpr int value_row = Pairs* warp_size + 4;
 
 /// Runs a warp's recurrences through the chunk at step k, and stores their values as [step][pair].
 template <int Pairs>
@@ -93,7 +59,7 @@ struct BlockWork {
   bool polar;
 };
 
-/// What the phases of a warp's pairs need. Each lane loads that of its own pairs early, and hands it to any lane later.
+/// What the phases of a warp's pairs need. Each lane loads that of its own pairs, and hands it to any lane.
 template <int Pairs>
 class PairFacts {
  public:
@@ -155,7 +121,6 @@ __device__ __forceinline__ void multiply_degrees(device::Block const& block, Blo
 
   Recurrences<Pairs> mine(lanes, tables, work.warp_first, work.polar);
   int const warp_start = work.warp_first < tables.pairs ? mine.admit(order, -1) : order.steps;
-  PairFacts<Pairs> const facts(tables, phases, mine);
   int next_start = warp_start, k = least_in_block<Warps>(warp_start);
   Fold fold;
   Step step;
@@ -173,7 +138,7 @@ __device__ __forceinline__ void multiply_degrees(device::Block const& block, Blo
   if (k < order.steps) load(k);
   for (int field = work.first_field; slot % 4 == 0 && field < min(work.first_field + Work::fields, terms.fields);
        ++field) {
-    facts.prefetch(phases.column(tables, slot, field));
+    PairFacts<Pairs>(tables, phases, mine).prefetch(phases.column(tables, slot, field));
   }
   if (k == next_start && k < order.steps) next_start = mine.admit(order, k);
 
@@ -199,7 +164,6 @@ __device__ __forceinline__ void multiply_degrees(device::Block const& block, Blo
       for (int s = 0; s < chunk_steps; s += 4) {
         double const* const row = folded + (chunk + s + in_quad()) * term_row;
         double b[Tiles];
-        if constexpr (Tiles == 1) b[0] = row[quad()];
 #pragma unroll
         for (int j = 1; j < Tiles; j += 2) {
           double2 const two = *reinterpret_cast<double2 const*>(row + place_in_row<Tiles>(quad() * Tiles + j - 1));
@@ -218,6 +182,7 @@ __device__ __forceinline__ void multiply_degrees(device::Block const& block, Blo
     }
   }
 
+  PairFacts<Pairs> const facts(tables, phases, mine);
   auto const store = [&](int tile, int row, int field, Parts const& parts) {
     auto const pair = facts.of(16 * tile, 2 * quad() + row);
     if (work.warp_first + 16 * tile + 2 * quad() + row < tables.pairs && work.first_field + field < terms.fields) {
@@ -227,19 +192,11 @@ __device__ __forceinline__ void multiply_degrees(device::Block const& block, Blo
 #pragma unroll
   for (int tile = 0; tile < 2 * Pairs; ++tile) {
     auto const& c = sums[tile];
-    if constexpr (Tiles == 1) {  // Neighbours have the even and the odd sums of two pairs, and take one pair each.
-      bool const has_odd = lane % 2 == 1;
-      Complex const kept = has_odd ? Complex(c[0][2], c[0][3]) : Complex(c[0][0], c[0][1]);
-      Complex const taken(__shfl_xor_sync(~0U, has_odd ? c[0][0] : c[0][2], 1),
-                          __shfl_xor_sync(~0U, has_odd ? c[0][1] : c[0][3], 1));
-      store(tile, lane % 2, in_quad() / 2, has_odd ? Parts{taken, kept} : Parts{kept, taken});
-    } else {
 #pragma unroll
-      for (int i = 0; i < Tiles; ++i) {
-        int const row = i % 2, field = i / 2;
-        auto const part = [&](int n) { return c[(4 * field + n) % Tiles][2 * row + (4 * field + n) / Tiles]; };
-        store(tile, row, in_quad() * Tiles / 2 + field, {{part(0), part(1)}, {part(2), part(3)}});
-      }
+    for (int i = 0; i < Tiles; ++i) {
+      int const row = i % 2, field = i / 2;
+      auto const part = [&](int n) { return c[(4 * field + n) % Tiles][2 * row + (4 * field + n) / Tiles]; };
+      store(tile, row, in_quad() * Tiles / 2 + field, {{part(0), part(1)}, {part(2), part(3)}});
     }
   }
 }
@@ -369,20 +326,23 @@ void accumulate_tiles(Exec const& exec, RecurrenceTables const& tables, OrderPha
       });
 }
 
-// The shapes are the fastest of those measured on an H100 at lmax 1023 and 2047. Each takes 2, 4 or 8 fields.
+bool has_tensor_cores(Exec const& exec) { return device::api::properties_of(exec).major >= 8; }
+
+// The shapes are the fastest of those measured on an H100 and an H200 from lmax 1023 to 2047. Each takes 4 or 8 fields.
 
 void synthesize_any(Exec const& exec, RecurrenceTables const& tables, Terms<Complex const> const& terms,
                     OrderPhases const& phases) {
-  if (terms.fields == 1) return portable_legendre().synthesize(exec, tables, terms, phases);
-  if (terms.fields <= 2) return synthesize_tiles<1, 4, 2, 5>(exec, tables, terms, phases);
+  if (!has_tensor_cores(exec)) return portable_legendre().synthesize(exec, tables, terms, phases);
+  if (terms.fields <= 2) return synthesize_few(exec, tables, terms, phases);
   if (terms.fields <= 4) return synthesize_tiles<2, 2, 2, 6>(exec, tables, terms, phases);
-  synthesize_tiles<4, 1, 4, 3>(exec, tables, terms, phases);
+  (tables.pairs > 16 * warp_size ? synthesize_tiles<4, 2, 4, 2> : synthesize_tiles<4, 1, 4, 3>)(exec, tables, terms,
+                                                                                                phases);
 }
 
 void accumulate_any(Exec const& exec, RecurrenceTables const& tables, OrderPhases const& phases,
                     Terms<Complex> const& terms) {
-  if (terms.fields == 1) return portable_legendre().accumulate(exec, tables, phases, terms);
-  if (terms.fields <= 2) return accumulate_tiles<1, 2, 2, 8>(exec, tables, phases, terms);
+  if (!has_tensor_cores(exec)) return portable_legendre().accumulate(exec, tables, phases, terms);
+  if (terms.fields <= 2) return accumulate_few(exec, tables, phases, terms);
   if (terms.fields <= 4) return accumulate_tiles<2, 2, 2, 6>(exec, tables, phases, terms);
   accumulate_tiles<4, 1, 4, 3>(exec, tables, phases, terms);
 }

@@ -31,7 +31,11 @@ struct Recurrences {
     for (int r = 0; r < Pairs; ++r) start[r] = order.start(pair(r));
     QUADRIGA_UNROLL
     for (int r = 0; r < Pairs; ++r) {
-      if (start[r] == k) state[r] = order.state[pair(r)];
+      if (start[r] == k) {
+        // Adding waits for the load here. Else each chunk would wait for it, and for all loads that run ahead.
+        State const stored = order.state[pair(r)];
+        state[r] = {state[r].previous + stored.previous, state[r].current + stored.current};
+      }
       if (start[r] > k) next = lesser(next, start[r]);
     }
     return warp.min(next);

@@ -30,9 +30,11 @@ std::vector<detail::Row> rows_of(Grid const& grid, LocalGrid const& share, Band 
   return rows;
 }
 
-/// A rank's rows in the northern cap.
+/// A rank's rows in the northern cap. A belt of just one pair, as on an octahedral grid, is not worth an FFT of its
+/// own.
 Index cap_rows(Context const& context, Grid const& grid) {
-  return Partition::even(grid.cap_pairs(), context.ranks()).count(context.rank());
+  bool const all = grid.kind() == Grid::Kind::reduced && grid.cap_pairs() > 0 && grid.cap_pairs() + 1 == grid.pairs();
+  return Partition::even(all ? grid.pairs() : grid.cap_pairs(), context.ranks()).count(context.rank());
 }
 
 /// Of the scalar and of the components with spin, which go through the stages one after the other.
@@ -71,8 +73,11 @@ struct Pass {
   detail::Phases& phases;
 
   [[nodiscard]] int fields() const { return entries * stage.fields(); }
-  [[nodiscard]] Index component(int field) const {
-    return first_component + field / stage.fields() * entry_components + field % stage.fields();
+
+  template <class T>
+  [[nodiscard]] detail::FieldMaps<T> of(T* map, LocalGrid const& share) const {
+    return {map + first_component * share.size(), share.size(), entry_components * share.size(), stage.fields(),
+            fields()};
   }
 
   template <class T>
@@ -95,8 +100,7 @@ struct Transform::Stages {
         latitudes(grid.latitudes()),
         rows(rows_of(grid, grid_share, band, options.components.spin(), latitudes)),
         fft(options.portable ? detail::portable_fft() : detail::native_fft()),
-        caps(where.exec(), fft, rows, cap_rows(where, grid),
-             runs_on_host && !options.portable ? 0 : detail::QuarteredCaps::suitable(rows, cap_rows(where, grid))),
+        caps(where.exec(), fft, rows, cap_rows(where, grid)),
         belt(where.exec(), fft, rows, cap_rows(where, grid), band.mmax(),
              detail::Phases::are_spectra(where, grid, band), passes.fields) {
     for (int slot = 0; slot < passes.slots; ++slot) phases.emplace_back(where, grid, band, passes.fields);
@@ -137,30 +141,27 @@ struct Transform::Stages {
   }
 
   void to_map(Pass const& pass, double* map) const {
-    if (detail::RealFft* const whole = whole_batch(pass, map)) {
-      return whole->backward(pass.phases.by_order(pass.fields()).data, map + pass.component(0) * grid_share.size());
+    detail::RingPhases const by_ring = pass.phases.by_ring(pass.fields());
+    detail::FieldMaps<double> const maps = pass.of(map, grid_share);
+    if (detail::RealFft* const whole = whole_batch(maps.data, maps.fields)) {
+      return whole->backward(by_ring.data, maps.data);
     }
-    for (int field = 0; field < pass.fields(); ++field) {
-      double* const pixels = map + pass.component(field) * grid_share.size();
-      caps.to_map(pass.phases.by_ring(field, pass.fields()), pixels);
-      belt.to_map(pass.phases.by_ring(field, pass.fields()), pixels);
-    }
+    caps.to_maps(by_ring, maps);
+    for (int field = 0; field < maps.fields; ++field) belt.to_map(by_ring.of_field(field), maps.of_field(field));
   }
 
   void from_map(double const* map, Pass const& pass) const {
-    if (detail::RealFft* const whole = whole_batch(pass, map)) {
-      return whole->forward(map + pass.component(0) * grid_share.size(), pass.phases.by_order(pass.fields()).data);
+    detail::RingPhases const by_ring = pass.phases.by_ring(pass.fields());
+    detail::FieldMaps<double const> const maps = pass.of(map, grid_share);
+    if (detail::RealFft* const whole = whole_batch(maps.data, maps.fields)) {
+      return whole->forward(maps.data, by_ring.data);
     }
-    for (int field = 0; field < pass.fields(); ++field) {
-      double const* const pixels = map + pass.component(field) * grid_share.size();
-      caps.from_map(pixels, pass.phases.by_ring(field, pass.fields()));
-      belt.from_map(pixels, pass.phases.by_ring(field, pass.fields()));
-    }
+    caps.from_maps(maps, by_ring);
+    for (int field = 0; field < maps.fields; ++field) belt.from_map(maps.of_field(field), by_ring.of_field(field));
   }
 
-  [[nodiscard]] detail::RealFft* whole_batch(Pass const& pass, double const* map) const {
-    bool const can = legendre.size() == 1 && detail::is_aligned(map + pass.component(0) * grid_share.size());
-    return can ? belt.whole_batch(pass.fields()) : nullptr;
+  [[nodiscard]] detail::RealFft* whole_batch(double const* maps, int fields) const {
+    return legendre.size() == 1 && detail::is_aligned(maps) ? belt.whole_batch(fields) : nullptr;
   }
 
   template <class Work>
