@@ -220,6 +220,7 @@ MapSources open_winds(Job& job, Request const& request) {
                        sphere::Components::of_spin(request.reverses ? 0 : 1)};
   layout.axes = u.maps().axes();
   layout.labels.units = u.maps().labels().units;
+  layout.labels.coordinates = u.maps().labels().coordinates;
   bool const fills = request.fill.has_value();
   auto const reader_of = [fills](io::WindFile const& file) {
     return [file, fills](Index entry, std::span<double> share) { file.read(entry, share, fills); };

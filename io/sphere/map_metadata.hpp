@@ -1,6 +1,7 @@
 // What a file says of a map beside its grid and its values, and what a result that is made from the map keeps.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -25,14 +26,27 @@ struct Meridians {
 /// Names and their texts.
 using TextAttributes = std::vector<std::pair<std::string, std::string>>;
 
+/// What a coordinate variable holds. Any of these may be empty.
+struct CoordinateValues {
+  std::vector<double> numbers = {};
+  std::vector<std::int64_t> integers = {};  ///< The same, if a double cannot hold them, as with times in nanoseconds.
+  std::vector<std::string> labels = {};     ///< If it is text.
+  std::string units = {};
+  TextAttributes attributes = {};  ///< All that say what the values mean, such as the calendar.
+};
+
 /// An axis that is part of a batch. Only its extent is always known.
 struct BatchAxis {
   Index extent = 0;
-  std::string name = {}, units = {};  ///< The name is in lower case.
-  std::vector<double> values = {};
-  std::string stored_name = {};
-  std::vector<std::string> labels = {};  ///< Of a coordinate that is text.
-  TextAttributes attributes = {};        ///< Those that say what the values mean, such as the calendar.
+  std::string name = {}, stored_name = {};  ///< The first is in lower case.
+  CoordinateValues values = {};
+};
+
+/// A coordinate that is no axis's own: a single height, or a second time on the axes of the batch.
+struct AuxiliaryCoordinate {
+  std::string name;
+  std::vector<std::string> dimensions;
+  CoordinateValues values;
 };
 
 /// How a file holds the entries, rings and columns of maps.
@@ -56,6 +70,7 @@ struct MapLabels {
   std::vector<std::string> cards = {}, primary_cards = {};
   std::string variable = {};       ///< Its name in HDF5 or NetCDF,
   TextAttributes attributes = {};  ///< and those that say what it is.
+  std::vector<AuxiliaryCoordinate> coordinates = {};
 
   [[nodiscard]] std::string unit_of(std::size_t field) const {
     return units.size() == 1 ? units.front() : field < units.size() ? units[field] : std::string();

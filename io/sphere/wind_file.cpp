@@ -73,13 +73,13 @@ std::string length_in_speed(std::string const& unit) {
   return "m";
 }
 
-/// Whether two axes of the same extent are known to be of other times or levels.
-bool axes_differ(BatchAxis const& a, BatchAxis const& b) {
+/// Whether two coordinates are known to be of other times or levels.
+bool differ(CoordinateValues const& a, CoordinateValues const& b) {
   auto const is_same = [](double x, double y) {
-    return x == y || x == static_cast<float>(y) || static_cast<float>(x) == y;
+    return x == y || (std::isnan(x) && std::isnan(y)) || x == static_cast<float>(y) || static_cast<float>(x) == y;
   };
-  return !a.values.empty() && !b.values.empty() && a.units == b.units &&
-         !std::ranges::equal(a.values, b.values, is_same);
+  return !a.numbers.empty() && !b.numbers.empty() && a.units == b.units &&
+         !std::ranges::equal(a.numbers, b.numbers, is_same);
 }
 
 }  // namespace
@@ -150,13 +150,19 @@ void require_alike(WindFile const& u, WindFile const& v) {
   if (!of_u.coincide_with(of_v, u.maps().grid().nphi())) {
     refuse(fmt::format("has a column at longitude {:g}", of_v.offset), fmt::format("has one at {:g}", of_u.offset));
   }
-  for (std::size_t i = 0; i < u.maps().batch_axes().size(); ++i) {
-    BatchAxis const &a = u.maps().batch_axes()[i], &b = v.maps().batch_axes()[i];
-    if (!axes_differ(a, b)) continue;
-    auto const span_of = [](BatchAxis const& axis) {
-      return fmt::format("has {} from {} to {}", axis.name, axis.values.front(), axis.values.back());
+  auto const compare = [&](auto const& a, auto const& b) {
+    auto const span_of = [](auto const& one) {
+      return fmt::format("has {} from {} to {}", one.name, one.values.numbers.front(), one.values.numbers.back());
     };
-    refuse(span_of(b), "differs, and " + span_of(a));
+    if (differ(a.values, b.values)) refuse(span_of(b), "differs, and " + span_of(a));
+  };
+  for (std::size_t i = 0; i < u.maps().batch_axes().size(); ++i) {
+    compare(u.maps().batch_axes()[i], v.maps().batch_axes()[i]);
+  }
+  for (AuxiliaryCoordinate const& a : u.maps().labels().coordinates) {
+    for (AuxiliaryCoordinate const& b : v.maps().labels().coordinates) {
+      if (a.name == b.name) compare(a, b);
+    }
   }
   std::string const u_unit = u.maps().labels().unit_of(0), v_unit = v.maps().labels().unit_of(0);
   if (!u_unit.empty() && !v_unit.empty() && length_in_speed(u_unit) != length_in_speed(v_unit)) {

@@ -53,6 +53,29 @@ def test_netcdf_of_every_kind_comes_back_with_its_axes_and_units(run, tmp_path, 
     assert ("cut short" if "3" in kind else "truncated") in run("sht", "analysis", "in.nc", code=2)["message"]
 
 
+@pytest.mark.parametrize("kind", ["NETCDF3_64BIT_DATA", "NETCDF4"])
+def test_coordinates_that_are_no_axis_come_back_too(run, tmp_path, kind):
+    """A forecast as cfgrib saves it, with times that a double cannot hold."""
+    starts = np.array([1577836800000000123, 1577923200000000123])
+    wanted = {"start": ("start", starts, {"units": "nanoseconds since 1970-01-01"}),
+              "step": ("step", [0.0, 6, 12], {"units": "hours"}), "height": ("", 10.0, {"units": "m"}),
+              "valid": ("start step", [[0.0, 6, 12], [24, 30, 36]], {"units": "hours since 2020-01-01"})}
+    fields = np.array([field_at(SOUTH_FIRST, WEST, seed) for seed in range(6)]).reshape(2, 3, 9, 12)
+    wind = ("start step lat lon", fields, {"coordinates": "height valid absent"})
+    write_netcdf(tmp_path / "in.nc", kind, **wanted, lat=("lat", SOUTH_FIRST), lon=("lon", WEST), u=wind, v=wind)
+    for words, name, more in [("resample in.nc:/u --grid octahedral:4", "u", " latitude longitude"),
+                              ("spectrum in.nc:/u", "TT", ""), ("wind in.nc in.nc", "vorticity", "")]:
+        run("sht", *words.split(), "-o", f"{name}.nc", ranks=MANY)
+        with netCDF4.Dataset(tmp_path / f"{name}.nc") as file:
+            assert file[name].coordinates == "height valid" + more
+            for key, (dimensions, values, attributes) in wanted.items():
+                assert (file[key].dimensions, file[key].units) == (tuple(dimensions.split()), attributes["units"])
+                assert file[key][...].tolist() == np.asarray(values).tolist()
+    write_netcdf(tmp_path / "high.nc", kind, **{**wanted, "height": ("", 100.0, {"units": "m"})},
+                 lat=("lat", SOUTH_FIRST), lon=("lon", WEST), v=wind)
+    assert "has height from 100" in run("sht", "wind", "in.nc", "high.nc", code=2, ranks=MANY)["message"]
+
+
 def test_hdf5_results_have_named_dimensions_and_a_checkpoint_resumes_into_netcdf(run, tmp_path):
     fields = write_series(tmp_path / "in.nc", "NETCDF3_CLASSIC")
     words = ["sht", "truncate", "in.nc", "--lmax", LMAX]

@@ -27,6 +27,20 @@ std::vector<std::string> chosen_lines(Hdf5Object const& dataset, char const* att
   return chosen;
 }
 
+std::vector<AuxiliaryCoordinate> auxiliary_coordinates(Hdf5Object const& dataset, LeadingAxes const& axes) {
+  auto const is_of_batch = [&](std::string const& name) {
+    return !name.empty() && std::ranges::count(axes.batch_axes, name, &BatchAxis::stored_name) > 0;
+  };
+  std::vector<AuxiliaryCoordinate> found;
+  for (Hdf5Object const& listed : listed_coordinates(dataset)) {
+    std::vector<std::string> names;
+    for (Dimension const& dimension : listed.dimensions()) names.push_back(stored_name(dimension));
+    if (!std::ranges::all_of(names, is_of_batch)) continue;
+    found.push_back({stored_name(listed.location().object), names, read_coordinate(listed)});
+  }
+  return found;
+}
+
 /// Whether a card is one that the writer sets itself, or is of a numbered column.
 bool is_rewritten(std::string const& key, std::string const& card) {
   constexpr std::array<std::string_view, 18> own_keys{
@@ -48,6 +62,7 @@ MapLabels read_labels(Hdf5Object const& dataset, LeadingAxes const& axes) {
   if (std::string const units = text_of(dataset, "units"); !units.empty()) labels.units = {units};
   labels.variable = stored_name(dataset.location().object);
   labels.attributes = descriptions_of(dataset, {"long_name", "standard_name"});
+  labels.coordinates = auxiliary_coordinates(dataset, axes);
   return labels;
 }
 

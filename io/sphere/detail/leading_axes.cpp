@@ -15,32 +15,23 @@ namespace {
 
 struct LeadingAxis {
   BatchAxis coordinate;
-  std::vector<std::string> labels;
   bool has_meaning = false;  ///< Its scale has units, or attributes that make it a time, a level or the like.
 
   void take_scale(Hdf5Object const& scale) {
-    constexpr Index most_values = Index{1} << 22;
-    if (!is_vector(scale) || scale.size() != coordinate.extent || coordinate.extent > most_values) return;
-    coordinate.units = text_of(scale, "units");
-    coordinate.attributes =
-        descriptions_of(scale, {"units", "calendar", "standard_name", "long_name", "axis", "positive"});
-    has_meaning = !coordinate.units.empty() || !text_of(scale, "axis").empty() ||
+    if (!is_vector(scale) || scale.size() != coordinate.extent) return;
+    coordinate.values = read_coordinate(scale);
+    has_meaning = !coordinate.values.units.empty() || !text_of(scale, "axis").empty() ||
                   names_batch_axis(text_of(scale, "standard_name") + " " + text_of(scale, "long_name"));
-    labels = coordinate.labels = scale.read_strings();
-    try {
-      coordinate.values = scale.read<double>(0, coordinate.extent);
-    } catch (InputError const&) {
-      coordinate.values.clear();  // It need not hold numbers.
-    }
   }
 
   [[nodiscard]] Planes::Kind kind() const {
     using enum Planes::Kind;
+    std::vector<std::string> const& labels = coordinate.values.labels;
     if (!stokes_planes(labels).empty()) return stokes;
     if (names_stokes_axis(coordinate.name)) return labels.empty() ? stokes : unknown;
     if (lower_case(fmt::format("{}", fmt::join(labels, ""))) == "teb") return unknown;
     if (names_batch_axis(coordinate.name) || has_meaning || !std::ranges::all_of(labels, says_nothing)) return scalars;
-    if (!is_counting(coordinate.values)) return scalars;
+    if (!is_counting(coordinate.values.numbers)) return scalars;
     return says_nothing(coordinate.name) || coordinate.extent == 3 ? unknown : scalars;
   }
 };
@@ -102,7 +93,7 @@ LeadingAxes::LeadingAxes(Hdf5Object const& dataset, std::size_t count, std::vect
   if (all_are_scalars && fields.empty()) chosen_axis = count;
   if (chosen_axis < count) {
     LeadingAxis const& axis = axes[chosen_axis];
-    planes = {axis.coordinate.extent, 0, axis.coordinate.extent, axis.kind(), axis.labels};
+    planes = {axis.coordinate.extent, 0, axis.coordinate.extent, axis.kind(), axis.coordinate.values.labels};
   }
   bool const are_named = !stokes_planes(planes.names).empty();
   if (fields.empty() && !are_named && (planes.count > 3 || (planes.count == 2 && !has_spin))) {

@@ -1,7 +1,11 @@
 #include "quadriga/io/sphere/detail/result_axes.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "quadriga/core/sphere/grids/shares.hpp"
 #include "quadriga/io/sphere/detail/regular_grid.hpp"
@@ -31,15 +35,56 @@ ResultAxes::ResultAxes(ResultFile& file, SkyLayout const& layout, std::set<std::
     axes.assign(layout.batch ? 1 : 0, {layout.entries()});
   }
   for (BatchAxis const& axis : axes) {
-    std::string const name = free_name(axis.stored_name, "batch");
-    batch_.push_back({name, axis.extent});
-    if (std::ssize(axis.values) == axis.extent) {
-      coordinate(name, axis.values, axis.attributes);
-    } else if (std::ssize(axis.labels) == axis.extent) {
-      file.write_strings(name, file.comm().rank() == 0 ? axis.extent : 0,
-                         [&](Index i) { return std::string_view(axis.labels[i]); });
-    }
+    batch_.push_back({free_name(axis.stored_name, "batch"), axis.extent});
+    write_coordinate(batch_.back().name, {batch_.back()}, axis.values);
   }
+  if (layout.netcdf) std::ranges::for_each(layout.labels.coordinates, [&](auto const& one) { write_auxiliary(one); });
+}
+
+bool ResultAxes::write_coordinate(std::string const& name, std::vector<NamedAxis> const& axes,
+                                  CoordinateValues const& values) {
+  auto const [shape, names] = shape_and_names(axes);
+  Index const size = std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies());
+  if (std::ssize(values.integers) == size) {
+    file_.write_whole(name, shape, values.integers);
+  } else if (std::ssize(values.numbers) == size) {
+    file_.write_whole(name, shape, values.numbers);
+  } else if (std::ssize(values.labels) == size && shape.size() == 1) {
+    file_.write_strings(name, file_.comm().rank() == 0 ? size : 0,
+                        [&](Index i) { return std::string_view(values.labels[i]); });
+  } else {
+    return false;
+  }
+  file_.name_axes(name, names);
+  set_texts(file_, name, values.attributes);
+  return true;
+}
+
+void ResultAxes::write_auxiliary(AuxiliaryCoordinate const& auxiliary) {
+  std::vector<NamedAxis> axes;
+  for (std::string const& name : auxiliary.dimensions) {
+    auto const axis = std::ranges::find(batch_, name, &NamedAxis::name);
+    if (axis == batch_.end()) return;
+    axes.push_back(*axis);
+  }
+  if (is_variable_name(auxiliary.name) && taken_.insert(auxiliary.name).second &&
+      write_coordinate(auxiliary.name, axes, auxiliary.values)) {
+    listed_.push_back(auxiliary.name);
+  }
+}
+
+ResultAxes::Shape ResultAxes::shape_and_names(std::vector<NamedAxis> const& axes) {
+  Shape shape;
+  for (NamedAxis const& axis : axes) {
+    shape.extents.push_back(axis.extent);
+    shape.names.push_back(axis.name);
+  }
+  return shape;
+}
+
+void ResultAxes::describe(std::string const& name) {
+  set_texts(file_, name, of_maps_);
+  if (!listed_.empty()) file_.set_text("coordinates", fmt::format("{}", fmt::join(listed_, " ")), name);
 }
 
 void ResultAxes::set_texts(ResultFile& file, std::string const& object, TextAttributes const& attributes) {
@@ -60,10 +105,9 @@ std::vector<NamedAxis> ResultAxes::components() const {
 
 NamedAxis ResultAxes::coordinate(std::string const& name, std::vector<double> const& values,
                                  TextAttributes const& attributes) {
-  file_.write_whole(name, {std::ssize(values)}, values);
-  file_.name_axes(name, {name});
-  set_texts(file_, name, attributes);
-  return {name, std::ssize(values)};
+  NamedAxis axis{name, std::ssize(values)};
+  write_coordinate(name, {axis}, {.numbers = values, .attributes = attributes});
+  return axis;
 }
 
 std::vector<NamedAxis> ResultAxes::with_grid(std::vector<NamedAxis> before, bool needed) {
@@ -122,7 +166,7 @@ void ResultAxes::write_point_coordinates() {
     file_.name_axes(name, {"point"});
     set_texts(file_, name, name == "latitude" ? of_latitude() : of_longitude());
   }
-  of_maps_.emplace_back("coordinates", "latitude longitude");
+  listed_.insert(listed_.end(), {"latitude", "longitude"});
 }
 
 }  // namespace quadriga::io::detail

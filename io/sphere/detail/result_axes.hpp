@@ -31,20 +31,26 @@ class ResultAxes {
 
   template <class T>
   void create(std::string const& name, std::vector<NamedAxis> const& axes) {
-    std::vector<Index> shape;
-    std::vector<std::string> names;
-    for (auto const* const part : {&std::as_const(batch_), &axes}) {
-      for (NamedAxis const& axis : *part) {
-        shape.push_back(axis.extent);
-        names.push_back(axis.name);
-      }
-    }
-    file_.create<T>(name, shape, layout_.single);
-    file_.name_axes(name, names);
-    set_texts(file_, name, of_maps_);
+    std::vector<NamedAxis> all = batch_;
+    all.insert(all.end(), axes.begin(), axes.end());
+    Shape const shape = shape_and_names(all);
+    file_.create<T>(name, shape.extents, layout_.single);
+    file_.name_axes(name, shape.names);
+    describe(name);
   }
 
  private:
+  struct Shape {
+    std::vector<Index> extents;
+    std::vector<std::string> names;
+  };
+
+  [[nodiscard]] static Shape shape_and_names(std::vector<NamedAxis> const& axes);
+
+  /// Returns whether there were values to write.
+  bool write_coordinate(std::string const& name, std::vector<NamedAxis> const& axes, CoordinateValues const& values);
+  void write_auxiliary(AuxiliaryCoordinate const& auxiliary);
+  void describe(std::string const& name);
   [[nodiscard]] std::string free_name(std::string const& wanted, std::string const& otherwise);
   void write_healpix_mapping();
   void write_point_coordinates();
@@ -54,6 +60,7 @@ class ResultAxes {
   std::set<std::string> taken_;
   std::vector<NamedAxis> batch_;
   TextAttributes of_maps_;
+  std::vector<std::string> listed_;  ///< The coordinates that are no axis's own.
 
   static void set_texts(ResultFile& file, std::string const& object, TextAttributes const& attributes);
 };

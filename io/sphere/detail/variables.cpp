@@ -1,5 +1,7 @@
 #include "quadriga/io/sphere/detail/variables.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include "quadriga/io/sphere/detail/hdf5_layout.hpp"
@@ -102,6 +104,23 @@ TextAttributes descriptions_of(Hdf5Object const& variable, std::initializer_list
     if (std::string text = text_of(variable, name); !text.empty()) found.emplace_back(name, std::move(text));
   }
   return found;
+}
+
+CoordinateValues read_coordinate(Hdf5Object const& variable) {
+  constexpr Index most_values = Index{1} << 22;
+  CoordinateValues values{.units = text_of(variable, "units")};
+  values.attributes =
+      descriptions_of(variable, {"units", "calendar", "standard_name", "long_name", "axis", "positive"});
+  if (variable.size() > most_values) return values;
+  values.labels = variable.read_strings();
+  try {
+    values.numbers = variable.read<double>(0, variable.size());
+    if (std::ranges::any_of(values.numbers, [](double number) { return std::abs(number) >= 0x1p53; })) {
+      values.integers = variable.read<std::int64_t>(0, variable.size());
+    }
+  } catch (InputError const&) {  // NOLINT(bugprone-empty-catch): it need not hold numbers, or whole ones.
+  }
+  return values;
 }
 
 }  // namespace quadriga::io::detail

@@ -47,4 +47,7 @@ namespace quadriga::io::detail {
 /// Those of these attributes that a variable has as text.
 [[nodiscard]] TextAttributes descriptions_of(Hdf5Object const& variable, std::initializer_list<char const*> names);
 
+/// Has only the attributes if the variable is too long to be a coordinate of a batch.
+[[nodiscard]] CoordinateValues read_coordinate(Hdf5Object const& variable);
+
 }  // namespace quadriga::io::detail
