@@ -1,3 +1,4 @@
+add_subdirectory(calls)
 add_subdirectory(dense)
 add_subdirectory(solve)
 add_subdirectory(graph)

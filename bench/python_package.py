@@ -3,9 +3,9 @@
 The package must be importable. The arrays are CuPy's and PyTorch's on a GPU, and the epoch needs PyTorch Geometric.
 """
 
-import argparse
 import functools
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -18,7 +18,6 @@ import scipy.sparse
 ON_GPU = quadriga.backend == "cuda"
 xp = harness.installed("cupy") if ON_GPU else np
 sparse = harness.installed("cupyx.scipy.sparse") if ON_GPU else scipy.sparse
-SMALL_CALLS = 200
 
 
 def wait() -> None:
@@ -38,29 +37,24 @@ def poisson3d(side: int) -> Any:
 
 
 def small_calls() -> None:
-    """The library's own time is the program's where the set-up is kept, and otherwise that in the result."""
-    small = argparse.Namespace(bin=arguments.bin, repeat=SMALL_CALLS)
-
-    def row(name: str, call: Callable[[], Any], program: str = "") -> None:
-        whole = harness.median_seconds(call, lambda: None, SMALL_CALLS)
-        if program:
-            own = harness.run(small, *program.split())["seconds"]["compute"]
-        else:
-            own = statistics.median(s["setup"] + s["compute"] for s in (call().seconds for _ in range(SMALL_CALLS)))
-        harness.print_row(name, *(f"{1e6 * seconds:.0f}" for seconds in (whole, own, whole - own)))
-
-    a, b, alm = poisson3d(4), xp.ones(64), xp.ones(45, complex)
-    solver, plan = quadriga.Solver(a), quadriga.sht.Plan(lmax=8)
+    """Beside the same calls of the library, in bench/calls."""
+    printed = subprocess.check_output([arguments.bin.parent / "bench/bench-calls"], text=True)
+    own = {name: float(seconds) for name, seconds in map(str.split, printed.splitlines())}
+    a, b, alm, sky = poisson3d(4), xp.ones(64), xp.zeros(45, complex), xp.zeros((9, 18))
+    solver, plan = quadriga.Solver(a, precond="none"), quadriga.sht.Plan(lmax=8)
     graph = quadriga.Graph("gen:grid:4", like=b)
-    sky = plan.synthesis(alm.real)
-    harness.print_row("Call", "Microseconds", "The library's own", "Added")
-    row("Solver.solve", lambda: solver.solve(b), "quadriga-solve gen:poisson3d:4")
-    row("Graph.bfs", lambda: graph.bfs(0), "quadriga-graph bfs gen:grid:4 --source 0")
-    row("Graph.pagerank", graph.pagerank, "quadriga-graph pagerank gen:grid:4")
-    row("Plan.synthesis", lambda: plan.synthesis(alm), "quadriga-sht synthesis gen:random --lmax 8")
-    row("solve", lambda: quadriga.solve(a, b))
-    row("sht.analysis", lambda: quadriga.sht.analysis(sky, grid=plan.grid, full_output=True))
-    row("minimize", lambda: quadriga.minimize(formula="x1^2", bounds=[(-1, 2)], method="de", iterations=1))
+    calls: dict[str, Callable[[], object]] = {
+        "Solver.solve": lambda: solver.solve(b),
+        "Graph.bfs": lambda: graph.bfs(0),
+        "Graph.pagerank": graph.pagerank,
+        "Plan.synthesis": lambda: plan.synthesis(alm),
+        "solve": lambda: quadriga.solve(a, b, precond="none"),
+        "sht.analysis": lambda: quadriga.sht.analysis(sky, grid="gl"),
+        "minimize": lambda: quadriga.minimize("x1^2", [(-1, 2)], method="de", iterations=1)}
+    harness.print_row("Call", "The library's microseconds", "Python's", "Added")
+    for name, call in calls.items():
+        whole = harness.median_seconds(call, lambda: None, 200)
+        harness.print_row(name, *(f"{1e6 * seconds:.0f}" for seconds in (own[name], whole, whole - own[name])))
 
 
 def large_solve(side: int) -> None:
