@@ -106,7 +106,7 @@ class BfsCommand : public Measure {
     auto const levels = std::make_shared<std::vector<graph::Level> const>(search.take_levels());
     report_levels(run.summary, levels);
     run.columns = {{"depth", result->depth}, {"parent", io::VertexLabels{result->parent}}};
-    run.chart = [name = run.input.name(), label = VertexLabels(run.context, run.graph, {source}).text(0), levels] {
+    run.chart = [name = run.input.name(), label = run.labels.at("source"), levels] {
       return frontier_chart(name, label, *levels);
     };
   }

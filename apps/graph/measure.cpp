@@ -110,8 +110,10 @@ graph::Vertex Measurement::find_vertex(std::string const& key, std::string const
                           ? "vertex " + (is_id ? label : io::quote(label)) + " is not in " + input.name()
                           : "expected a vertex id or max-degree, but found " + io::quote(label)));
   });
-  VertexLabels(context, graph, {vertex}).set(summary, key, 0);
-  integers[key] = read_element(context.exec(), graph.ids.ids_from(context, vertex, 1), 0);
+  VertexLabels const found(context, graph, {vertex});
+  found.set(summary, key, 0);
+  labels[key] = found.text(0);
+  integers[key] = graph.ids.names() != nullptr ? vertex : to_integer(labels[key]);
   return vertex;
 }
 
@@ -119,10 +121,10 @@ void Measurement::add_scores(std::string const& name, Vector<double> const& scor
   std::vector<graph::Scored> const best = graph::top_scores(context, graph, scores, 10);
   std::vector<graph::Vertex> vertices(best.size());
   std::ranges::transform(best, vertices.begin(), &graph::Scored::vertex);
-  VertexLabels const labels(context, graph, vertices);
+  VertexLabels const found(context, graph, vertices);
   std::vector<Summary> top(best.size());
   for (std::size_t i = 0; i < best.size(); ++i) {
-    labels.set(top[i], "vertex", i);
+    found.set(top[i], "vertex", i);
     top[i].set("score", best[i].score);
   }
   summary.set("top", top);

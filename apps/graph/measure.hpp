@@ -17,8 +17,9 @@ struct Measurement {
   bool is_alone;
   bool& verified;  ///< With the measures before it.
 
-  std::vector<io::VertexColumn> columns = {};  ///< A table has only the first, and HDF5 all.
-  std::map<std::string, Index> integers = {};  ///< Attributes in HDF5.
+  std::vector<io::VertexColumn> columns = {};      ///< A table has only the first, and HDF5 all.
+  std::map<std::string, Index> integers = {};      ///< Attributes in HDF5.
+  std::map<std::string, std::string> labels = {};  ///< Of the vertices that options name.
   std::map<std::string, std::vector<graph::Vertex>> lists = {};
   std::function<io::Chart()> chart = {};
   std::unique_ptr<Checkpoints> checkpoints = {};

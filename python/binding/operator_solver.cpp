@@ -59,6 +59,27 @@ class FunctionOperator final : public krylov::Operator<W> {
   mutable Array x_;
 };
 
+/// A GPU takes several iterations at a time if it can replay them, and a caller that watches wants to see each.
+template <class W>
+class WatchedOperator final : public krylov::Operator<W> {
+ public:
+  explicit WatchedOperator(std::unique_ptr<krylov::Operator<W>> a) : a_(std::move(a)) {}
+
+  [[nodiscard]] bool replayable() const override { return false; }
+  [[nodiscard]] Partition const& shares() const override { return a_->shares(); }
+  [[nodiscard]] Partition const& column_shares() const override { return a_->column_shares(); }
+  [[nodiscard]] krylov::Operator<W> const* adjoint() const override { return a_->adjoint(); }
+  void apply(ConstVector<W> const& x, Vector<W> const& y) const override { a_->apply(x, y); }
+  [[nodiscard]] std::optional<dense::MagnitudeRange> magnitude_range() const override { return a_->magnitude_range(); }
+  void add_magnitudes(dense::MagnitudeProduct const& product, ConstVector<double> const& x,
+                      Vector<double> const& y) const override {
+    a_->add_magnitudes(product, x, y);
+  }
+
+ private:
+  std::unique_ptr<krylov::Operator<W>> a_;
+};
+
 template <class W>
 W shift_of(app::Request const& request) {
   if constexpr (is_complex<W>) return {request.shift.real(), request.shift.imag()};
@@ -79,6 +100,7 @@ OperatorSolver<W>::OperatorSolver(Call& call, app::Request const& request, krylo
   Partition const unknowns = sparse::column_shares(shares, columns);
   bool const is_stored = !call.has_function("matrix");
   given_ = is_stored ? stored(system.matrix) : std::make_unique<FunctionOperator<W>>(call_, "matrix", shares, unknowns);
+  if (call.has_function("iterate")) given_ = std::make_unique<WatchedOperator<W>>(std::move(given_));
   a_.emplace(context, *given_, shift_of<W>(request));
   Preconditioning const kind = request.preconditioner.value_or(Preconditioning::none);
   if (call.has_function("precond")) {

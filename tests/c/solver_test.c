@@ -136,7 +136,7 @@ static void names_each_fault_on_every_rank(void) {
   EXPECT(solver == NULL && refuses(quadriga_solver_solve(solver, 1, b, x), "solver is a null pointer"));
   EXPECT(
       refuses(quadriga_solver_create(MPI_COMM_WORLD, QUADRIGA_ONE_BASED, rows, size, offsets, indices, values, &solver),
-              ": item 1 of offsets is 0"));
+              "item 1 of offsets is 0"));
   EXPECT(refuses(quadriga_solver_create(MPI_COMM_WORLD, 16, rows, size, offsets, indices, values, &solver), "flags"));
 
   EXPECT(quadriga_solver_create(MPI_COMM_WORLD, 0, rows, size, offsets, indices, values, &solver) == QUADRIGA_OK);

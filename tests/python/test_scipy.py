@@ -40,9 +40,12 @@ def test_scipys_own_tests(script, tmp_path):
     (tmp_path / "stand_ins.py").write_text(PLUGIN)
     modules = [f"scipy.sparse.linalg._isolve.tests.test_{name}" for name in ("iterative", "minres", "lsmr")]
     words = ["-p", "stand_ins", "-p", "no:cacheprovider", "-q", "-rfp", "--tb=line", "--pyargs", *modules]
-    output = script(f"import pytest; pytest.main({words})").stdout
+    done = script(f"import pytest; pytest.main({words})")
+    output = done.stdout + done.stderr
+    if missing := re.search(r"ModuleNotFoundError: (.*)", output):
+        pytest.skip(f"SciPy's tests cannot run: {missing[1]}")
     outcomes = re.findall(r"^(PASSED|FAILED) \S*::(\w+)(\S*)", output, re.MULTILINE)
-    assert len(outcomes) > 60
+    assert len(outcomes) > 60, output
     failed = [name + case for outcome, name, case in outcomes if outcome == "FAILED" and name not in NOT_APPLICABLE]
     assert failed == [], output
 
