@@ -2,9 +2,22 @@
 
 #include <string>
 
+#include "quadriga/core/device/reduce.hpp"
 #include "quadriga/core/sphere/grids/unseen.hpp"
 
 namespace quadriga::sphere::detail {
+namespace {
+
+/// Sets a mask's holes to zero, and returns how many zeros it then has.
+Index close_holes(Exec const& exec, Vector<double> const& mask) {
+  return device::sum_over(
+      exec, "quadriga::sphere::close_holes"_label, length(mask), QUADRIGA_LAMBDA(Index i) {
+        if (is_unseen(mask(i))) mask(i) = 0;
+        return mask(i) == 0 ? 1 : 0;
+      });
+}
+
+}  // namespace
 
 FromMaps::FromMaps(Assignment const& assignment, PipelineResult& result) : Task(assignment, result) {
   constexpr Index most_steps_to_converge = 1000;
@@ -36,14 +49,15 @@ MemoryNeed FromMaps::memory_need(Index group) const {
 }
 
 FromMaps::Source FromMaps::plan_source(std::function<std::vector<double>()> const& read_mask) const {
-  std::vector<double> mask = read_mask ? read_mask() : std::vector<double>();
-  std::replace_if(mask.begin(), mask.end(), is_unseen, 0.0);
-  Index const masked = context_.comm().all_reduce<Index>(std::count(mask.begin(), mask.end(), 0.0), Reduce::sum);
-  return context_.comm().agree([&] {
-    ConstVector<double> const factors = to_device(context_.exec(), "quadriga::sphere::mask", mask);
-    return Source{
-        factors, masked, {context_, grid_, {factors, options_.remove_monopole, options_.components, options_.fill}}};
+  std::vector<double> const mask = read_mask ? read_mask() : std::vector<double>();
+  Source source = context_.comm().agree([&] {
+    Vector<double> const factors = to_device(context_.exec(), "quadriga::sphere::mask", mask);
+    return Source{factors,
+                  close_holes(context_.exec(), factors),
+                  {context_, grid_, {factors, options_.remove_monopole, options_.components, options_.fill}}};
   });
+  source.masked_pixels = context_.comm().all_reduce(source.masked_pixels, Reduce::sum);
+  return source;
 }
 
 void FromMaps::plan(Index group) {
