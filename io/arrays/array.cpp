@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "quadriga/core/runtime/error.hpp"
+#include "quadriga/core/runtime/memory.hpp"
 
 namespace quadriga::io {
 namespace {
@@ -34,6 +35,12 @@ void Array::fail(std::string const& cause) const { throw InputError(location_.st
 void Array::require_items(Index first, Index count) const {
   if (first >= 0 && count >= 0 && first <= size() - count) return;
   fail(fmt::format("has {} items, but {} are needed from item {} on", size(), count, first));
+}
+
+void Array::require_room(Index count, std::size_t bytes_each) const {
+  if (count <= Index{1} << 22) return;  // Asking the system would take longer than reading so few.
+  MemoryShare().require({.host = static_cast<double>(count) * static_cast<double>(bytes_each)},
+                        fmt::format("{}: reading {} items", location_.str(), count));
 }
 
 }  // namespace quadriga::io

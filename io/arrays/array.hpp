@@ -54,6 +54,7 @@ class Array {
   template <class T>
   [[nodiscard]] std::vector<T> read(Index first, Index count) const {
     require_items(first, count);
+    require_room(count, sizeof(T));
     std::vector<T> values(count);
     read(first, std::span<T>(values));
     return values;
@@ -64,6 +65,7 @@ class Array {
 
  private:
   void require_items(Index first, Index count) const;
+  void require_room(Index count, std::size_t bytes_each) const;
 
   Location location_;
   std::shared_ptr<Source const> source_;

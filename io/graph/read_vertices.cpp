@@ -5,7 +5,6 @@
 #include "quadriga/core/comm/router.hpp"
 #include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/device/launch.hpp"
-#include "quadriga/core/runtime/memory.hpp"
 #include "quadriga/io/arrays/npy.hpp"
 #include "quadriga/io/formats/find_matrix.hpp"
 #include "quadriga/io/formats/npz.hpp"
@@ -24,8 +23,6 @@ detail::IdList ids_in_array(Communicator const& comm, ShapedArray const& array, 
     array.items.fail("has several rows and columns, where one list of ids is expected");
   }
   Partition const shares = Partition::even(array.items.size(), comm.size());
-  MemoryShare().require({.host = 16 * static_cast<double>(shares.count(comm.rank()))},
-                        array.items.location().str() + ": the list");
   return {array.items.read<Index>(shares.first(comm.rank()), shares.count(comm.rank())), is_boolean};
 }
 
