@@ -4,6 +4,7 @@ The package must be importable. The arrays are CuPy's and PyTorch's on a GPU, an
 """
 
 import functools
+import json
 import statistics
 import subprocess
 import time
@@ -58,20 +59,23 @@ def small_calls() -> None:
 
 
 def large_solve(side: int) -> None:
+    """A Solver's solves stand beside the program's repeats, and a whole solve beside its set-up and first solve."""
     a, b = poisson3d(side), xp.ones(side**3)
     harness.print_row(f"CG on gen:poisson3d:{side}", "Iterations", "The program's seconds", "Python's", "Ratio")
-    for precond in "none", "auto":
-        summary = harness.run(arguments, "quadriga-solve", f"gen:poisson3d:{side}", "--method=cg", "--precond", precond)
-        seconds, solver = summary["seconds"], quadriga.Solver(a, method="cg", precond=precond)
-        if solver.solve(b).iterations != summary["iterations"]:
+    for precond in "none", "amg":
+        words = [f"gen:poisson3d:{side}", "--method=cg", f"--precond={precond}"]
+        repeated = harness.run(arguments, "quadriga-solve", *words)
+        once = json.loads(subprocess.check_output([arguments.bin / "quadriga-solve", *words, "--json"]))["seconds"]
+        solver = quadriga.Solver(a, method="cg", precond=precond)
+        if solver.solve(b).iterations != repeated["iterations"]:
             raise SystemExit("the package and the program differ in their iterations")
-        calls = {"Solver.solve": (seconds["compute"], functools.partial(solver.solve, b)),
-                 "solve": (seconds["setup"] + seconds["compute"],
+        calls = {"Solver.solve": (repeated["seconds"]["compute"], functools.partial(solver.solve, b)),
+                 "solve": (once["setup"] + once["compute"],
                            functools.partial(quadriga.solve, a, b, method="cg", precond=precond))}
         for name, (own, call) in calls.items():
             whole = harness.median_seconds(call, wait, arguments.repeat)
-            harness.print_row(f"{name}, precond={summary['precond']}", str(summary["iterations"]), f"{own:.4f}",
-                              f"{whole:.4f}", f"{whole / own:.3f}")
+            harness.print_row(f"{name}, precond={precond}", str(repeated["iterations"]), f"{own:.4f}", f"{whole:.4f}",
+                              f"{whole / own:.3f}")
 
 
 def training(scale: int) -> None:

@@ -110,6 +110,8 @@ OperatorSolver<W>::OperatorSolver(Call& call, app::Request const& request, krylo
       system.preconditioner_matrix = system.matrix;
     build_preconditioner(system, kind);
   }
+  if (call.count("check") == 1 && preconditioner_ && !krylov::is_hermitian(context, *preconditioner_))
+    throw InputError("the preconditioner is not symmetric (or, if complex, Hermitian)");
   plan_.preconditioner = preconditioner_.get();
   plan_.general_preconditioner =
       preconditioner_ && request.method == Method::automatic && !krylov::is_hermitian(context, *preconditioner_);

@@ -2,7 +2,7 @@
 //
 // The functions are "matrix", with any "adjoint", and "precond": each maps the array x to another. "iterate" is shown
 // the x of each count "every" iterations, and "residual" the norm of each. A matrix that is a function has the counts
-// matrix.rows and matrix.columns.
+// matrix.rows and matrix.columns. With the count "check", a preconditioner must be Hermitian.
 #pragma once
 
 #include "apps/solve/request.hpp"

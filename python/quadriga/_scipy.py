@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arrays import Array, adopt
+from ._arrays import Array, adopt, is_complex
 from ._call import Call
 from ._matrices import as_sparse
 from ._result import Result
@@ -29,14 +29,20 @@ def _vector(array: Any, name: str) -> Array:
 
 
 def _matrix(a: Any) -> Any:
+    if len(getattr(a, "shape", ())) > 2:
+        raise ValueError(f"A: expected 2-D, but it has the shape {tuple(a.shape)}")
     if is_function(a) or as_sparse(a) is not None:
         return a
     a = adopt(a, "A")[1]
     return a.reshape(1, -1) if a.ndim < 2 else a
 
 
+def _is_single(array: Any) -> bool:
+    return str(getattr(array, "dtype", "")).endswith(("float32", "complex64"))
+
+
 def _solve(a: Any, b: Any, x0: Any, precond: Any, options: dict[str, Any], iterate: Callback = None,
-           residual: Callback = None, every: int = 1) -> Result:
+           residual: Callback = None, every: int = 1, check: bool = False) -> Result:
     call = Call(options.pop("comm", None), options.pop("local", False))
 
     def show(x: _native.Array) -> None:
@@ -48,19 +54,22 @@ def _solve(a: Any, b: Any, x0: Any, precond: Any, options: dict[str, Any], itera
         residual(np.asarray(norm).flat[0])
 
     def fill() -> None:
-        rhs = _vector(b, "b")
+        matrix, rhs = _matrix(a), _vector(b, "b")
         if isinstance(x0, str) and x0 == "Mb":
             guess = rhs if precond is None else product_with(precond)(rhs)
         else:
             guess = x0
         add_vectors(call, rhs, None if guess is None else _vector(guess, "x0"))
-        System(_matrix(a), options if precond is None else {**options, "precond": precond}).add_to(call)
-        call.counts["every"] = every
+        System(matrix, options if precond is None else {**options, "precond": precond}).add_to(call)
+        call.counts.update(every=every, check=bool(check))
         call.functions.update({name: function for name, function, wanted in (
             ("iterate", show, iterate), ("residual", tell, residual)) if wanted is not None})
 
     answer = call.run(_native.Task("solver"), "solve_once", fill)
-    return solution(call, answer, None)
+    result = solution(call, answer, None)
+    if _is_single(b) and (_is_single(a) or not hasattr(a, "dtype")):
+        result.datasets["x"] = call.library.cast(result.x, "complex64" if is_complex(result.x) else "float32")
+    return result
 
 
 def _tolerances(rtol: float, tol: float | None, atol: float) -> dict[str, float]:
@@ -81,7 +90,7 @@ def _info(result: Result, limit: int) -> int:
 
 
 def _size(a: Any, b: Any) -> int:
-    return int(a.shape[-1]) if len(getattr(a, "shape", ())) == 2 else len(_vector(b, "b"))
+    return int(a.shape[-1]) if getattr(a, "shape", ()) else len(_vector(b, "b"))
 
 
 def cg(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, atol: float = 0.0,
@@ -99,11 +108,11 @@ def minres(A: Any, b: Array, x0: Array | None = None, *, rtol: float = 1e-5, shi
            check: bool = False, tol: float | None = None, **options: Any) -> tuple[Array, int]:
     """MINRES for a Hermitian A - shift I, as scipy.sparse.linalg.minres. Returns x and info.
 
-    The symmetry is checked whatever `check` says, and `rtol` bounds the residual relative to b.
+    A is checked in any case, and M with `check`. `rtol` bounds the residual relative to b.
     """
     limit = 5 * _size(A, b) if maxiter is None else maxiter
-    result = _solve(A, b, x0, M, {"method": "minres", "max_iterations": limit, "shift": shift,
-                                  **_tolerances(rtol, tol, 0), **options}, callback)
+    options = {"method": "minres", "max_iterations": limit, "shift": shift, **_tolerances(rtol, tol, 0), **options}
+    result = _solve(A, b, x0, M, options, callback, check=check)
     if show:
         print(result)
     return result.x, 0 if result.status == "least_squares" else _info(result, limit)
@@ -149,5 +158,5 @@ def lsmr(A: Any, b: Array, damp: float = 0.0, atol: float = 1e-6, btol: float = 
         print(result)
     stop = {"converged": 1, "least_squares": 2, "rounding_limit": 4, "iteration_limit": 7}.get(result.status, 6)
     normal = result.normal_residual * result.matrix_norm * result.residual_norm if result.residual_norm else 0.0
-    return (result.x, 0 if stop <= 2 and result.iterations == 0 else stop, result.iterations, result.residual_norm,
-            normal, result.matrix_norm, result.condition_estimate, result.solution_norm)
+    return (result.x, stop if result.iterations else 0, result.iterations, result.residual_norm, normal,
+            result.matrix_norm, result.condition_estimate, result.solution_norm)

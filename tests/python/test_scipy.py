@@ -15,8 +15,10 @@ B = noise(144)
 
 # Puts the stand-ins in SciPy's place before its tests import them.
 PLUGIN = """
-import quadriga, scipy.sparse.linalg as linalg
+import sys, quadriga, scipy.sparse.linalg as linalg
+capabilities = getattr(sys.modules.get("scipy._lib._array_api"), "xp_capabilities_table", {})
 for name in "cg", "minres", "gmres", "lsmr":
+    capabilities[getattr(quadriga, name)] = capabilities.get(getattr(linalg, name))
     for module in linalg, linalg._isolve:
         setattr(module, name, getattr(quadriga, name))
 """
@@ -42,8 +44,6 @@ def test_scipys_own_tests(script, tmp_path):
     words = ["-p", "stand_ins", "-p", "no:cacheprovider", "-q", "-rfp", "--tb=line", "--pyargs", *modules]
     done = script(f"import pytest; pytest.main({words})")
     output = done.stdout + done.stderr
-    if missing := re.search(r"ModuleNotFoundError: (.*)", output):
-        pytest.skip(f"SciPy's tests cannot run: {missing[1]}")
     outcomes = re.findall(r"^(PASSED|FAILED) \S*::(\w+)(\S*)", output, re.MULTILINE)
     assert len(outcomes) > 60, output
     failed = [name + case for outcome, name, case in outcomes if outcome == "FAILED" and name not in NOT_APPLICABLE]
@@ -60,9 +60,23 @@ def test_the_same_solution_and_callbacks(library, name):
     np.testing.assert_allclose(library.numpy(x), scipy.sparse.linalg.spsolve(A, B), atol=1e-7)
 
 
-def test_each_iterate_of_cg_is_scipys():
+@pytest.mark.parametrize("factor, dtype", [(1, np.float32), (1j, np.complex64)])
+def test_a_system_in_single_precision_has_such_a_solution(library, factor, dtype):
+    x, info = quadriga.gmres(library.array((factor * A.toarray()).astype(dtype)), library.array(B.astype(np.float32)))
+    assert info == 0 and library.numpy(x).dtype == dtype
+    np.testing.assert_allclose(factor * A @ library.numpy(x), B, atol=1e-3)
+
+
+def test_minres_checks_its_preconditioner_when_asked():
+    assert quadriga.minres(A, B, M=np.eye(144), check=True)[1] == 0
+    with pytest.raises(ValueError, match="preconditioner is not symmetric"):
+        quadriga.minres(A, B, M=np.tri(144), check=True)
+
+
+@pytest.mark.parametrize("a", [A, A.toarray(), A.dot], ids=["sparse", "dense", "function"])
+def test_each_iterate_of_cg_is_scipys(a):
     ours, theirs = [], []
-    assert quadriga.cg(A, B, maxiter=12, callback=ours.append)[1] == 12
+    assert quadriga.cg(a, B, maxiter=12, callback=ours.append)[1] == 12
     scipy.sparse.linalg.cg(A, B, maxiter=12, atol=0, callback=lambda x: theirs.append(x.copy()))
     np.testing.assert_allclose(ours, theirs, atol=1e-12)
 
