@@ -127,7 +127,7 @@ void Turn::step_aside(std::function<void()> const& work) {
 void dispose(std::shared_ptr<void> object) noexcept {
   Runtime& state = runtime();
   if (state.is_forked() || state.has_stopped()) {
-    std::ignore = new std::shared_ptr<void>(std::move(object));
+    std::ignore = new (std::nothrow) std::shared_ptr<void>(std::move(object));
     return;
   }
   {
