@@ -25,7 +25,7 @@ void check_code(std::vector<Instruction> const& code, int columns) {
     fuzz::expect(!has_operand || step.operand != Instruction::Operand::column || step.index < columns,
                  "columns in range");
     fuzz::expect(step.level < optimize::deepest_sums, "loops in range");
-    fuzz::expect(step.op != Op::begin || code.at(at + step.jump()).op == Op::repeat, "a jump to the loop's end");
+    fuzz::expect(step.op != Op::begin || code.at(at + step.jump + 1).op == Op::end, "a jump to the loop's end");
   }
 }
 

@@ -104,6 +104,17 @@ TEST(Formula, KernelsAgreeWithTheWalkOnRandomFormulas) {
   }
 }
 
+TEST(Formula, ALargeBatchIsScoredWholeWhateverTheOrderOfItsVariables) {
+  constexpr Index count = (1 << 18) + 5;
+  Point points(3 * count), expected(count);
+  for (Index i = 0; i < count; ++i) {
+    double const a = points[3 * i] = double(i), b = points[3 * i + 1] = double(i % 7), c = points[3 * i + 2] = 3;
+    expected[i] = c + (2 * a * a - 3) + (2 * b * b - 3) + (2 * c * c - 3) - a * b;
+  }
+  Expression const formula = Expression::objective("x3 + sum(i=1:n, x[i]*x[i]*2 - 3) - x1*x2", 3);
+  EXPECT_TRUE(scores_of(Formula<double>(context().exec(), formula), points, 3) == expected);
+}
+
 TEST(Formula, AThousandVariablesTakeOneLine) {
   std::vector<float> points(3000, 0.5F);
   points[2999] = 0;

@@ -1,7 +1,6 @@
 #include "quadriga/core/optimize/formula/code.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <optional>
 
@@ -12,6 +11,7 @@ namespace {
 
 using Op = Instruction::Op;
 using Operand = Instruction::Operand;
+using Then = Instruction::Then;
 
 bool is_number(Node const& node) { return node.kind == Node::Kind::number; }
 
@@ -122,6 +122,12 @@ class Compiler {
         number == std::round(number) && number != 0) {
       return code.push_back({.op = number == 2 ? Op::square : Op::whole_power, .index = int(number)});
     }
+    bool const is_plain = call == Call::add || call == Call::multiply || (call == Call::subtract && !reversed);
+    if (Instruction& last = code.back(); is_plain && operand.operand == Operand::number && last.then == Then::nothing) {
+      last.then = call == Call::multiply ? Then::times : Then::plus;
+      last.constant = call == Call::subtract ? -number : number;
+      return;
+    }
     operand.call = call;
     operand.op = reversed ? Op::reversed : Op::binary;
     if (call == Call::add) operand.op = Op::add;
@@ -160,12 +166,12 @@ class Compiler {
     ++level_;
     emit(node.children[2], slot + 1);
     --level_;
-    mark.number = std::bit_cast<double>(static_cast<Index>(code.size() - begin));
-    code[begin] = mark;
-    for (Op const op : {Op::repeat, Op::end}) {
-      mark.op = op;
-      code.push_back(mark);
-    }
+    Instruction& last = code.back();
+    last.repeats = node.kind == Node::Kind::sum ? Then::plus : Then::times;
+    last.is_outermost = level_ == 0;
+    last.jump = code[begin].jump = int(code.size() - 1 - begin);
+    mark.op = Op::end;
+    code.push_back(mark);
   }
 
   std::string_view text_;

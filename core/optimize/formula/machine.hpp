@@ -35,7 +35,8 @@ KOKKOS_FORCEINLINE_FUNCTION Number run_program(Program const& program, Variable 
                                                Sharing const& sharing = {}) {
   using Op = Instruction::Op;
   using Operand = Instruction::Operand;
-  Number slots[most_pending_values], value = Number::constant(0);
+  using Then = Instruction::Then;
+  Number slots[most_pending_values], value = Number::constant(0), total = Number::constant(0);
   int outer_counters[deepest_sums],
       outer_lasts[deepest_sums];  // Element k is that of the loop round the one at level k.
   int counter = 0, last = 0;
@@ -73,47 +74,52 @@ KOKKOS_FORCEINLINE_FUNCTION Number run_program(Program const& program, Variable 
         }
       }
       // clang-format on
-      continue;
-    }
-    switch (instruction.op) {
-      case Op::unary:
-        value = value.through(instruction.call);
-        break;
-      case Op::square:
-        value = value * value;
-        break;
-      case Op::whole_power:
-        value = whole_power(value, index);
-        break;
-      case Op::store:
-        slots[index] = value;
-        break;
-      case Op::gather: {
-        int const number = whole(value);
-        value = variable(number < 1 ? 0 : (number > program.dimension ? program.dimension : number) - 1);
-        break;
+    } else {
+      switch (instruction.op) {
+        case Op::unary:
+          value = value.through(instruction.call);
+          break;
+        case Op::square:
+          value = value * value;
+          break;
+        case Op::whole_power:
+          value = whole_power(value, index);
+          break;
+        case Op::store:
+          slots[index] = value;
+          break;
+        case Op::gather: {
+          int const number = whole(value);
+          value = variable(number < 1 ? 0 : (number > program.dimension ? program.dimension : number) - 1);
+          break;
+        }
+        case Op::choose:
+          value = value.choose(slots[index], slots[index + 1]);
+          break;
+        case Op::begin:
+          outer_counters[instruction.level] = counter;
+          outer_lasts[instruction.level] = last;
+          counter = whole(value) + (instruction.level == 0 ? sharing.offset() : 0);
+          last = whole(slots[index]);
+          slots[index] = total;
+          total = Number::constant(instruction.call == Call::add ? 0 : 1);
+          if (counter > last) at += instruction.jump;
+          break;
+        default:
+          value = instruction.level == 0 ? sharing.total(instruction.call, total) : total;
+          total = slots[index];
+          counter = outer_counters[instruction.level];
+          last = outer_lasts[instruction.level];
       }
-      case Op::choose:
-        value = value.choose(slots[index], slots[index + 1]);
-        break;
-      case Op::begin:
-        outer_counters[instruction.level] = counter;
-        outer_lasts[instruction.level] = last;
-        counter = whole(value) + (instruction.level == 0 ? sharing.offset() : 0);
-        last = whole(slots[index]);
-        slots[index] = Number::constant(instruction.call == Call::add ? 0 : 1);
-        if (counter > last) at += instruction.jump();
-        break;
-      case Op::repeat:
-        slots[index] = instruction.call == Call::add ? slots[index] + value : slots[index] * value;
-        counter += instruction.level == 0 ? sharing.stride() : 1;
-        if (counter <= last) at -= instruction.jump();
-        break;
-      default:
-        value = instruction.level == 0 ? sharing.total(instruction.call, slots[index]) : slots[index];
-        counter = outer_counters[instruction.level];
-        last = outer_lasts[instruction.level];
     }
+    if (instruction.then != Then::nothing) {
+      Number const constant = Number::constant(instruction.constant);
+      value = instruction.then == Then::plus ? value + constant : value * constant;
+    }
+    if (instruction.repeats == Then::nothing) continue;
+    total = instruction.repeats == Then::plus ? total + value : total * value;
+    counter += instruction.is_outermost ? sharing.stride() : 1;
+    if (counter <= last) at -= instruction.jump;
   }
   return value;
 }
