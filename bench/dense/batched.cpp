@@ -12,6 +12,7 @@
 #include "quadriga/core/krylov/matrices.hpp"
 #include "quadriga/core/krylov/preconditioners/makers.hpp"
 #include "quadriga/core/optimize/methods/cholesky.hpp"
+#include "quadriga/core/optimize/methods/team.hpp"
 
 namespace quadriga::bench {
 namespace {
@@ -57,19 +58,22 @@ KOKKOS_INLINE_FUNCTION void cholesky_by_lu(Team const& team, int n, double const
   });
 }
 
-/// The work is in scratch memory if it fits, as in CMA-ES.
-void factor_in_team(Exec const& exec, bool by_lu, int n, double const* matrix, double* spare, double* factor) {
+void factor_in_block(Exec const& exec, int n, double const* matrix, double* factor) {
+  device::launch_blocks<methods::CholeskyTiles>(
+      exec, "quadriga::bench::cholesky"_label, {1, methods::MatrixTile::threads},
+      QUADRIGA_LAMBDA(device::Block const& block, methods::CholeskyTiles& shared) {
+        methods::block_cholesky(block, n, n, matrix, factor, shared);
+      });
+}
+
+/// The work is in scratch memory if it fits.
+void factor_in_team(Exec const& exec, int n, double const* matrix, double* spare, double* factor) {
   Index const numbers = Index{n} * (n + 1);
   bool const fits = numbers < methods::most_fast_numbers;
   Kokkos::parallel_for(
-      "quadriga::bench::cholesky"_label, methods::teams_with_scratch(exec, 1, 256, fits ? numbers : 1),
+      "quadriga::bench::cholesky_by_lu"_label, methods::teams_with_scratch(exec, 1, 256, fits ? numbers : 1),
       KOKKOS_LAMBDA(Team const& team) {
-        double* const work = fits ? methods::scratch_numbers(team, numbers) : spare;
-        if (by_lu) {
-          cholesky_by_lu(team, n, matrix, work, factor);
-        } else {
-          methods::team_cholesky(team, n, n, matrix, work, factor);
-        }
+        cholesky_by_lu(team, n, matrix, fits ? methods::scratch_numbers(team, numbers) : spare, factor);
       });
 }
 
@@ -96,11 +100,10 @@ Comparison compare_cholesky(Context const& context, int size) {
   Vector<double> const work = zeros<double>(exec, "quadriga::bench::work"_label, entries + n),
                        ours = zeros<double>(exec, "quadriga::bench::factor"_label, entries),
                        theirs = zeros<double>(exec, "quadriga::bench::factor"_label, entries);
-  return {
-      "Cholesky, " + std::to_string(n) + "^2", "TeamLU",
-      seconds_per_call(context, 10, [&] { factor_in_team(exec, false, n, matrix.data(), work.data(), ours.data()); }),
-      seconds_per_call(context, 10, [&] { factor_in_team(exec, true, n, matrix.data(), work.data(), theirs.data()); }),
-      difference(exec, ours, theirs)};
+  return {"Cholesky, " + std::to_string(n) + "^2", "TeamLU",
+          seconds_per_call(context, 10, [&] { factor_in_block(exec, n, matrix.data(), ours.data()); }),
+          seconds_per_call(context, 10, [&] { factor_in_team(exec, n, matrix.data(), work.data(), theirs.data()); }),
+          difference(exec, ours, theirs)};
 }
 
 }  // namespace quadriga::bench

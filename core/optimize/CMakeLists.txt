@@ -12,8 +12,8 @@ quadriga_library(optimize
   SOURCES driver/optimizer.cpp driver/problem.cpp
           driver/device_engine.cpp driver/islands.cpp driver/evaluator.cpp local/quasi_newton.cpp methods/ranking.cpp
           local/sqp_relaxer.cpp
-          methods/bees.cpp methods/bees_simple.cpp methods/cmaes.cpp methods/de.cpp methods/exhaustive.cpp
-          methods/hopping.cpp
+          methods/bees.cpp methods/bees_simple.cpp methods/cmaes.cpp methods/cmaes_adaptation.cpp
+          methods/cmaes_sampling.cpp methods/cmaes_sums.cpp methods/de.cpp methods/exhaustive.cpp methods/hopping.cpp
           pareto/device_fronts.cpp pareto/pareto.cpp pareto/variation.cpp simulation/on_device.cpp
   HOST driver/check_options.cpp driver/driver.cpp driver/plan.cpp local/quadratic_program.cpp
        local/restoration.cpp local/sqp.cpp verify/problem.cpp driver/opening.cpp pareto/selection.cpp

@@ -213,6 +213,7 @@ TEST(Optimizer, EachMethodSolvesWhatItIsFor) {
   // The budgets are about twice what the papers of these methods report.
   std::vector<Case> const cases{{Method::de, Function::rastrigin, 10, 0, 100'000},
                                 {Method::cmaes, Function::ellipsoid, 20, 1, 40'000},
+                                {Method::cmaes, Function::ellipsoid, 37, 1, 120'000},
                                 {Method::cmaes, Function::ellipsoid, 260, 0, 200'000},
                                 {Method::hopping, Function::schwefel, 4, 0, 200'000}};
   for (Index i = 0; i < std::ssize(cases); ++i) {

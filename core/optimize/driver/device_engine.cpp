@@ -81,6 +81,7 @@ class DeviceRunner final : public Runner {
 
   Report run(IterationRange const& chunk) override {
     search_->evaluator.begin(chunk);
+    if (chunk.first == 0) search_->begin(search_->evaluator.step(0));
     auto left = static_cast<int>(chunk.count);
     for (; several_ && left >= several; left -= several) several_->run();
     for (; one_ && left > 0; --left) one_->run();

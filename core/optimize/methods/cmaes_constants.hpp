@@ -11,7 +11,8 @@ namespace quadriga::optimize::detail {
 
 struct CmaesConstants {
   double mu_eff, c_sigma, d_sigma, c_c, c_1, c_mu, weight_sum, expected_norm;
-  Index patience;  ///< Iterations without a better median.
+  double sigma_gain, path_gain;  ///< What the two paths take of a step.
+  Index patience;                ///< Iterations without a better median.
 };
 
 /// Also sets the weight of each place.
@@ -29,16 +30,19 @@ inline CmaesConstants make_cmaes_constants(double n, int lambda, bool full, std:
                                     (1 - c_1 - c_mu) / (c_mu * (full ? n : 30))});
   for (double& weight : weights) weight *= weight < 0 ? negative / sums[1] : 1 / sums[0];
   weights.push_back(0);  // For an island that has one member more.
-  return {
-      .mu_eff = mu_eff,
-      .c_sigma = c_sigma,
-      .d_sigma = 1 + 2 * std::max(0.0, std::sqrt((mu_eff - 1) / (n + 1)) - 1) + c_sigma,
-      .c_c = full ? (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n) : (1 + mu_eff / n) / (std::sqrt(n) + 2 * mu_eff / n),
-      .c_1 = c_1,
-      .c_mu = c_mu,
-      .weight_sum = 1 - negative,
-      .expected_norm = std::sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n)),
-      .patience = static_cast<Index>(120 + 100 * std::min(n * std::sqrt(n), 30 * n) / lambda)};
+  double const c_c =
+      full ? (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n) : (1 + mu_eff / n) / (std::sqrt(n) + 2 * mu_eff / n);
+  return {.mu_eff = mu_eff,
+          .c_sigma = c_sigma,
+          .d_sigma = 1 + 2 * std::max(0.0, std::sqrt((mu_eff - 1) / (n + 1)) - 1) + c_sigma,
+          .c_c = c_c,
+          .c_1 = c_1,
+          .c_mu = c_mu,
+          .weight_sum = 1 - negative,
+          .expected_norm = std::sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n)),
+          .sigma_gain = std::sqrt(c_sigma * (2 - c_sigma) * mu_eff),
+          .path_gain = std::sqrt(c_c * (2 - c_c) * mu_eff),
+          .patience = static_cast<Index>(120 + 100 * std::min(n * std::sqrt(n), 30 * n) / lambda)};
 }
 
 }  // namespace quadriga::optimize::detail

@@ -36,6 +36,9 @@ class Search {
   /// Over all ranks.
   [[nodiscard]] virtual Index evaluations_per_iteration() const { return layout.population(); }
 
+  /// Comes before iteration 0, for what no later one needs to do.
+  virtual void begin(Step<T> const& /*first*/) const {}
+
   /// Launches one iteration, under the rules of Replay: makes candidates, has the evaluator score them, and learns from
   /// their fitnesses. Iteration 0 starts from scratch. Nothing may depend on how the members are shared out.
   virtual void iterate(Step<T> const& step) = 0;

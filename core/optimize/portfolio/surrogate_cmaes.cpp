@@ -161,15 +161,14 @@ class SurrogateCmaes final : public HostSearch {
         z[i] += weights_[k] * members_[k].z[i];
       }
     }
-    for (Index i = 0; i < n_; ++i)
-      sigma_path_[i] = (1 - c.c_sigma) * sigma_path_[i] + std::sqrt(c.c_sigma * (2 - c.c_sigma) * c.mu_eff) * z[i];
+    for (Index i = 0; i < n_; ++i) sigma_path_[i] = (1 - c.c_sigma) * sigma_path_[i] + c.sigma_gain * z[i];
     double const norm = std::sqrt(dot_product(sigma_path_, sigma_path_));
     double const warmth = std::sqrt(1 - std::pow(1 - c.c_sigma, 2.0 * double(++generation_)));
     bool const steady = norm < (1.4 + 2.0 / double(n_ + 1)) * c.expected_norm * warmth;
     for (Index i = 0; i < n_; ++i) {
       double const reach = 1 + 3 * sigma_ * std::sqrt(covariance_[i * n_ + i]);
       mean_[i] = std::clamp(mean_[i] + sigma_ * y[i], -reach, reach);
-      path_[i] = (1 - c.c_c) * path_[i] + (steady ? std::sqrt(c.c_c * (2 - c.c_c) * c.mu_eff) * y[i] : 0);
+      path_[i] = (1 - c.c_c) * path_[i] + (steady ? c.path_gain * y[i] : 0);
     }
     double const kept = 1 + (steady ? 0 : c.c_1 * c.c_c * (2 - c.c_c)) - c.c_1 - c.c_mu * c.weight_sum;
     for (double& entry : covariance_) entry *= kept;
