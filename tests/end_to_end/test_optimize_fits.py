@@ -46,6 +46,12 @@ def test_regressions_need_no_bounds_or_starts(run: Runner, data: Path, name: str
     assert problems[0].is_reached_by(result["best_value"]) and result["verified"]
 
 
+@pytest.mark.parametrize("method", ["bees", "bees-simple"])
+def test_bees_need_no_bounds_either(run: Runner, table: Callable[..., None], method: str) -> None:
+    result = run(*DECAY[:5], "--parameters", "a,tau,c", "--method", method)
+    assert result["best_point"] == pytest.approx(scipy.optimize.curve_fit(decay, T, Y, [200, 2, 10])[0], rel=1e-6)
+
+
 def test_named_parameters_are_reported_in_a_table_a_csv_and_a_plot(
         run: Runner, launch: Runner, table: Callable[..., None], tmp_path: Path) -> None:
     best, covariance = scipy.optimize.curve_fit(decay, T, Y, [250, 3, 20], ftol=1e-14)

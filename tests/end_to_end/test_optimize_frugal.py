@@ -77,7 +77,9 @@ def disc(tmp_path: Path) -> list[object]:
     (["--evaluations", 100], -1.4, 1e-7),
     (["--evaluations", 100, "--constraint", "x1==x2"], -1.2, 1e-7),
     (["--evaluations", 300, "--log", "log.csv"], -1.4, 1e-7),
-    (["--evaluations", 9000, "--method", "bees"], -1.4, 1e-2),
+    (["--method", "bees"], -1.4, 1e-7),
+    (["--method", "bees-simple", "--constraint", "x1==x2"], -1.2, 1e-7),
+    (["--method", "de", "--constraint", "x1==x2"], -1.2, 1e-7),
 ])
 def test_a_plugin_returns_constraints(
         run: Runner, disc: list[object], more: list[object], best: float, tolerance: float) -> None:

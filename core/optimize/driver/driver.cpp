@@ -254,7 +254,8 @@ Leader const& Driver::refine(Method finder, Index evaluations) {
   Effort const effort = engine_.polishing();
   evaluations = std::min(evaluations, effort.thorough);
   if (evaluations < effort.least || reached_target()) return refined_;
-  Report const report = engine_.polish(refined_, evaluations);
+  Report const report =
+      plan_.polishes_on_host ? opening_.descend(refined_, evaluations) : engine_.polish(refined_, evaluations);
   evaluations_ += report.evaluations;
   invalid_ += report.invalid;
   offer(refined_, finder);

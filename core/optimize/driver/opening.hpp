@@ -21,11 +21,19 @@ class Opening {
   /// Evaluates the portfolio's next batch, and sets `leader` to its best point. Reports only the counts.
   Report step(Leader& leader);
 
+  /// A polish by the portfolio's descent alone, which follows the constraints that the objective returns. It is as
+  /// Engine::polish(), and leaves the opening's own state alone.
+  Report descend(Leader& leader, Index evaluations);
+
   void transfer(Transfer const& transfer);
 
  private:
-  [[nodiscard]] std::vector<Portfolio::Proposal> ask(Index done);
-  void tell(std::vector<Portfolio::Proposal> const& proposals, std::span<double const> scores);
+  using Proposals = std::vector<Portfolio::Proposal>;
+
+  [[nodiscard]] Proposals ask(Index done);
+  void tell(Portfolio& portfolio, Proposals const& proposals, std::span<double const> scores) const;
+  /// Of the first rank's proposals. Adds to the counts, and replaces `leader` by any better point.
+  [[nodiscard]] std::vector<double> score(Proposals const& proposals, Report& report, Leader& leader);
 
   Engine& engine_;
   Plan const& plan_;

@@ -14,6 +14,11 @@ namespace {
 /// Past so many variables, a descent along constraints costs far more than its evaluations, and a run makes only one.
 constexpr Index most_variables_to_descend_often = 100;
 
+/// The portfolio's models are dense.
+constexpr Index most_portfolio_variables = 100;
+
+bool is_of_bees(Method method) { return method == Method::bees || method == Method::bees_simple; }
+
 /// A population for each island: `usual`, or fewer so that the budget buys `iterations`, but at least `least`.
 Index affordable(Index usual, Index least, Index budget, Index iterations, Index islands) {
   Index const each = std::max(least, std::min(usual, budget / islands / iterations));
@@ -98,7 +103,6 @@ void add_opening(Plan& plan, Bounds const& bounds, OptimizeOptions const& option
 }  // namespace
 
 bool suits_portfolio(Bounds const& bounds, OptimizeOptions const& options) {
-  constexpr Index most_portfolio_variables = 100;
   return options.method == Method::automatic && !options.population && !options.iterations && options.islands == 1 &&
          !options.relax && count_free_variables(bounds) <= most_portfolio_variables;
 }
@@ -117,7 +121,7 @@ double count_grid_points(Bounds const& bounds) {
 /// The usual populations for reference directions are sizes of their lattices.
 ParetoPlan plan_pareto(Bounds const& bounds, OptimizeOptions const& options, Index objectives, bool costly) {
   constexpr Index largest = Index{1} << 24;
-  bool const are_bees = options.method == Method::bees || options.method == Method::bees_simple;
+  bool const are_bees = is_of_bees(options.method);
   ParetoPlan plan{options.method, 0, 0, options.method == Method::nsga3, 0};
   if (options.method == Method::automatic) plan.method = objectives == 2 ? Method::nsga2 : Method::nsga3;
   plan.by_directions = plan.method == Method::nsga3 || (are_bees && objectives > 2);
@@ -161,7 +165,10 @@ Plan make_plan(Bounds const& bounds, OptimizeOptions const& given, Advice advice
   bool const automatic = options.method == Method::automatic, structured = advice.walkers > 0;
   bool const descents_are_costly = advice.follows_constraints && variables > most_variables_to_descend_often;
   // A search alone ends short of the minimum on a thin feasible set, in a wide range, or in a fit's narrow valley.
-  bool const needs_polish = advice.follows_constraints || widest > 0 || is_fit;
+  Index const free_variables = count_free_variables(bounds);
+  bool const follows_returned = advice.returned > 0 && !advice.single && !advice.hides_constraints &&
+                                free_variables > 0 && free_variables <= most_portfolio_variables;
+  bool const needs_polish = advice.follows_constraints || follows_returned || widest > 0 || is_fit;
   Plan plan{.entries = {},
             .iterations = options.iterations.value_or(unlimited),
             .evaluations = options.evaluations.value_or(unlimited),
@@ -171,8 +178,9 @@ Plan make_plan(Bounds const& bounds, OptimizeOptions const& given, Advice advice
             .stops_on_agreement = false,
             .reaches = choose_reaches(widest)};
   plan.polishes_each_round = plan.polishes && needs_polish && !descents_are_costly;
+  plan.polishes_on_host = follows_returned;
   bool const by_default = !options.iterations && !options.evaluations;
-  if (by_default && (options.method == Method::bees || options.method == Method::bees_simple)) {
+  if (by_default && is_of_bees(options.method)) {
     plan.iterations = std::max<Index>(1000, 100 * variables);
   } else if (by_default) {
     plan.evaluations =
@@ -180,7 +188,9 @@ Plan make_plan(Bounds const& bounds, OptimizeOptions const& given, Advice advice
     plan.stops_on_agreement = !structured && !options.target;
   }
   for (Method const method : choose_methods(options, advice, !constrained && bounds.integers.empty())) {
-    Entry const entry = make_entry(method, variables, plan.evaluations, options, advice, relaxing);
+    // One iteration of the bees may take their whole budget, which must then leave the polish its fifth.
+    Index const budget = plan.evaluations - (is_of_bees(method) && plan.polishes ? plan.evaluations / 5 : 0);
+    Entry const entry = make_entry(method, variables, budget, options, advice, relaxing);
     if (automatic && method == Method::cmaes && entry.population < 4 * options.islands) continue;
     plan.entries.push_back(entry);
   }
@@ -192,6 +202,9 @@ Plan make_plan(Bounds const& bounds, OptimizeOptions const& given, Advice advice
     // Few parameters get a small budget, which is too small for many orders of magnitude.
     if (is_fit && widest > 0) plan.evaluations = std::clamp<Index>(200'000, plan.evaluations, 4 * plan.evaluations);
   }
+  // Bees never converge, and without restarts would not come to the rounds that search near 0.
+  if (is_of_bees(options.method) && plan.polishes_each_round && widest > 1e6)
+    plan.entries.front().round = Index{3} * review_interval;
   if (!automatic) return plan;
   Index const turn = std::min(plan.evaluations / 8, 1000 * plan.entries.front().population);
   // The other two come to a valley from its middle, every time. Local searches from all sides find what that misses.

@@ -26,6 +26,7 @@ struct Plan {
   bool polishes, polishes_each_turn;
   bool stops_on_agreement;  ///< Once enough independent searches have ended at the best point.
   bool polishes_each_round = false;
+  bool polishes_on_host = false;     ///< By Opening::descend().
   std::vector<double> reaches = {};  ///< For Engine::narrow(). Every other round takes the next of them.
   Index opening = 0;                 ///< The evaluations that the portfolio makes before the entries have their turns.
   double surrogate_work = 0;         ///< As Portfolio has it.

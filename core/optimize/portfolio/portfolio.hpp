@@ -38,6 +38,8 @@ class Portfolio {
             bool is_excluded = false);
 
   [[nodiscard]] Index restarts() const;
+  /// Whether its first search, the descent, is over.
+  [[nodiscard]] bool has_descended() const { return searches_ > std::ssize(running_); }
 
  private:
   enum Kind { descent, coordinates, cmaes, evolution, kinds };
