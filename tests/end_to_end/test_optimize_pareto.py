@@ -43,7 +43,7 @@ def test_a_constrained_front_is_the_same_on_any_ranks_and_after_a_stop(
 
 def test_equalities_integers_and_maxima(run: Runner, tmp_path: Path) -> None:
     run("optimize", "--objective", "x1", "--objective", "x2", "--bounds=0:4", "--integer", "x1", "--constraint",
-        "x1^2+x2^2==16", "--maximize", "--iterations", 10, "-o", "front.csv", "--plot", "front.svg")
+        "x1^2+x2^2==16", "--maximize", "--iterations", 10, "-o", "front.csv", "--plot", "front.svg", ranks=RANKS[-1])
     rows = np.loadtxt(tmp_path / "front.csv", delimiter=",", skiprows=1)
     np.testing.assert_allclose(rows[:, 2:], [(x, (16 - x * x)**0.5) for x in range(4, -1, -1)], atol=2e-4)
     assert {"x1", "x2"} <= {item.text for item in ElementTree.parse(tmp_path / "front.svg").iter()}

@@ -27,13 +27,13 @@ std::vector<int> peeled_fronts(std::vector<Point> const& rows) {
 
 TEST(Pareto, SortingGivesTheFrontsOfPeelingWithTiesAndAcrossTiles) {
   std::mt19937 random(5);
-  for (auto const& [objectives, count] : {std::pair{2, 1}, {2, 700}, {3, 256}, {4, 545}, {10, 300}}) {
+  for (auto const& [objectives, count] : {std::pair{2, 1}, {2, 700}, {3, 256}, {4, 545}, {10, 300}, {6, 2400}}) {
     std::vector<Point> rows(count, Point(objectives));
     for (Point& row : rows) std::ranges::generate(row, [&] { return double(random() % 30) - 9; });
     std::ranges::sort(rows);
     Point flat;
     for (Point const& row : rows) flat.insert(flat.end(), row.begin(), row.end());
-    EXPECT_EQ(detail::DeviceFronts(context().exec(), objectives, count).sort(flat), peeled_fronts(rows)) << objectives;
+    EXPECT_EQ(detail::DeviceFronts(context(), objectives, count).sort(flat), peeled_fronts(rows)) << objectives;
   }
 }
 
@@ -42,12 +42,12 @@ TEST(Pareto, ReferenceDirectionsAreDebAndJainsAndEachIsNearestToItself) {
     Point const directions = detail::reference_directions(objectives, most);
     std::vector<int> own(count);
     std::iota(own.begin(), own.end(), 0);
-    EXPECT_EQ(detail::DeviceFronts(context().exec(), objectives, most).associate(directions, directions), own);
+    EXPECT_EQ(detail::DeviceFronts(context(), objectives, most).associate(directions, directions), own);
   }
 }
 
 TEST(Pareto, SelectionPrefersFeasibleThenLonelyThenLeastViolating) {
-  detail::DeviceFronts kernels(context().exec(), 2, 7);
+  detail::DeviceFronts kernels(context(), 2, 7);
   Point const scores{NAN, 0, 0, /**/ -9, -9, 2, /**/ 0, 10, 0, /**/ 1, 9, 0, /**/ 5, 5, 0, /**/ 10, 0, 0, /**/ 0, 0, 1};
   auto const chosen = [&](Index population) {
     std::vector<int> members;

@@ -39,6 +39,15 @@ KOKKOS_INLINE_FUNCTION Points<T> lay_out(T* data, Index count, Index dimension) 
   return {data, count, dimension, runs_on_host ? dimension : 1, runs_on_host ? 1 : count};
 }
 
+/// A batch's points one after another, on the host. It has at least one. Waits for the device.
+inline std::vector<double> download(Exec const& exec, Points<double> points) {
+  Index const n = points.dimension, extent = &points(points.count - 1, n - 1) - points.data + 1;
+  std::vector<double> stored = to_host(exec, Vector<double>(points.data, extent)), rows(points.count * n);
+  points.data = stored.data();
+  for (Index e = 0; e < std::ssize(rows); ++e) rows[e] = points(e / n, e % n);
+  return rows;
+}
+
 /// Memory for a batch of points.
 template <class T>
 class Batch {

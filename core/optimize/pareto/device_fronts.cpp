@@ -1,6 +1,8 @@
 // Non-dominated sorting without a matrix of who dominates whom. A row's front is one more than the last front of those
 // that dominate it, and in lexicographic order these all come before it. So the rows are settled a tile at a time: one
 // team finishes the tile, and then every later row is compared with it.
+//
+// Several ranks all settle the tiles of one stage. Each then compares only its own later tiles with that stage.
 #include "quadriga/core/optimize/pareto/device_fronts.hpp"
 
 #include "quadriga/core/optimize/methods/team.hpp"
@@ -8,7 +10,7 @@
 namespace quadriga::optimize::detail {
 namespace {
 
-constexpr int rows_in_tile = 256;
+constexpr int rows_in_tile = 256, rows_in_stage = 4 * rows_in_tile;
 
 /// The rows that one thread compares its own with at once, in registers or vector lanes.
 constexpr int rivals_at_once = runs_on_host ? 32 : 8;
@@ -65,17 +67,25 @@ void settle_tile(Exec const& exec, FrontColumns const& columns, Index first, int
       });
 }
 
-void pass_tile_on(Exec const& exec, FrontColumns const& columns, Index first, Index rows) {
-  Index const end = first + rows_in_tile;
+/// Compares the rows from `end` to `rows` with the settled ones from `first` to `end`. Of their tiles it takes those
+/// whose number leaves the remainder `part` by `parts`.
+void pass_rows_on(Exec const& exec, FrontColumns const& columns, Index first, Index end, Index rows, int part = 0,
+                  int parts = 1) {
+  Index const own = end + (part + parts - end / rows_in_tile % parts) % parts * rows_in_tile;
+  if (own >= rows) return;
+  Index const tiles = ceil_div(rows - own, Index{parts} * rows_in_tile);
   Kokkos::parallel_for(
-      "quadriga::optimize::pass_tile_on"_label, range(exec, rows - end),
-      QUADRIGA_LAMBDA(Index i) { columns.compare_with_all(end + i, first, end); });
+      "quadriga::optimize::pass_rows_on"_label, range(exec, tiles * rows_in_tile), QUADRIGA_LAMBDA(Index i) {
+        Index const row = own + i / rows_in_tile * parts * rows_in_tile + i % rows_in_tile;
+        if (row < rows) columns.compare_with_all(row, first, end);
+      });
 }
 
-void find_directions(Exec const& exec, FrontColumns const& columns, Index rows, double const* directions, int count,
-                     int* nearest) {
+void find_directions(Exec const& exec, FrontColumns const& columns, Index first, Index rows, double const* directions,
+                     int count, int* nearest) {
   Kokkos::parallel_for(
-      "quadriga::optimize::find_directions"_label, range(exec, rows), QUADRIGA_LAMBDA(Index i) {
+      "quadriga::optimize::find_directions"_label, range(exec, rows), QUADRIGA_LAMBDA(Index own) {
+        Index const i = first + own;
         double longest = -1;
         for (int h = 0; h < count; ++h) {
           double along = 0;
@@ -89,8 +99,10 @@ void find_directions(Exec const& exec, FrontColumns const& columns, Index rows, 
 
 }  // namespace
 
-DeviceFronts::DeviceFronts(Exec const& exec, Index objectives, Index rows)
-    : exec_(exec),
+DeviceFronts::DeviceFronts(Context const& context, Index objectives, Index rows)
+    : context_(context),
+      exec_(context.exec()),
+      exchange_(context),
       objectives_(int(objectives)),
       columns_(allocate<double>("quadriga::optimize::objective_values"_label, objectives * rows)),
       directions_(allocate<double>("quadriga::optimize::directions"_label, objectives * (rows + objectives))),
@@ -112,9 +124,15 @@ std::vector<int> DeviceFronts::sort(std::span<double const> rows) {
   Index const count = upload(rows);
   FrontColumns const columns{columns_.data(), fronts_.data(), count, objectives_};
   zero(exec_, fronts_);
-  for (Index first = 0; first < count; first += rows_in_tile) {
-    settle_tile(exec_, columns, first, int(std::min<Index>(rows_in_tile, count - first)));
-    if (first + rows_in_tile < count) pass_tile_on(exec_, columns, first, count);
+  Index const stage = context_.ranks() == 1 ? count : rows_in_stage;
+  for (Index first = 0; first < count; first += stage) {
+    Index const end = std::min(first + stage, count);
+    if (first > 0) exchange_.all_reduce(slice(fronts_, first, end - first), Reduce::max);
+    for (Index tile = first; tile < end; tile += rows_in_tile) {
+      settle_tile(exec_, columns, tile, int(std::min<Index>(rows_in_tile, end - tile)));
+      pass_rows_on(exec_, columns, tile, tile + rows_in_tile, end);
+    }
+    pass_rows_on(exec_, columns, first, end, count, context_.rank(), context_.ranks());
   }
   std::vector<double> const fronts = to_host(exec_, slice(fronts_, 0, count));
   return {fronts.begin(), fronts.end()};
@@ -123,8 +141,11 @@ std::vector<int> DeviceFronts::sort(std::span<double const> rows) {
 std::vector<int> DeviceFronts::associate(std::span<double const> rows, std::span<double const> directions) {
   Index const count = upload(rows);
   copy(exec_, directions_, directions);
-  find_directions(exec_, {columns_.data(), nullptr, count, objectives_}, count, directions_.data(),
-                  int(directions.size() / objectives_), nearest_.data());
+  int const rank = context_.rank();
+  Partition const parts = Partition::even(count, context_.ranks());
+  find_directions(exec_, {columns_.data(), nullptr, count, objectives_}, parts.first(rank), parts.count(rank),
+                  directions_.data(), int(directions.size() / objectives_), nearest_.data());
+  exchange_.all_gather(slice(nearest_, 0, count), parts);
   return to_host(exec_, slice(nearest_, 0, count));
 }
 

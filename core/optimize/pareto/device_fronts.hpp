@@ -1,15 +1,15 @@
 #pragma once
 
+#include "quadriga/core/comm/exchange.hpp"
 #include "quadriga/core/optimize/pareto/fronts.hpp"
-#include "quadriga/core/runtime/vector.hpp"
 
 namespace quadriga::optimize::detail {
 
-/// Both wait for the device.
+/// Every rank gives the same rows and gets the whole result, and the ranks divide the work. Both wait for the device.
 class DeviceFronts final : public FrontKernels {
  public:
-  /// For at most `rows` rows, and as many directions. Refers to `exec`.
-  DeviceFronts(Exec const& exec, Index objectives, Index rows);
+  /// For at most `rows` rows, and as many directions. Refers to `context`.
+  DeviceFronts(Context const& context, Index objectives, Index rows);
 
   [[nodiscard]] std::vector<int> sort(std::span<double const> rows) override;
   [[nodiscard]] std::vector<int> associate(std::span<double const> rows, std::span<double const> directions) override;
@@ -18,7 +18,9 @@ class DeviceFronts final : public FrontKernels {
   /// Puts the rows on the device by columns, and returns their number.
   Index upload(std::span<double const> rows);
 
+  Context const& context_;
   Exec const& exec_;
+  Exchange exchange_;
   int objectives_;
   Vector<double> columns_, directions_, fronts_;
   Vector<int> nearest_;

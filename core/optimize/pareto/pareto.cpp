@@ -1,9 +1,10 @@
-// Every rank holds the whole population and makes the same offspring. Each evaluates its part of them, and the ranks
-// exchange only the scores.
+// Every rank holds the whole population and makes the same offspring. Each evaluates its part of them, and does its
+// part of the comparisons.
 #include "quadriga/core/optimize/pareto.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "quadriga/core/optimize/driver/check_options.hpp"
@@ -39,7 +40,7 @@ class ParetoSolver::Implementation {
         returned_(allocate<double>("quadriga::optimize::outputs"_label, plan.population * (outputs_.total() + 1))),
         device_standings_(allocate<detail::Standing>("quadriga::optimize::standings"_label, plan.population)),
         members_(allocate<int>("quadriga::optimize::survivors"_label, plan.population)),
-        kernels_(exec_, outputs_.objectives, 2 * plan.population),
+        kernels_(context, outputs_.objectives, 2 * plan.population),
         selection_(kernels_, outputs_.objectives, plan.population, plan.by_directions) {
     for (Expression const& expression : problem.objectives) formulas_.emplace_back(exec_, expression);
     if (!problem.violation) return;
@@ -80,7 +81,7 @@ class ParetoSolver::Implementation {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order,
                       [&](Index a, Index b) { return std::ranges::lexicographical_compare(score(a), score(b)); });
-    std::vector<double> const points = download(parents_.points());
+    std::vector<double> const points = detail::download(exec_, parents_.points());
     for (Index const i : order) {
       front.points.insert(front.points.end(), points.begin() + i * n_, points.begin() + (i + 1) * n_);
       for (double const value : score(i).first(outputs_.objectives)) front.values.push_back(sign() * value);
@@ -95,7 +96,7 @@ class ParetoSolver::Implementation {
     writer.write_integer("iterations", iterations_);
     writer.write_integer("invalid_evaluations", invalid_);
     writer.write_whole("state/points", {members, n_},
-                       members > 0 ? download(parents_.points()) : std::vector<double>());
+                       members > 0 ? detail::download(exec_, parents_.points()) : std::vector<double>());
     writer.write_whole("state/scores", {members, width_}, scores_);
     writer.write_whole("state/standings", {members, 3}, standings);
     write_front(writer, result(), n_);
@@ -122,14 +123,7 @@ class ParetoSolver::Implementation {
            !std::isnan(score.back());
   }
 
-  /// These move points that lie one after another on the host.
-  [[nodiscard]] std::vector<double> download(Points<double> points) const {
-    std::vector<double> stored = to_host(exec_, Vector<double>(points.data, points.count * n_)), rows(stored.size());
-    points.data = stored.data();
-    for (Index e = 0; e < std::ssize(rows); ++e) rows[e] = points(e / n_, e % n_);
-    return rows;
-  }
-
+  /// The points lie one after another in `rows`.
   void upload(Points<double> points, std::span<double const> rows) const {
     Vector<double> const storage(points.data, points.count * n_);
     std::vector<double> stored(storage.size());
@@ -169,14 +163,23 @@ class ParetoSolver::Implementation {
     }
     bool const has_start = iterations_ == 0 && !options_.start.empty();
     if (!has_start && !space_) return;
-    std::vector<double> points = download(offspring_.points());
+    std::vector<double> points = detail::download(exec_, offspring_.points());
     if (has_start) std::ranges::copy(detail::rounded_start(problem_.bounds, options_.start), points.begin());
-    for (auto first = points.begin(); space_ && first != points.end(); first += n_) {
-      std::vector<double> point(first, first + n_);
-      space_->repair(point);  // No random point meets an equality.
-      std::ranges::copy(point, first);
-    }
+    if (space_) repair(points);
     upload(offspring_.points(), points);
+  }
+
+  /// No random point meets an equality. Each rank moves its part of them on to it.
+  void repair(std::vector<double>& points) const {
+    Partition const parts = Partition::even(plan_.population, context_.ranks());
+    std::vector<Index> words(points.size());  // Summed as integers, all bits arrive unchanged.
+    for (Index i = parts.first(context_.rank()), end = i + parts.count(context_.rank()); i < end; ++i) {
+      std::vector<double> point(&points[i * n_], &points[i * n_] + n_);
+      space_->repair(point);
+      std::memcpy(&words[i * n_], point.data(), n_ * sizeof(double));
+    }
+    context_.comm().all_reduce(std::span(words), Reduce::sum);
+    std::memcpy(points.data(), words.data(), points.size() * sizeof(double));
   }
 
   /// The scores of the first `count` offspring. Collective.
