@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <csignal>
 #include <list>
 #include <utility>
 
+#include "quadriga/core/optimize/driver/clock.hpp"
 #include "quadriga/io/optimize/detail/process.hpp"
 #include "quadriga/io/text/fields.hpp"
 
@@ -18,13 +18,10 @@ namespace quadriga::io {
 namespace {
 
 using optimize::Response;
+using optimize::detail::steady_seconds;
 
 /// The seconds between SIGTERM and SIGKILL, in which a launcher such as mpirun can end its own processes.
 constexpr double grace = 1;
-
-double steady_seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 /// The end of a text, as one line of printable ASCII.
 std::string end_of(std::string_view text) {
@@ -75,9 +72,9 @@ class CommandWorkers final : public optimize::Workers {
     std::filesystem::path const folder = new_folder(number);
     std::vector<std::string> arguments = command_.arguments(point);
     if (!folder.empty()) anchor(arguments);
+    double const now = steady_seconds();  // A short program may be over once it has been started.
     try {
-      runs_.emplace_back(number, steady_seconds(),
-                         std::make_unique<detail::Process>(reaper_, program_, arguments, folder));
+      runs_.emplace_back(number, now, std::make_unique<detail::Process>(reaper_, program_, arguments, folder));
     } catch (SystemError const& error) {
       ended_.emplace_back(number, Response{.status = Response::Status::crashed, .message = error.what()});
     }

@@ -1,10 +1,10 @@
 #include "quadriga/core/optimize/driver/evaluator.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include "quadriga/core/device/atomic.hpp"
 #include "quadriga/core/device/reduce.hpp"
+#include "quadriga/core/optimize/driver/clock.hpp"
 #include "quadriga/core/optimize/methods/team.hpp"
 
 namespace quadriga::optimize::detail {
@@ -12,10 +12,6 @@ namespace {
 
 int count_tiles(Islands const& islands) {
   return static_cast<int>(std::clamp<Index>(std::min(islands.size(0), islands.own) / 1024, 1, 1024));
-}
-
-double seconds_now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 template <class T>
@@ -135,7 +131,7 @@ void Evaluator<T>::score(Step<T> const& step, Islands const& who, Points<T> cons
 template <class T>
 void Evaluator<T>::begin(IterationRange const& chunk) {
   Exec const& exec = problem_->context->exec();
-  started_ = seconds_now();
+  started_ = steady_seconds();
   relaxation_ = chunk.relaxation;
   if (chunk.first == 0) forget();
   if (!chunk.migrants.empty()) {
@@ -177,7 +173,7 @@ Report Evaluator<T>::report(bool collects) {
   std::array<std::uint64_t, review_interval + 2> least{};
   std::copy_n(iteration_state.fitnesses, review_interval, least.begin());
   least[review_interval] = Index(iteration_state.converged) == islands_.count ? 1 : 0;
-  least[review_interval + 1] = ~static_cast<std::uint64_t>(1e9 * (seconds_now() - started_));
+  least[review_interval + 1] = ~static_cast<std::uint64_t>(1e9 * (steady_seconds() - started_));
   std::array<Index, 2> sums{Index(iteration_state.counts.relaxing), Index(iteration_state.counts.invalid)};
   context.comm().all_reduce(std::span<std::uint64_t>(least), Reduce::min);
   context.comm().all_reduce(std::span<Index>(sums), Reduce::sum);

@@ -19,11 +19,6 @@ void Surrogate::add(std::vector<double> place, double value) {
   if (std::ssize(entries_) > capacity_) entries_.pop_back();
 }
 
-void Surrogate::clear() {
-  entries_.clear();
-  coefficients_.clear();
-}
-
 void Surrogate::set_frame(std::vector<double> centre, std::vector<double> whitening) {
   centre_ = std::move(centre);
   whitening_ = std::move(whitening);

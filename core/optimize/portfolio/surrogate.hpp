@@ -16,7 +16,6 @@ class Surrogate {
   Surrogate(Index variables, Index population);
 
   void add(std::vector<double> place, double value);
-  void clear();
 
   /// The model is fitted in the coordinates `whitening` (place - centre), in which its equations are well conditioned.
   void set_frame(std::vector<double> centre, std::vector<double> whitening);

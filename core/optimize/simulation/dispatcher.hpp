@@ -19,7 +19,6 @@ class Dispatcher {
 
   /// On rank 0. The point goes out with the next round, to the slot that has been free the longest.
   void submit(Index number, std::vector<double> const& point);
-  [[nodiscard]] Index in_flight() const { return std::ssize(flights_); }
 
   /// One round. It returns nothing on every rank if rank 0 `ends` them, which abandons what is in flight. Otherwise
   /// rank 0 gets the evaluations that have ended. If a rank's workers throw, every rank throws that. Collective.

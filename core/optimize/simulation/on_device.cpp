@@ -1,9 +1,9 @@
 #include "quadriga/core/optimize/simulation/on_device.hpp"
 
-#include <chrono>
 #include <utility>
 
 #include "quadriga/core/optimize/built_in.hpp"
+#include "quadriga/core/optimize/driver/clock.hpp"
 #include "quadriga/core/optimize/formula.hpp"
 #include "quadriga/core/optimize/methods/box.hpp"
 #include "quadriga/core/optimize/optimizer.hpp"
@@ -27,14 +27,14 @@ class InProcess final : public Workers {
   [[nodiscard]] Index slots() const override { return 1; }
 
   void start(Index number, std::span<double const> point) override {
-    auto const begun = std::chrono::steady_clock::now();
+    double const begun = detail::steady_seconds();
     grow(point_, "quadriga::optimize::points"_label, std::ssize(point));
     copy(exec_, point_, point);
     Points<double> const points = detail::lay_out(point_.data(), 1, std::ssize(point));
     if (given_ != nullptr) given_->score(exec_, points, outputs_);
     for (Index k = 0; k < std::ssize(made_); ++k) made_[k]->score(exec_, points, slice(outputs_, k, 1));
     Response response{.outputs = to_host(exec_, outputs_)};
-    response.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begun).count();
+    response.seconds = detail::steady_seconds() - begun;
     ended_.emplace_back(number, std::move(response));
   }
 
@@ -61,13 +61,8 @@ class ScoredOnHost final : public Objective<double> {
 
   void score(Exec const& exec, Points<double> const& points, Vector<double> const& values) const override {
     if (points.count == 0) return;
-    Index const extent = &points(points.count - 1, points.dimension - 1) - points.data + 1;
-    std::vector<double> stored = to_host(exec, Vector<double>(points.data, extent)), rows, columns;
-    Points<double> on_host = points;
-    on_host.data = stored.data();
-    for (Index i = 0; i < points.count; ++i) {
-      for (Index d = 0; d < points.dimension; ++d) rows.push_back(on_host(i, d) + 0.0);
-    }
+    std::vector<double> rows = detail::download(exec, points), columns;
+    for (double& coordinate : rows) coordinate += 0.0;  // Which turns -0 into 0.
     rows = score_(rows);
     for (Index k = 0; k < outputs_.total(); ++k) {
       for (Index i = 0; i < points.count; ++i) columns.push_back(rows[i * (outputs_.objectives + 1) + k]);

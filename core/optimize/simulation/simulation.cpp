@@ -1,11 +1,11 @@
 #include "quadriga/core/optimize/simulation.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <exception>
 #include <set>
 
 #include "quadriga/core/optimize/driver/check_options.hpp"
+#include "quadriga/core/optimize/driver/clock.hpp"
 #include "quadriga/core/optimize/driver/plan.hpp"
 #include "quadriga/core/optimize/simulation/dispatcher.hpp"
 #include "quadriga/core/optimize/simulation/on_device.hpp"
@@ -59,7 +59,7 @@ class SimulationSolver::Implementation {
     std::vector<Evaluation> saved;
     control.restore([&](CheckpointReader& reader) { saved = record_.read(reader); });
     comm_.agree([&] { recall(saved); });
-    auto const begun = std::chrono::steady_clock::now();
+    double const begun = detail::steady_seconds();
     std::optional<Failure> failure;
     try {
       if (comm_.rank() == 0) is_asynchronous() ? search_point_by_point() : search_by_batches();
@@ -69,7 +69,7 @@ class SimulationSolver::Implementation {
       failure = Failure::from(error);
     }
     if (!is_over_) static_cast<void>(dispatcher_.round(true));  // After an error of all ranks, all come here.
-    seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - begun).count();
+    seconds_ = detail::steady_seconds() - begun;
     share_results();
     if (auto const first = comm_.first_failure(failure)) first->raise();
     if (!totals.finished && control.checkpoints != nullptr) save_to(*control.checkpoints);
