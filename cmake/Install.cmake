@@ -17,7 +17,7 @@ get_target_property(libraries quadriga_all INTERFACE_LINK_LIBRARIES)
 install(TARGETS quadriga_all quadriga_headers ${libraries} EXPORT QuadrigaTargets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY core io DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/quadriga
-  FILES_MATCHING PATTERN *.hpp PATTERN *.h REGEX "/(hdf5/library|fft/vendor_fft)\\.hpp$" EXCLUDE)
+  FILES_MATCHING PATTERN *.hpp PATTERN *.h REGEX "/(hdf5/library|fft/vendor_fft|legendre/tiles_cuda)\\.hpp$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/include/quadriga/version.hpp ${PROJECT_BINARY_DIR}/include/quadriga/config.hpp
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/quadriga)
 
