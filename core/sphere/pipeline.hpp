@@ -115,6 +115,11 @@ struct PipelineOptions {
   bool refuses_holes = false;  ///< A pixel without data that no mask takes out is an InputError.
 };
 
+struct AnalysisOptions;  // Its header needs Kokkos, and this one does not.
+
+/// The steps that a pipeline with these options takes in an analysis.
+[[nodiscard]] AnalysisOptions analysis_steps(PipelineOptions const& options);
+
 /// Of the entries that are done, those of earlier runs included. All but the times are the same on every rank.
 struct PipelineResult {
   Index done = 0;

@@ -52,8 +52,7 @@ class PlanTask final : public Task {
   }
 
   void set_up(Call& call) {
-    app::sht::Request const& request = command_->request();
-    app::sht::Opened const opened = open_sky(call, request);
+    app::sht::Opened const opened = open_sky(call, command_->request());
     io::SkyLayout const& layout = opened.layout;
     call.job.setup([&] {
       transform_.emplace(
@@ -62,10 +61,7 @@ class PlanTask final : public Task {
       pixels_.emplace(call.context, layout.grid, layout.ordering);
       coefficients_.emplace(call.context, layout.band, layout.band);
     });
-    constexpr Index most_steps_to_converge = 1000;  // As PipelineOptions::converge has it.
-    steps_ = {.iterations = request.converge ? most_steps_to_converge : request.iterations,
-              .converge = request.converge,
-              .ring_weights = opened.options.ring_weights};
+    steps_ = sphere::analysis_steps(opened.options);
     if (call.arguments.local) {
       call.answer.arrays["local_pixels"] = to_array(call, pixels_->places(call.exec));
       call.answer.arrays["local_coefficients"] = to_array(call, coefficients_->places(call.exec));

@@ -20,11 +20,8 @@ Index close_holes(Exec const& exec, Vector<double> const& mask) {
 }  // namespace
 
 FromMaps::FromMaps(Assignment const& assignment, PipelineResult& result) : Task(assignment, result) {
-  constexpr Index most_steps_to_converge = 1000;
   if (analyses()) Analysis::require_analysable(grid_, band_);
-  steps_ = {.iterations = options_.converge ? most_steps_to_converge : options_.iterations,
-            .converge = options_.converge,
-            .ring_weights = options_.ring_weights};
+  steps_ = analysis_steps(options_);
 }
 
 bool FromMaps::checks_a_step() const {

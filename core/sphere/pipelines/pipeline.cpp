@@ -2,6 +2,7 @@
 #include "quadriga/core/sphere/pipeline.hpp"
 
 #include "quadriga/core/runtime/checkpoint.hpp"
+#include "quadriga/core/sphere/analysis.hpp"
 #include "quadriga/core/sphere/pipelines/grouping.hpp"
 
 namespace quadriga::sphere {
@@ -56,6 +57,13 @@ std::unique_ptr<detail::Task> make_task(detail::Assignment const& assignment, Pi
 void run_stage(PipelineTimers::Timer const& timer, std::function<void()> const& work) { timer ? timer(work) : work(); }
 
 }  // namespace
+
+AnalysisOptions analysis_steps(PipelineOptions const& options) {
+  constexpr Index most_steps_to_converge = 1000;
+  return {.iterations = options.converge ? most_steps_to_converge : options.iterations,
+          .converge = options.converge,
+          .ring_weights = options.ring_weights};
+}
 
 class Pipeline::Implementation {
  public:
