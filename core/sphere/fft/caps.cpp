@@ -74,8 +74,8 @@ void apply_responses(Exec const& exec, Caps::Batch const& batch, CapPair const* 
 }  // namespace
 
 Caps::Caps(Exec const& exec, FftLibrary const& library, std::span<Row const> rows, Index cap_rows)
-    : exec_(exec), quartered_(exec, rows, QuarteredCaps::suitable(rows, cap_rows)) {
-  Index const quartered = QuarteredCaps::suitable(rows, cap_rows);
+    : exec_(exec), quartered_(exec, rows, cap_rows) {
+  Index const quartered = quartered_.count();
   std::vector<CapPair> pairs(quartered);
   Index chirps = 0, responses = 0, workspace = 0;
   for (Index i = quartered; i < cap_rows; ++i) {

@@ -207,14 +207,10 @@ void launch(Exec const& exec, std::string const& label, Index blocks, Kernel con
 }  // namespace
 }  // namespace quartered
 
-Index QuarteredCaps::suitable(std::span<Row const> rows, Index cap_rows) {
+QuarteredCaps::QuarteredCaps(Exec const& exec, std::span<Row const> rows, Index cap_rows) : exec_(exec) {
   constexpr int longest = device::serial_blocks ? 0 : 4 * quartered::most_parts * quartered::segment;
   Index count = 0;
   while (count < cap_rows && rows[count].size % 4 == 0 && rows[count].size <= longest) ++count;
-  return count;
-}
-
-QuarteredCaps::QuarteredCaps(Exec const& exec, std::span<Row const> rows, Index count) : exec_(exec) {
   if (count == 0) return;
   std::vector<QuarteredPair> pairs;
   Index chirps = 0, responses = 0;

@@ -21,11 +21,11 @@ struct QuarteredPair {
 /// block of a GPU takes a pair of them all the way, so phases and pixels each pass through memory once.
 class QuarteredCaps {
  public:
-  /// How many of the first `cap_rows` it can take. None on a CPU.
-  [[nodiscard]] static Index suitable(std::span<Row const> rows, Index cap_rows);
+  /// Takes as many as it can of the `cap_rows` at each end of `rows`, from the poles on. On a CPU that is none.
+  QuarteredCaps(Exec const& exec, std::span<Row const> rows, Index cap_rows);
 
-  /// Takes `count` rows at each end of `rows`.
-  QuarteredCaps(Exec const& exec, std::span<Row const> rows, Index count);
+  /// The rows that it has taken at each end.
+  [[nodiscard]] Index count() const { return length(pairs_); }
 
   /// As those of Caps.
   void to_maps(RingPhases const& phases, FieldMaps<double> const& maps) const;
