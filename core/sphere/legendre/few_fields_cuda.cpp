@@ -42,13 +42,7 @@ struct MultiplyDegrees {
   };
   using Shared = OfWarp[Warps];
   using Sums = double[Fields][2 * Pairs][4];
-
-  /// What a lane has of its step in the next stage.
-  struct Loaded {
-    Step step;
-    Fold fold;
-    StepTerms terms[Fields];
-  };
+  using Loaded = LoadedStep<Fields>;
 
   RecurrenceTables tables;
   Terms<Complex const> terms;

@@ -18,12 +18,7 @@ struct SumDegrees {
     double parts[Fields][4];
   };
   using Shared = Staged[warps][stage_steps];
-
-  struct Loaded {
-    Step step;
-    Fold fold;
-    StepTerms terms[Fields];
-  };
+  using Loaded = LoadedStep<Fields>;
 
   RecurrenceTables tables;
   Terms<Complex const> terms;

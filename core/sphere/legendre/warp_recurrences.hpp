@@ -51,6 +51,14 @@ struct Recurrences {
   State state[Pairs]{};
 };
 
+/// What a synthesis needs of one step. A lane loads it a stage ahead.
+template <int Fields>
+struct LoadedStep {
+  Step step;
+  Fold fold;
+  StepTerms terms[Fields];
+};
+
 /// A chunk has four sums for each step: the real and imaginary parts of the even and the odd one.
 inline constexpr int chunk_sums = 4 * chunk_steps;
 
